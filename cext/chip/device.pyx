@@ -1,0 +1,5 @@
+# module: hw._chip
+
+cimport fields
+cimport port
+cimport register_map

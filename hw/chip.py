@@ -1,0 +1,138 @@
+"""The card behind its bus."""
+
+import os
+from types import TracebackType
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hw import _chip, registers
+from hw.bus import ACCESS
+from hw.frame import Frame
+from hw.snapshot import MEMORY_BYTES, STATE, Snapshot
+
+MAX_THREADS = 64
+
+BufferName = Literal["front", "back", "aux"]
+_BUFFERS = {"front": registers.Buffer.FRONT, "back": registers.Buffer.BACK, "aux": registers.Buffer.AUX}
+
+
+def default_threads() -> int:
+    """One for each CPU that this process may run on. Past 8, the thread that feeds the others is the limit."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, 8)
+
+
+class Chip:
+    """A Voodoo Graphics card in its reset state, with one or two TMUs.
+
+    `threads` counts the caller's own, and never changes a result. Addresses are byte offsets into the 16 MiB window.
+    Use a chip from one thread at a time.
+    """
+
+    def __init__(self, tmus: int = 2, threads: int | None = None) -> None:
+        if tmus not in MEMORY_BYTES:
+            raise ValueError(f"a card has 1 or 2 TMUs, not {tmus}")
+        if threads is not None and not 1 <= threads <= MAX_THREADS:
+            raise ValueError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+        self.tmus = tmus
+        self.threads = threads or default_threads()
+        self._device = _chip.Device(tmus, MEMORY_BYTES[tmus], self.threads)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the worker threads. The chip still works afterwards, on the caller's thread alone."""
+        self._device.stop_threads()
+
+    @property
+    def port(self) -> object:
+        """A capsule that holds the `Port` of cext/port.pxd, for a native driver."""
+        return self._device.port()
+
+    def write(self, address: int, value: int) -> None:
+        self._device.write(address, value)
+
+    def write16(self, address: int, value: int) -> None:
+        """A 16-bit write. Only the linear frame buffer takes these."""
+        self._device.write16(address, value)
+
+    def read(self, address: int) -> int:
+        return self._device.read(address)
+
+    def write_words(self, address: int, words: ArrayLike) -> None:
+        """Write each word in turn, at rising addresses."""
+        self._device.write_words(address, np.ascontiguousarray(words, np.uint32).ravel())
+
+    def read_words(self, address: int, count: int) -> NDArray[np.uint32]:
+        words = np.empty(count, np.uint32)
+        self._device.read_words(address, words)
+        return words
+
+    def set_init_enable(self, value: int) -> None:
+        """Write the one register in PCI configuration space."""
+        self._device.set_init_enable(value)
+
+    def play(self, accesses: NDArray[np.void]) -> None:
+        """Make each access of an `ACCESS` array in turn."""
+        self._device.play(np.ascontiguousarray(accesses, ACCESS).view(np.uint32))
+
+    def reset(self) -> None:
+        self._device.reset()
+
+    def finish(self) -> None:
+        """Wait until every pixel is drawn. Only timing needs this: whatever reads a result waits by itself."""
+        self._device.finish()
+
+    def start_tap(self) -> None:
+        """Record every access from now on, for `drain_tap`."""
+        self._device.set_tap(True)
+
+    def stop_tap(self) -> None:
+        self._device.set_tap(False)
+
+    def drain_tap(self) -> NDArray[np.void]:
+        """The `ACCESS` array of what was recorded since the last call."""
+        return np.frombuffer(self._device.drain_tap(), ACCESS)
+
+    @property
+    def state(self) -> NDArray[np.void]:
+        """A copy of everything but the memories, as a `STATE` array."""
+        return np.frombuffer(self._device.state(), STATE).reshape(())
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The picture's width and height."""
+        return self._device.size()
+
+    @property
+    def gamma(self) -> NDArray[np.uint8]:
+        """The gamma table: 33 rows of red, green and blue."""
+        return self.state["gamma"].view(np.uint8).reshape(33, 4)[:, 2::-1].copy()
+
+    def buffer(self, name: BufferName) -> NDArray[np.uint16]:
+        """A copy of the screen's part of a buffer, top row first. Pixels that do not exist are 0."""
+        width, height = self.size
+        pixels = np.empty((height, width), np.uint16)
+        self._device.copy_buffer(_BUFFERS[name], pixels)
+        return pixels
+
+    def frame(self, buffer: Literal["front", "back"] = "front") -> Frame:
+        return Frame(self.buffer(buffer), self.buffer("aux"), self.gamma)
+
+    def snapshot(self) -> Snapshot:
+        memories = np.frombuffer(self._device.memories(), np.uint8).reshape(1 + self.tmus, -1)
+        return Snapshot(self.state, memories[0].view(np.uint16), memories[1:])
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Take on a saved state. The tap does not see this."""
+        if snapshot.tmus != self.tmus:
+            raise ValueError(f"the snapshot is of a card with {snapshot.tmus} TMUs, but this one has {self.tmus}")
+        self._device.restore(snapshot.state.tobytes(), snapshot.frame_memory, snapshot.texture_memory)

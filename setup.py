@@ -1,0 +1,71 @@
+"""Builds the native parts. The project's metadata is in pyproject.toml."""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+NATIVE = Path("cext")
+GENERATED = Path("build/generated")
+
+# Floats are float32 operations, one rounding each, and integers wrap as the chip's do.
+COMPILE_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fwrapv", "-fno-strict-aliasing"]
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": "SOFTGLIDE_CHECK_BOUNDS" in os.environ,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": False,
+    "auto_pickle": False,
+}
+
+
+def generate_sources() -> None:
+    """Write the files that follow from the register and API tables."""
+    # The tables are imported without their packages, which need the modules about to be built.
+    for package in ("glide", "hw"):
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [package]
+    GENERATED.mkdir(parents=True, exist_ok=True)
+    for generator in sorted(NATIVE.glob("generate/*.py")):
+        for name, text in runpy.run_path(str(generator))["sources"]().items():
+            path = GENERATED / name
+            if not path.exists() or path.read_text() != text:  # An untouched file rebuilds nothing.
+                path.write_text(text)
+
+
+def extension(name: str, source: Path, *flags: str) -> Extension:
+    return Extension(
+        name,
+        [str(source)],
+        include_dirs=[str(NATIVE), str(GENERATED)],
+        extra_compile_args=[*COMPILE_FLAGS, *flags],
+    )
+
+
+def extensions() -> list[Extension]:
+    """Each .pyx opens by naming its module. A Python file that opens with `# cython:` is compiled where it is."""
+    found = []
+    for source in sorted(NATIVE.glob("**/*.pyx")):
+        found.append(extension(source.read_text().splitlines()[0].removeprefix("# module: "), source))
+    for source in sorted(Path("glide").glob("**/*.py")):
+        if source.read_text().startswith("# cython:"):
+            found.append(extension(".".join(source.with_suffix("").parts), source))
+    return found
+
+
+generate_sources()
+setup(
+    ext_modules=cythonize(
+        extensions(),
+        build_dir="build/cython",
+        include_path=[".", str(NATIVE), str(GENERATED)],
+        compiler_directives=DIRECTIVES,
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
