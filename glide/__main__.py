@@ -1,0 +1,3 @@
+from glide.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""What every subcommand says and how. Results go to standard output, messages and progress to standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    SUCCESS = 0
+    DIFFERENT = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that a stranger's file cannot drive the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+
+
+def warn(message: str) -> None:
+    print(f"glide: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[float | None, str], None]]:
+    """Gives `update(fraction_done, note)`. A bar appears only on a terminal, and only once the job has proved long."""
+    if not sys.stderr.isatty():
+        yield lambda fraction, note: None
+        return
+    from glide.cli._progress import LateBar
+
+    with LateBar(printable(title)) as bar:
+        yield bar.update

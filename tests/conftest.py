@@ -1,0 +1,15 @@
+import pytest
+from typer.testing import CliRunner
+
+from glide.cli import application
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
+
+    def run(*arguments):
+        words = [str(argument) for argument in arguments]
+        return CliRunner().invoke(application(*words[:1]), words, prog_name="glide", catch_exceptions=False)
+
+    return run
