@@ -1,0 +1,1 @@
+"""Glide's constants, the table of its calls, and the command stream that carries them."""

@@ -1,0 +1,133 @@
+"""The terms in which the API table describes a call."""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+
+
+class Kind(Enum):
+    """What a parameter or a result is. docs/formats/stream.md gives each one's place in a record."""
+
+    I32 = auto()
+    U32 = auto()
+    U8 = auto()
+    U16 = auto()
+    I16 = auto()
+    BOOL = auto()
+    F32 = auto()
+    HANDLE = auto()  # A window or a context: pointer-sized in C, of which 32 bits count.
+
+    SAVE_SLOT = auto()  # An opaque block that the call fills. The stream names it by a number.
+    LOAD_SLOT = auto()  # One that it reads.
+
+    VERTEX = auto()  # One GrVertex.
+    TEX_INFO = auto()  # A GrTexInfo whose data is not read.
+    TEXTURE = auto()  # A GrTexInfo and its data.
+
+    BYTES = auto()
+    CURSOR = auto()  # A pointer to a pointer to bytes. The inner one is moved past them.
+    WORDS = auto()  # An array of 32-bit integers.
+    VERTICES = auto()  # An array of GrVertex.
+    POINTERS = auto()  # An array of pointers, each to a Glide 3 vertex.
+
+    OUT_WORDS = auto()
+    OUT_BYTES = auto()
+    OUT_LFB_INFO = auto()  # Three words come back: the stride, the write mode and the origin.
+
+    UNUSED = auto()  # A pointer that is never followed.
+    STRING = auto()  # Only as a result.
+    HOST = auto()  # Something of the host's, which no stream can hold.
+
+
+SCALARS = frozenset({Kind.I32, Kind.U32, Kind.U8, Kind.U16, Kind.I16, Kind.BOOL, Kind.F32, Kind.HANDLE})
+SLOTS = frozenset({Kind.SAVE_SLOT, Kind.LOAD_SLOT})
+BLOBS = frozenset({Kind.TEXTURE, Kind.BYTES, Kind.CURSOR, Kind.WORDS, Kind.VERTICES, Kind.POINTERS})
+OUTPUTS = frozenset({Kind.OUT_WORDS, Kind.OUT_BYTES, Kind.OUT_LFB_INFO})
+
+# The words that each kind takes in the fixed part of a record. A blob's size is the last of them.
+WORD_COUNTS = {
+    **dict.fromkeys(SCALARS | SLOTS | BLOBS, 1),
+    **dict.fromkeys(OUTPUTS | {Kind.UNUSED}, 0),
+    Kind.VERTEX: 15,
+    Kind.TEX_INFO: 4,
+    Kind.TEXTURE: 5,
+    Kind.POINTERS: 2,
+}
+
+
+class Role(Enum):
+    """What a call is for, as far as a tool needs to know."""
+
+    STATE = auto()
+    QUERY = auto()
+    DOWNLOAD = auto()
+    DRAW = auto()
+    CLEAR = auto()
+    STORE = auto()  # Writes pixels through the linear frame buffer.
+    SWAP = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    RESTORE = auto()
+
+
+class Linkage(Enum):
+    """How a C program reaches a call."""
+
+    DECLARED = auto()
+    UNDECLARED = auto()  # Exported, though 3dfx's glide.h does not mention it.
+    PROC_ADDRESS = auto()
+    NONE = auto()  # Not a function: only a stream has it.
+
+
+@dataclass(frozen=True)
+class Param:
+    """A parameter, or with an empty name a result.
+
+    `length`, `start`, `count` and `stride` are C expressions over the call's parameters and the functions of
+    cext/lengths.h. A pointer's data is the `length` bytes from `start` bytes past it. With a `count` there are that
+    many pieces of `length` bytes: one behind each of an array's pointers, or the rows of an output, `stride` apart.
+    """
+
+    name: str
+    kind: Kind
+    c_type: str
+    enum: type[IntEnum] | None = None
+    checked: bool = False  # A value outside the enum makes the driver ignore the call.
+    optional: bool = False  # A pointer may be null, or a number -1, without that.
+    length: str = ""
+    start: str = ""
+    count: str = ""
+    stride: str = ""
+
+
+@dataclass(frozen=True)
+class Call:
+    """One function as one version of Glide has it. A call that only concerns the host has no opcode."""
+
+    name: str
+    opcode: int | None
+    summary: str
+    params: tuple[Param, ...] = ()
+    result: Param | None = None
+    role: Role = Role.STATE
+    linkage: Linkage = Linkage.DECLARED
+    needs_screen: bool = True
+    failure: int = 0  # The result of an ignored call.
+    unlisted_output: Param | None = None  # An output that no parameter points at.
+
+    @property
+    def host_only(self) -> bool:
+        return self.opcode is None
+
+    @property
+    def outputs(self) -> tuple[Param, ...]:
+        """The pointers that the call writes through. They share one run of output bytes, in order."""
+        return tuple(param for param in (*self.params, self.unlisted_output) if param and param.kind in OUTPUTS)
+
+    @property
+    def replies(self) -> bool:
+        """Whether the caller has to wait for something."""
+        return self.result is not None or bool(self.outputs)
+
+    @property
+    def fixed_words(self) -> int:
+        return sum(WORD_COUNTS[param.kind] for param in self.params)

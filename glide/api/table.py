@@ -1,0 +1,424 @@
+"""Every Glide function, declared once (docs/reference/abi.md, section 4).
+
+The stream codec, the driver's dispatcher, call logs, dumps, the C libraries and the Python API all follow from this.
+Opcodes are stored in traces, so they never change; a name has the same one in both versions.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import IntEnum
+from functools import cache, partial
+
+from glide.api import constants as gr
+from glide.api.schema import Call, Kind, Linkage, Param, Role
+
+_UNSIGNED_TYPES = {
+    "FxU32", "GrLock_t", "GrTexTable_t", "GrNCCTable_t", "GrTexBaseRange_t", "GrLfbSrcFmt_t", "GrHint_t",
+    "GrSTWHint_t", "GrControl_t", "GrMPTextureCombineFnc_t", "GrEnableMode_t", "GrCoordinateSpaceMode_t",
+}  # fmt: skip
+
+
+def is_unsigned(enum: type[IntEnum]) -> bool:
+    """Whether an enum's C type is FxU32 underneath, and not FxI32."""
+    return gr.SPELLINGS[enum].c_type in _UNSIGNED_TYPES
+
+
+def _each(names: str, kind: Kind, c_type: str) -> tuple[Param, ...]:
+    return tuple(Param(name, kind, c_type) for name in names.split())
+
+
+# Each of these gives a tuple, so that a parameter list is a sum.
+i32 = partial(_each, kind=Kind.I32, c_type="FxI32")
+u32 = partial(_each, kind=Kind.U32, c_type="FxU32")
+u8 = partial(_each, kind=Kind.U8, c_type="FxU8")
+u16 = partial(_each, kind=Kind.U16, c_type="FxU16")
+i16 = partial(_each, kind=Kind.I16, c_type="FxI16")
+f32 = partial(_each, kind=Kind.F32, c_type="float")
+flag = partial(_each, kind=Kind.BOOL, c_type="FxBool")
+color = partial(_each, kind=Kind.U32, c_type="GrColor_t")
+mipmap = partial(_each, kind=Kind.U32, c_type="GrMipMapId_t")
+vertex = partial(_each, kind=Kind.VERTEX, c_type="const GrVertex *")
+unused = partial(_each, kind=Kind.UNUSED, c_type="void *")
+host = partial(_each, kind=Kind.HOST)
+
+
+def lenient(names: str, enum: type[IntEnum]) -> tuple[Param, ...]:
+    """Enum parameters for which the specification gives every value a meaning."""
+    kind = Kind.U32 if is_unsigned(enum) else Kind.I32
+    return tuple(Param(name, kind, gr.SPELLINGS[enum].c_type, enum) for name in names.split())
+
+
+def checked(names: str, enum: type[IntEnum]) -> tuple[Param, ...]:
+    return tuple(replace(param, checked=True) for param in lenient(names, enum))
+
+
+def data(names: str, length: str, c_type: str = "const void *", kind: Kind = Kind.BYTES) -> tuple[Param, ...]:
+    return tuple(Param(name, kind, c_type, length=length) for name in names.split())
+
+
+I32 = Param("", Kind.I32, "FxI32")
+U32 = Param("", Kind.U32, "FxU32")
+F32 = Param("", Kind.F32, "float")
+BOOL = Param("", Kind.BOOL, "FxBool")
+MIPMAP = Param("", Kind.U32, "GrMipMapId_t")
+STRING = Param("", Kind.STRING, "const char *")
+
+TMU = checked("tmu", gr.Tmu)
+MASK = checked("even_odd", gr.LevelMask)
+FORMAT = checked("format", gr.TextureFormat)
+TEX_INFO = (Param("info", Kind.TEX_INFO, "GrTexInfo *"),)
+PATH = host("path", c_type="const char *")
+
+draw = partial(Call, role=Role.DRAW)
+download = partial(Call, role=Role.DOWNLOAD)
+any_time = partial(Call, needs_screen=False)
+query = partial(Call, role=Role.QUERY, needs_screen=False)
+
+
+def _corners(api: int, names: str) -> tuple[Param, ...]:
+    return vertex(names) if api == 2 else data(names, "vertex_bytes()")
+
+
+# fmt: off
+def _stream_only() -> Iterator[Call]:
+    """Opcode 1 is no call: see stream.EXPECT."""
+    yield any_time("snapshot", 2, "Take on a saved state of the whole card and driver.",
+        data("chip driver", ""), role=Role.RESTORE, linkage=Linkage.NONE)
+    yield Call("lfbWrite", 3, "Store a run of pixels through the write lock's pointer.",
+        u32("x y") + data("pixels", ""), role=Role.STORE, linkage=Linkage.NONE)
+    yield Call("lfbRead", 4, "Load a run of 16-bit pixels through the read lock's pointer.",
+        u32("x y count"), role=Role.QUERY, linkage=Linkage.NONE,
+        unlisted_output=Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(count, 2)"))
+
+
+def _library(api: int) -> Iterator[Call]:
+    context = Param("", Kind.HANDLE, "GrContext_t")
+    yield any_time("grGlideInit", 10, "Start the library.")
+    yield any_time("grGlideShutdown", 11, "Close any screen and stop the library.", role=Role.CLOSE)
+    yield any_time("grSstSelect", 12, "Choose a board. There is only board 0.", i32("board"))
+    yield any_time("grSstWinOpen", 13, "Open a screen, with zeroed memory and the default state.",
+        _each("window", Kind.HANDLE, "FxU32") + lenient("resolution", gr.Resolution) + lenient("refresh", gr.Refresh)
+        + checked("color_format", gr.ColorFormat) + lenient("origin", gr.Origin) + i32("color_buffers aux_buffers"),
+        BOOL if api == 2 else context, Role.OPEN)
+    yield any_time("grSstWinClose", 14, "Close the screen, if one is open.",
+        () if api == 2 else (replace(context, name="context"),), None if api == 2 else BOOL, Role.CLOSE)
+    yield Call("grBufferClear", 15, "Fill the clip window of the colour and aux buffers, as the masks allow.",
+        color("color") + u8("alpha") + (u16 if api == 2 else u32)("depth"), role=Role.CLEAR)
+    yield Call("grBufferSwap", 16, "Show the back buffer. This ends a frame.",
+        (i32 if api == 2 else u32)("interval"), role=Role.SWAP)
+    state_bytes = "312" if api == 2 else "588"
+    state_type = "GrState *" if api == 2 else "void *"
+    yield any_time("grGlideGetState", 17, "Save the drawing state.",
+        data("state", state_bytes, state_type, Kind.SAVE_SLOT))
+    yield Call("grGlideSetState", 18, "Bring back a saved drawing state.",
+        data("state", state_bytes, f"const {state_type}", Kind.LOAD_SLOT))
+    yield any_time("grSplash", 19, "Do nothing: no logo is drawn.", f32("x y width height") + u32("frame"))
+    yield any_time("grErrorSetCallback", None, "Choose the function that is told of errors.",
+        host("callback", c_type="GrErrorCallbackFnc_t"))
+    if api == 3:
+        yield any_time("grSelectContext", 20, "Do nothing: there is one context.",
+            (replace(context, name="context"),), BOOL)
+        yield any_time("grFinish", 21, "Wait until everything is drawn.")
+        yield Call("grFlush", 22, "Send on what is queued.")
+        yield any_time("grSetNumPendingBuffers", 23, "Limit the queued swaps. No picture depends on it.",
+            i32("count"), linkage=Linkage.PROC_ADDRESS)
+        yield any_time("grGetProcAddress", None, "Find an extension by name.",
+            host("name", c_type="char *"), Param("", Kind.HOST, "GrProc"))
+        yield any_time("grGetRegistryOrEnvironmentStringExt", None, "Read an environment variable.",
+            host("name", c_type="char *"), Param("", Kind.HOST, "char *"), linkage=Linkage.PROC_ADDRESS)
+        return
+    yield any_time("grSstIdle", 24, "Wait until everything is drawn.")
+    yield any_time("grSstControl", 25, "Show or hide the picture.", lenient("code", gr.Control), BOOL)
+    yield any_time("grHints", 26, "Say which TMUs have coordinates of their own, or allow LOD dither.",
+        lenient("type", gr.Hint) + u32("mask"))
+    yield any_time("grCheckForRoom", 27, "Do nothing: there is always room.", i32("bytes"))
+    yield any_time("grGlideShamelessPlug", 28, "Do nothing: no logo is drawn.", flag("on"))
+    yield Call("grSstConfigPipeline", 29, "Write a register of one TMU, or of every chip.",
+        i32("chip register_index") + u32("value"), linkage=Linkage.UNDECLARED)
+    undeclared = partial(any_time, linkage=Linkage.UNDECLARED)
+    yield undeclared("grSstVidMode", None, "Do nothing.", u32("board") + unused("timings"))
+    yield undeclared("guMovieSetName", None, "Report an error.", host("name", c_type="const char *"))
+    yield undeclared("guMovieStart", None, "Report an error.")
+    yield undeclared("guMovieStop", None, "Report an error.")
+
+
+def _queries(api: int) -> Iterator[Call]:
+    if api == 3:
+        yield query("grGet", 30, "Read a limit, a count or a piece of state, of exactly `length` bytes.",
+            lenient("name", gr.Query) + u32("length") + data("values", "length", "FxI32 *", Kind.OUT_WORDS), U32)
+        yield query("grGetString", 31, "Read one of the library's strings.", lenient("name", gr.StringQuery), STRING)
+        yield any_time("grReset", 32, "Zero a count, or the vertex layout.", lenient("name", gr.Query), BOOL)
+        yield query("grQueryResolutions", None, "List the modes that match a pattern.",
+            host("pattern", c_type="const GrResolution *") + host("modes", c_type="GrResolution *"), I32)
+        yield query("guQueryResolutionXYExt", None, "Give a resolution's width and height.",
+            checked("resolution", gr.Resolution) + host("width height", c_type="FxU32 *"),
+            linkage=Linkage.PROC_ADDRESS)
+        return
+    yield query("grSstQueryHardware", 33, "Describe the board.",
+        data("config", "148", "GrHwConfiguration *", Kind.OUT_WORDS), BOOL)
+    yield query("grSstScreenWidth", 34, "The width of the latest screen.", result=U32)
+    yield query("grSstScreenHeight", 35, "The height of the latest screen.", result=U32)
+    yield Call("grSstStatus", 36, "Read the status register, one scan line later.", (), U32, Role.QUERY)
+    yield Call("grSstVRetraceOn", 37, "Whether the next scan line is in retrace.", (), BOOL, Role.QUERY)
+    yield Call("grSstVideoLine", 38, "The next scan line.", (), U32, Role.QUERY)
+    yield query("grSstIsBusy", 39, "Whether the chip has work left. It never shows any.", result=BOOL)
+    yield query("grBufferNumPending", 40, "How many swaps are queued. None ever is.", result=I32)
+    yield query("grSstPerfStats", 41, "Read the five pixel counters.",
+        data("stats", "20", "GrSstPerfStats_t *", Kind.OUT_WORDS))
+    yield Call("grSstResetPerfStats", 42, "Zero the pixel counters.")
+    yield query("grTriStats", 43, "Count the triangles given, and those drawn.",
+        data("processed drawn", "4", "FxU32 *", Kind.OUT_WORDS))
+    yield any_time("grResetTriStats", 44, "Zero the triangle counts.")
+    yield query("grSstQueryBoards", None, "Count the boards.", host("config", c_type="GrHwConfiguration *"), BOOL)
+    yield query("grGlideGetVersion", None, "Give the library's version.", host("text", c_type="char *"))
+
+
+def _pixel_state(api: int) -> Iterator[Call]:
+    # Glide 3 only records these until something is drawn, so it takes them with no screen open.
+    setting = partial(Call, needs_screen=api == 2)
+    combine = (
+        lenient("function", gr.CombineFunction) + lenient("factor", gr.CombineFactor)
+        + checked("local", gr.CombineLocal) + checked("other", gr.CombineOther) + flag("invert")
+    )
+    yield setting("grAlphaBlendFunction", 50, "Choose the blend factors.",
+        checked("rgb_source rgb_destination", gr.Blend) + lenient("alpha_source alpha_destination", gr.Blend))
+    yield setting("grAlphaTestFunction", 51, "Choose the alpha test.", checked("function", gr.Compare))
+    yield setting("grAlphaTestReferenceValue", 52, "Set the alpha that pixels are tested against.", u8("value"))
+    yield setting("grAlphaCombine", 53, "Program the alpha combine unit.", combine)
+    yield setting("grAlphaControlsITRGBLighting", 54, "Let the texture's top alpha bit choose the local colour.",
+        flag("enable"))
+    yield setting("grColorCombine", 55, "Program the colour combine unit.", combine)
+    yield setting("grChromakeyMode", 56, "Turn the chroma key on or off.", lenient("mode", gr.ChromakeyMode))
+    yield setting("grDepthMask", 57, "Allow or forbid writes to the depth buffer.", flag("enable"))
+    yield setting("grDepthBufferFunction", 58, "Choose the depth test.", checked("function", gr.Compare))
+    yield setting("grDepthBufferMode", 59, "Choose Z, W or no depth buffering.", lenient("mode", gr.DepthBufferMode))
+    yield setting("grDitherMode", 60, "Choose the dither matrix.", lenient("mode", gr.DitherMode))
+    yield setting("grRenderBuffer", 61, "Draw to the front or the back buffer.", lenient("buffer", gr.Buffer))
+    yield setting("grColorMask", 62, "Allow or forbid writes of colour and of alpha.", flag("rgb alpha"))
+    yield setting("grSstOrigin", 63, "Put y = 0 at the top or the bottom.", lenient("origin", gr.Origin))
+    yield setting("grChromakeyValue", 64, "Set the colour that the chroma key drops.", color("color"))
+    yield setting("grClipWindow", 65, "Limit drawing to a rectangle that excludes its upper bounds.",
+        u32("min_x min_y max_x max_y"))
+    yield setting("grDepthBiasLevel", 66, "Set what is added to each depth.", (i16 if api == 2 else i32)("level"))
+    yield setting("grFogMode", 67, "Choose the source of fog.",
+        lenient("mode", gr.FogMode if api == 2 else gr.FogMode3))
+    yield setting("grFogColorValue", 68, "Set the fog colour.", color("color"))
+    yield setting("grLfbWriteColorFormat", 69, "Set the channel order of frame-buffer stores.",
+        checked("format", gr.ColorFormat))
+    yield setting("grLfbWriteColorSwizzle", 70, "Reverse the bytes, or exchange the halves, of frame-buffer stores.",
+        flag("swizzle_bytes swap_words"))
+    yield setting("grConstantColorValue", 71, "Set the constant colour.", color("color"))
+    yield setting("grDisableAllEffects", 72, "Turn off blending, the tests, the chroma key, depth bias and fog.")
+    yield any_time("grCullMode", 73, "Drop the triangles that face one way.", checked("mode", gr.CullMode))
+    if api == 2:
+        yield Call("guColorCombineFunction", 74, "Program the colour combine unit from a preset.",
+            checked("function", gr.ColorCombine))
+        yield Call("guAlphaSource", 75, "Program the alpha combine unit from a preset.",
+            checked("source", gr.AlphaSource))
+        yield any_time("grConstantColorValue4", 76, "Set the flat colour of the DELTA0 presets.", f32("a r g b"))
+    else:
+        yield any_time("grEnable", 77, "Turn a feature on.", checked("feature", gr.Feature))
+        yield any_time("grDisable", 78, "Turn a feature off.", checked("feature", gr.Feature))
+
+
+def _tables(api: int) -> Iterator[Call]:
+    fog_out = data("table", "64", "GrFog_t *", Kind.OUT_BYTES)
+    yield Call("grFogTable", 80, "Load the 64 fog factors.", data("table", "64", "const GrFog_t *"))
+    yield query("guFogTableIndexToW", 81, "The distance that an entry of the fog table stands for.", i32("index"), F32)
+    yield query("guFogGenerateExp", 82, "Make a table of exponential fog.", fog_out + f32("density"))
+    yield query("guFogGenerateExp2", 83, "Make a table of squared exponential fog.", fog_out + f32("density"))
+    yield query("guFogGenerateLinear", 84, "Make a table of linear fog.", fog_out + f32("near_w far_w"))
+    if api == 2:
+        yield Call("grGammaCorrectionValue", 85, "Load the gamma table from an exponent.", f32("gamma"))
+    else:
+        yield Call("guGammaCorrectionRGB", 86, "Load the gamma table from three exponents.", f32("red green blue"))
+        yield Call("grLoadGammaTable", 87, "Load the gamma table from three arrays.",
+            u32("count") + data("red green blue", "array_bytes(count, 4)", "const FxU32 *", Kind.WORDS))
+
+
+def _primitives(api: int) -> Iterator[Call]:
+    yield draw("grDrawTriangle", 90, "Draw a triangle.", _corners(api, "a b c"))
+    yield draw("grDrawLine", 91, "Draw a line one pixel wide.", _corners(api, "a b"))
+    yield draw("grDrawPoint", 92, "Draw one pixel.", _corners(api, "a"))
+    yield draw("grAADrawTriangle", 93, "Draw a triangle, and fade out the chosen edges.",
+        _corners(api, "a b c") + flag("smooth_ab smooth_bc smooth_ca"))
+    if api == 3:
+        array = checked("primitive", gr.Primitive) + u32("count")
+        yield draw("grDrawVertexArray", 110, "Draw primitives from an array of pointers to vertices.",
+            (*array, Param("vertices", Kind.POINTERS, "void *", length="vertex_bytes()", count="count")))
+        yield draw("grDrawVertexArrayContiguous", 111, "Draw primitives from vertices that lie `stride` bytes apart.",
+            array + data("vertices", "strided_bytes(count, stride, vertex_bytes())") + u32("stride"))
+        yield any_time("grVertexLayout", 112, "Say where in a vertex a parameter lies, and whether it is there.",
+            checked("parameter", gr.VertexParameter) + i32("offset") + lenient("mode", gr.ParameterMode))
+        yield any_time("grGlideGetVertexLayout", 113, "Save the vertex layout.",
+            data("layout", "100", "void *", Kind.SAVE_SLOT))
+        yield any_time("grGlideSetVertexLayout", 114, "Bring back a saved vertex layout.",
+            data("layout", "100", "const void *", Kind.LOAD_SLOT))
+        yield any_time("grCoordinateSpace", 115, "Take vertices in window or in clip space.",
+            checked("space", gr.CoordinateSpace))
+        yield any_time("grViewport", 116, "Set the rectangle that clip space maps to.", i32("x y width height"))
+        yield any_time("grDepthRange", 117, "Set the depths that clip space maps to.", f32("near_z far_z"))
+        return
+    listed = i32("count") + data("vertices", "array_bytes(count, 60)", "const GrVertex *", Kind.VERTICES)
+    indexed = (
+        i32("count") + data("indices", "array_bytes(count, 4)", "const int *", Kind.WORDS)
+        + data("vertices", "indexed_bytes(count, indices)", "const GrVertex *", Kind.VERTICES)
+    )
+    yield draw("grAADrawLine", 94, "Draw a line that fades out to each side.", vertex("a b"))
+    yield draw("grAADrawPoint", 95, "Draw a point that fades out all round.", vertex("a"))
+    yield draw("grDrawPolygon", 96, "Draw a convex polygon from indices.", indexed)
+    yield draw("grDrawPolygonVertexList", 97, "Draw a convex polygon.", listed)
+    yield draw("grDrawPlanarPolygon", 98, "Draw a convex polygon from indices, with one set of gradients.", indexed)
+    yield draw("grDrawPlanarPolygonVertexList", 99, "Draw a convex polygon with one set of gradients.", listed)
+    yield draw("grAADrawPolygon", 100, "Draw a convex polygon from indices, and fade out its edges.", indexed)
+    yield draw("grAADrawPolygonVertexList", 101, "Draw a convex polygon, and fade out its edges.", listed)
+    yield draw("guDrawTriangleWithClip", 102, "Clip a triangle to the clip window, and draw it.", vertex("a b c"))
+    yield draw("guAADrawTriangleWithClip", 103, "Clip a triangle, draw it, and fade out its edges.", vertex("a b c"))
+    yield draw("guDrawPolygonVertexListWithClip", 104, "Clip a convex polygon, and draw it.", listed)
+
+
+def _textures(api: int) -> Iterator[Call]:
+    lod, aspect = (gr.Lod, checked("aspect", gr.Aspect)) if api == 2 else (gr.Lod3, checked("aspect", gr.Aspect3))
+    place = TMU + u32("address")
+    level = place + checked("this_lod large_lod", lod) + aspect + FORMAT + MASK
+    log2 = "" if api == 2 else "Log2"
+    chain = f"chain_bytes({api}, info->smallLod{log2}, info->largeLod{log2}, info->aspectRatio{log2}, info->format)"
+    yield Call("grTexSource", 120, "Sample the texture at an address.", place + MASK + TEX_INFO)
+    yield Call("grTexCombine", 121, "Program a TMU's two combine units.",
+        TMU + lenient("rgb_function", gr.CombineFunction) + lenient("rgb_factor", gr.CombineFactor)
+        + lenient("alpha_function", gr.CombineFunction) + lenient("alpha_factor", gr.CombineFactor)
+        + flag("rgb_invert alpha_invert"))
+    yield Call("grTexMipMapMode", 122, "Choose how a level is picked, and whether two are blended.",
+        TMU + lenient("mode", gr.MipMapMode) + flag("lod_blend"))
+    yield Call("grTexFilterMode", 123, "Choose point sampling or bilinear filtering.",
+        TMU + lenient("min_filter mag_filter", gr.TextureFilter))
+    yield Call("grTexClampMode", 124, "Wrap or clamp each axis.",
+        TMU + lenient("s_mode t_mode", gr.TextureClamp if api == 2 else gr.TextureClamp3))
+    yield Call("grTexLodBiasValue", 125, "Shift the level of detail, in steps of a quarter.", TMU + f32("bias"))
+    yield Call("grTexDetailControl", 126, "Shape the detail factor.",
+        TMU + i32("lod_bias") + u8("scale") + f32("maximum"))
+    yield Call("grTexMultibase", 127, "Use four base addresses, or one.", TMU + flag("enable"))
+    yield Call("grTexMultibaseAddress", 128, "Set one of the four base addresses.",
+        TMU + checked("range", gr.TextureBase if api == 2 else gr.TextureBase3) + u32("address") + MASK + TEX_INFO)
+    yield query("grTexMinAddress", 129, "The lowest address for a texture.", TMU, U32)
+    yield query("grTexMaxAddress", 130, "The highest address for a texture.", TMU, U32)
+    yield query("grTexCalcMemRequired", 131, "The texture memory that a chain of levels takes.",
+        checked("small_lod large_lod", lod) + aspect + FORMAT, U32)
+    yield query("grTexTextureMemRequired", 132, "The texture memory that a texture's even or odd levels take.",
+        MASK + TEX_INFO, U32)
+    yield download("grTexDownloadMipMap", 133, "Load a chain of levels.",
+        place + MASK + data("info", chain, "GrTexInfo *", Kind.TEXTURE))
+    yield download("grTexDownloadMipMapLevel", 134, "Load one level of a chain.",
+        level + data("texels", f"chain_bytes({api}, this_lod, this_lod, aspect, format)"))
+    yield download("grTexDownloadMipMapLevelPartial", 135, "Load some rows of a level. `texels` starts at the first.",
+        level + data("texels", f"rows_bytes({api}, this_lod, aspect, format, first_row, last_row)")
+        + i32("first_row last_row"), None if api == 2 else BOOL)
+
+    # In Glide 3 these go to both TMUs.
+    tmu = TMU if api == 2 else ()
+    table = checked("type", gr.TextureTable if api == 2 else gr.TextureTable3)
+    yield download("grTexDownloadTable", 136, "Load the palette or an NCC table.",
+        tmu + table + data("table", "table_bytes(type, 255)"))
+    yield download("grTexDownloadTablePartial", 137, "Load some entries of a palette. `table` starts at entry 0.",
+        tmu + table + data("table", "table_bytes(type, last)") + i32("first last"))
+    yield Call("grTexNCCTable", 138, "Choose the NCC table.", tmu + lenient("table", gr.NccTable))
+    if api == 3:
+        yield download("grTexDownloadTableExt", 139, "Load one TMU's palette or NCC table.",
+            TMU + table + data("table", "table_bytes(type, 255)"), linkage=Linkage.PROC_ADDRESS)
+        return
+    preset = TMU + lenient("function", gr.TextureCombine)
+    yield Call("grTexCombineFunction", 140, "Program a TMU's combine units from a preset.", preset)
+    yield Call("guTexCombineFunction", 141, "Program a TMU's combine units from a preset.", preset)
+    yield download("ConvertAndDownloadRle", 142, "Load part of a run-length bitmap as a level of 16-bit texels.",
+        level + data("bitmap", "rle_bytes(bitmap, bitmap_height)", "const FxU8 *")
+        + _each("bitmap_height", Kind.I32, "long") + u32("u0 v0 width height dest_width dest_height")
+        + data("colors", "512", "const FxU16 *"))
+
+
+def _texture_manager() -> Iterator[Call]:
+    handle = mipmap("handle")
+    attributes = (
+        i32("width height") + FORMAT + checked("mipmap_mode", gr.MipMapMode) + checked("small_lod large_lod", gr.Lod)
+        + checked("aspect", gr.Aspect) + lenient("s_clamp t_clamp", gr.TextureClamp)
+        + lenient("min_filter mag_filter", gr.TextureFilter)
+    )
+    yield any_time("guTexAllocateMemory", 150, "Set memory aside for a texture, and give its handle.",
+        (*TMU, replace(MASK[0], kind=Kind.U8, c_type="FxU8"), *attributes, *f32("lod_bias"), *flag("lod_blend")),
+        MIPMAP, failure=gr.GR_NULL_MIPMAP_HANDLE)
+    yield any_time("guTexChangeAttributes", 151, "Change those attributes of a texture that are not given as -1.",
+        handle + tuple(replace(param, checked=False, optional=True) for param in attributes), BOOL)
+    yield download("guTexDownloadMipMap", 152, "Load a texture's levels, and keep its NCC table if it needs one.",
+        (*handle, *data("texels", "mipmap_bytes(handle)"),
+         Param("table", Kind.BYTES, "const GuNccTable *", optional=True, length="mipmap_table_bytes(handle)")))
+    yield download("guTexDownloadMipMapLevel", 153, "Load one level of a texture.",
+        handle + checked("lod", gr.Lod)
+        + data("texels", "mipmap_level_bytes(handle, lod)", "const void **", Kind.CURSOR))
+    yield Call("guTexSource", 154, "Sample a texture, with all its attributes.", handle)
+    yield query("guTexGetCurrentMipMap", 155, "The texture that a TMU samples.",
+        TMU, MIPMAP, failure=gr.GR_NULL_MIPMAP_HANDLE)
+    yield query("guTexMemQueryAvail", 156, "The bytes that the manager has left on a TMU.", TMU, U32)
+    yield any_time("guTexMemReset", 157, "Forget every texture of the manager.")
+    yield query("guTexGetMipMapInfo", None, "A texture's record.", handle, Param("", Kind.HOST, "GrMipMapInfo *"))
+
+    undeclared = partial(any_time, linkage=Linkage.UNDECLARED)
+    yield undeclared("guMPInit", 160, "Forget the two multipass textures and their mode.")
+    yield undeclared("guMPTexSource", 161, "Choose one of the two multipass textures.", i32("virtual_tmu") + handle)
+    yield undeclared("guMPTexCombineFunction", 162, "Choose how the two multipass textures combine.",
+        lenient("function", gr.MultipassCombine))
+    yield draw("guMPDrawTriangle", 163, "Draw a triangle once with each multipass texture.",
+        vertex("a b c"), linkage=Linkage.UNDECLARED)
+
+
+def _frame_buffer(api: int) -> Iterator[Call]:
+    buffer = lenient("buffer", gr.Buffer)
+    lock = lenient("type", gr.Lock) + buffer
+    yield Call("grLfbLock", 170, "Take a pointer into a buffer, for reading or for writing.",
+        lock + lenient("write_mode", gr.LfbWriteMode) + lenient("origin", gr.Origin) + flag("pixel_pipeline")
+        + data("info", "12", "GrLfbInfo_t *", Kind.OUT_LFB_INFO), BOOL)
+    yield Call("grLfbUnlock", 171, "Give a lock back.", lock, BOOL)
+    yield any_time("grLfbConstantAlpha", 172, "Set the alpha of later write locks' pixels that have none.", u8("alpha"))
+    yield any_time("grLfbConstantDepth", 173, "Set the depth of later write locks' pixels that have none.",
+        (u16 if api == 2 else u32)("depth"))
+    yield Call("grLfbReadRegion", 174, "Copy a rectangle of 16-bit pixels out of a buffer.",
+        (*buffer, *u32("x y width height stride"),
+         Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(width, 2)", count="height", stride="stride")),
+        BOOL, Role.QUERY)
+    yield Call("grLfbWriteRegion", 175, "Copy a rectangle of pixels into a buffer.",
+        (*buffer, *u32("x y"), *checked("format", gr.LfbSourceFormat), *u32("width height"),
+         *(flag("pixel_pipeline") if api == 3 else ()), *i32("stride"),
+         Param("pixels", Kind.BYTES, "const void *", length="region_bytes(format, width, height, stride)",
+               start="region_start(height, stride)")),
+        BOOL, Role.STORE)
+    if api == 2:
+        region = i32("x y width height") + unused("pixels") + i32("stride")
+        yield any_time("guFbReadRegion", 176, "Do nothing.", region, linkage=Linkage.UNDECLARED)
+        yield any_time("guFbWriteRegion", 177, "Do nothing.", region, linkage=Linkage.UNDECLARED)
+
+
+def _utilities(api: int) -> Iterator[Call]:
+    file = PATH + host("info", c_type="Gu3dfInfo *")
+    yield query("gu3dfGetInfo", None, "Read the header of a .3df file.", file, BOOL)
+    yield query("gu3dfLoad", None, "Read the table and texels of a .3df file.", file, BOOL)
+    if api == 2:
+        yield query("guEncodeRLE16", None, "Code 16-bit pixels as runs.",
+            host("destination source", c_type="void *") + u32("width height"), I32)
+        yield query("guEndianSwapBytes", None, "Exchange two bytes.", u16("value"), Param("", Kind.U16, "FxU16"))
+        yield query("guEndianSwapWords", None, "Exchange two halves.", u32("value"), U32)
+        yield query("guTexCreateColorMipMap", None, "Make an RGB565 chain with one colour in each level.",
+            result=Param("", Kind.HOST, "FxU16 *"))
+# fmt: on
+
+
+@cache
+def calls(api: int) -> dict[str, Call]:
+    """The calls of Glide 2 or Glide 3, by name."""
+    if api not in gr.VERSIONS:
+        raise ValueError(f"the Glide version must be 2 or 3, not {api!r}")
+    shared = (_library, _queries, _pixel_state, _tables, _primitives, _textures, _frame_buffer, _utilities)
+    parts = [_stream_only(), *(part(api) for part in shared), *([_texture_manager()] if api == 2 else [])]
+    return {call.name: call for part in parts for call in part}
+
+
+@cache
+def calls_by_opcode(api: int) -> dict[int, Call]:
+    return {call.opcode: call for call in calls(api).values() if call.opcode is not None}
