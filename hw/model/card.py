@@ -1,0 +1,94 @@
+"""What a card holds, with its registers seen as named fields (sections 3 and 13)."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hw import registers as reg
+from hw.model.bits import Ints, unpack_argb, widen
+from hw.registers import Register
+from hw.snapshot import MEMORY_BYTES, STATE, Snapshot
+
+COUNTERS = (reg.PIXELS_IN, reg.CHROMA_FAIL, reg.ZFUNC_FAIL, reg.AFUNC_FAIL, reg.PIXELS_OUT)
+
+# The register at each offset that has one. A run of words is at all of its offsets.
+REGISTER_AT = {
+    register.offset + 4 * word: register for register in reg.REGISTERS.values() for word in range(register.words)
+}
+
+_RESET_VALUES = (
+    (reg.FBI_INIT0, 0x00000410),
+    (reg.FBI_INIT1, 0x00201102),
+    (reg.FBI_INIT2, 0x80000040),
+    (reg.FBI_INIT3, 0x001E4000),
+    (reg.FBI_INIT4, 0x00000001),
+)
+
+
+class Fields:
+    """A register's `word`, with an attribute for each of its fields."""
+
+    def __init__(self, register: Register, word: int) -> None:
+        vars(self).update(register.decode(word), word=word)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
+
+
+@lru_cache(maxsize=4096)
+def _fields(offset: int, word: int) -> Fields:
+    return Fields(REGISTER_AT[offset], word)
+
+
+class RegisterFile:
+    """One chip's registers."""
+
+    def __init__(self, words: np.ndarray) -> None:
+        self.words = words
+
+    def __getitem__(self, register: Register) -> Fields:
+        return _fields(register.offset, self.words.item(register.offset // 4))
+
+    def store(self, offset: int, word: int) -> None:
+        self.words[offset // 4] = word
+
+    def color(self, register: Register) -> Ints:
+        return unpack_argb(self[register].word)
+
+    def table(self, register: Register) -> Ints:
+        return self.words[register.offset // 4 :][: register.words].astype(np.int64)
+
+
+class Tmu(RegisterFile):
+    def __init__(self, snapshot: Snapshot, number: int) -> None:
+        super().__init__(snapshot.state["tmu"][number])
+        self.number = number
+        self.palette = snapshot.state["palette"][number]
+        self.memory = snapshot.texture_memory[number]
+
+
+class Card:
+    """A view of a snapshot: a change to either is a change to both."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.state = snapshot.state
+        self.memory = snapshot.frame_memory
+        self.fbi = RegisterFile(self.state["fbi"])
+        self.tmus = [Tmu(snapshot, number) for number in range(snapshot.tmus)]
+
+    def count(self, counter: Register, pixels: int) -> None:
+        counters, index = self.state["counters"], COUNTERS.index(counter)
+        counters[index] = (int(counters[index]) + pixels) % 2**24
+
+
+def reset_snapshot(tmus: int) -> Snapshot:
+    state = np.zeros((), STATE)
+    for register, word in _RESET_VALUES:
+        state["fbi"][register.offset // 4] = word
+    state["back"] = 1
+    state["width"], state["height"] = 640, 480
+    state["gamma"] = [0x010101 * level for level in (*(widen(entry, 5) for entry in range(32)), 255)]
+    size = MEMORY_BYTES[tmus]
+    return Snapshot(state, np.zeros(size // 2, np.uint16), np.zeros((tmus, size), np.uint8))
