@@ -1,0 +1,245 @@
+"""The named suites. Each function adds one random scene to a script."""
+
+from chip import drawing, states
+from chip.port import Triangle
+from chip.script import Script
+
+from hw import registers as reg
+
+_FBI_MODES = [reg.FBZ_COLOR_PATH, reg.FBZ_MODE, reg.ALPHA_MODE, reg.FOG_MODE]
+_FBI_CONSTANTS = [reg.COLOR0, reg.COLOR1, reg.FOG_COLOR, reg.ZA_COLOR, reg.CHROMA_KEY, reg.CLIP_LEFT_RIGHT]
+_TMU_REGISTERS = [reg.TEXTURE_MODE, reg.T_LOD, reg.T_LOD, reg.T_DETAIL, reg.TEX_BASE, reg.TEX_BASE_3_8]
+
+
+def _any_game_state(script, **options):
+    tmus = script.randrange(3)
+    states.game_fbi(script, textured=tmus > 0, **options)
+    if tmus == 2:
+        states.game_two_tmus(script)
+    else:
+        states.game_tmu(script, 0)
+
+
+def _any_state(script):
+    if script.chance(0.5):
+        _any_game_state(script)
+    else:
+        states.wild_fbi(script)
+        states.wild_tmus(script)
+
+
+def gouraud(script):
+    for _ in range(8):
+        states.game_fbi(script, textured=False, blend=0.15)
+        drawing.triangles(script, 4)
+
+
+def textured(script):
+    for _ in range(6):
+        states.game_fbi(script, textured=True, blend=0.15)
+        states.game_tmu(script, 0)
+        drawing.triangles(script, 3)
+
+
+def two_tmus(script):
+    for _ in range(6):
+        states.game_fbi(script, textured=True, blend=0.15)
+        states.game_two_tmus(script)
+        drawing.triangles(script, 3)
+
+
+def blended(script):
+    for _ in range(4):
+        _any_game_state(script, blend=1)
+        drawing.triangles(script, 5)
+
+
+def small_triangles(script):
+    """Many in one state, piled up, so that a batch holds the same pixel several times."""
+    x, y, _, _ = script.area
+    script.area = (x + 8, y + 8, 12, 12)
+    _any_game_state(script)
+    for _ in range(100):
+        drawing.send(script, drawing.shaded(script, drawing.corners(script, script.choice([3, 6, 14]))))
+
+
+def large_triangles(script):
+    script.area = script.choice([(-20, -20, 700, 150), (100, -20, 150, 540), (0, 0, 320, 240)])
+    _any_game_state(script)
+    x, y, width, height = script.area
+    for points in [(x, y), (x + width, y), (x + script.randrange(width), y + height)], drawing.corners(script):
+        drawing.send(script, drawing.shaded(script, points))
+
+
+def second_passes(script):
+    """The same triangle again after one field has changed, which also meets equal depths."""
+    _any_game_state(script)
+    triangle = drawing.shaded(script, drawing.corners(script, 60))
+    for _ in range(20):
+        script.do("triangle", triangle)
+        states.nudge(script, script.choice([_FBI_MODES, _FBI_MODES, _FBI_CONSTANTS, _TMU_REGISTERS]))
+
+
+def range_limits(script):
+    """Values at and just past the ranges within which a short cut holds."""
+    for _ in range(5):
+        _any_game_state(script, fog=0.5)
+        drawing.triangles(script, 4, edgy=True)
+
+
+def wild_states(script):
+    for _ in range(10):
+        states.wild_fbi(script)
+        states.wild_tmus(script)
+        drawing.triangles(script, 2, edgy=script.chance(0.3))
+
+
+def wild_values(script):
+    for _ in range(5):
+        _any_state(script)
+        drawing.triangles(script, 4, drawing.wild)
+
+
+def far_vertices(script):
+    """Slivers from the area to anywhere that a coordinate can reach, or wrap to."""
+    for _ in range(3):
+        _any_state(script)
+        near = drawing.corners(script, 4)[:2]
+        far = tuple(script.choice([-2048, 2047.9375, 4100, script.randint(-32768, 32767) / 16]) for _ in "xy")
+        drawing.send(script, drawing.shaded(script, script.sample([*near, far], 3)))
+
+
+def aliasing(script):
+    states.odd_layout(script)
+    for _ in range(3):
+        states.game_fbi(script, textured=False, blend=0.6)
+        if script.chance(0.3):
+            states.wild_fbi(script)
+        drawing.triangles(script, 2)
+        script.choice([drawing.fill, drawing.lfb_accesses, states.clip_near_area])(script)
+
+
+def fills(script):
+    for _ in range(6):
+        script.choice([states.wild_fbi, _any_game_state])(script)
+        drawing.fill(script)
+        drawing.triangles(script, 1)
+        if script.chance(0.3):
+            script.set(reg.SWAPBUFFER_CMD)
+
+
+def lfb(script):
+    for _ in range(8):
+        script.choice([states.wild_fbi, _any_game_state])(script)
+        drawing.triangles(script, script.randrange(2))
+        drawing.lfb_accesses(script)
+
+
+def texture_changes(script):
+    """Downloads and table writes between draws that sample them, with returns to a texture used before."""
+    states.game_fbi(script, textured=True, blend=0, fog=0)
+    script.set(reg.FBZ_MODE, write_color=1)
+    textures = []
+    for _ in range(2):
+        tmu, level, start = script.randrange(2), script.randint(3, 6), len(script.steps)
+        states.game_tmu(script, 0, states.OTHER)
+        states.game_tmu(script, tmu, smallest=level)
+        textures.append((tmu, level, script.steps[start:]))
+    for _ in range(10):
+        tmu, level, steps = script.choice(textures)
+        script.steps += steps
+        drawing.triangles(script, 1)
+        if script.chance(0.3):  # The texels then land in the texture by way of another layout.
+            states.nudge(script, [reg.TEXTURE_MODE, reg.T_LOD])
+        if script.chance(0.6):
+            drawing.download(script, script.choice([tmu, tmu, tmu, 2]), [level, level, level + 1, 8, 9])
+        else:
+            drawing.change_tables(script, script.choice([0, reg.TO_TMU0 << tmu]))
+        drawing.triangles(script, 1)
+
+
+def many_textures(script):
+    """More large textures than a cache is likely to keep, and then the first of them again."""
+    states.game_fbi(script, textured=True)
+    states.game_tmu(script, 0, smallest=0)
+    bases = [states.texture_base(script) for _ in range(70)]
+    for base in bases + bases[:10]:
+        script.set(reg.TEX_BASE, address=base)
+        drawing.send(script, drawing.shaded(script, drawing.corners(script, 8)))
+
+
+def snapshots(script):
+    _any_game_state(script)
+    drawing.triangles(script, 3)
+    script.do("save")
+    drawing.download(script, 0, range(9))
+    drawing.change_tables(script, 0)
+    states.nudge(script, _FBI_MODES)
+    drawing.triangles(script, 3)
+    if script.chance(0.3):
+        script.do("reset")
+    script.do("restore")
+    script.set(reg.TRIANGLE_CMD)
+    drawing.triangles(script, 3)
+
+
+def bus_noise(script):
+    """Any word to any address, but for those that could draw millions of pixels."""
+    draws = (reg.TRIANGLE_CMD.offset, reg.FTRIANGLE_CMD.offset, reg.FASTFILL_CMD.offset)
+    for _ in range(1500):
+        address = script.getrandbits(24) & script.choice([0x3FF, 0x3FF, 0x201FFF, 0x3FFFFF, 0x3FFFFF, 0xFFFFFF])
+        word = script.choice([script.word(), script.word(), script.getrandbits(12), 0, 0xFFFFFFFF])
+        if script.chance(0.3):
+            script.do("read", address)
+        elif script.chance(0.05):
+            script.do("write16", address, word & 0xFFFF)
+        elif script.chance(0.02):
+            script.do("set_init_enable", word)
+        elif address >= reg.LFB_SPACE or address & 0x3FC not in draws:
+            script.write(address, word)
+    script.do("triangle", Triangle((0, 0, 30, 3, 5, 30), {}))
+
+
+def mixed(script):
+    """Changes of screen, flip and layout with earlier work still under way."""
+    for _ in range(6):
+        script.choice([states.screen, states.screen, states.odd_layout, drawing.read_counters, drawing.fill])(script)
+        _any_state(script)
+        drawing.triangles(script, 2, script.choice([drawing.shaded, drawing.wild]))
+        if script.chance(0.3):
+            drawing.lfb_accesses(script)
+        if script.chance(0.2):
+            script.set(script.choice([reg.NOP_CMD, reg.FBI_INIT0]), reset_counters=1)
+
+
+# With how many seeds of each an ordinary run takes.
+SUITES = {
+    gouraud: 12,
+    textured: 18,
+    two_tmus: 15,
+    blended: 12,
+    small_triangles: 9,
+    large_triangles: 6,
+    second_passes: 12,
+    range_limits: 15,
+    wild_states: 21,
+    wild_values: 15,
+    far_vertices: 6,
+    aliasing: 15,
+    fills: 8,
+    lfb: 12,
+    texture_changes: 12,
+    many_textures: 2,
+    snapshots: 6,
+    bus_noise: 6,
+    mixed: 9,
+}
+
+
+def make_script(suite, seed):
+    """Every fourth seed is on the card with one TMU."""
+    script = Script(f"{suite.__name__}-{seed}", tmus=1 if seed % 4 == 3 else 2)
+    states.screen(script)
+    suite(script)
+    drawing.read_counters(script)
+    return script

@@ -1,0 +1,72 @@
+"""The kernels give the model's whole snapshot and every read, on seeded random states.
+
+One seed reruns alone by its name, as `-k textured-7`. GLIDE_SEEDS=50 runs fifty times as many seeds of each suite, and
+GLIDE_SEEDS=100-120 runs just those seeds.
+"""
+
+import os
+
+import numpy as np
+import pytest
+from chip import script as scripts
+from chip.suites import SUITES, make_script
+
+from hw import registers as reg
+
+
+def seeds(usual):
+    first, _, last = os.environ.get("GLIDE_SEEDS", "1").partition("-")
+    return range(int(first), int(last) + 1) if last else range(usual * int(first))
+
+
+CASES = [pytest.param(suite, seed, id=f"{suite.__name__}-{seed}") for suite in SUITES for seed in seeds(SUITES[suite])]
+
+
+@pytest.mark.parametrize(("suite", "seed"), CASES)
+def test_the_chip_equals_the_model(suite, seed):
+    script = make_script(suite, seed)
+    expected = scripts.on_model(script)
+    for threads in 1, 2, 5:
+        if scripts.difference(expected, scripts.on_chip(script, threads)):
+            pytest.fail(scripts.explain(script, threads), pytrace=False)
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_thread_count_never_changes_a_run_too_long_for_the_model(seed):
+    script = scripts.Script(f"long-{seed}")
+    scenes = [
+        make_script(suite, 4 * seed).steps for suite in SUITES if suite.__name__ not in ("snapshots", "bus_noise")
+    ]
+    for steps in script.choices(scenes, k=60):
+        script.steps += [step for step in steps if not step[0].startswith("read")]
+    expected = scripts.on_chip(script, threads=1)
+    for threads in 2, 3, 8:
+        assert scripts.difference(expected, scripts.on_chip(script, threads)) is None
+
+
+@pytest.mark.parametrize("suite", SUITES, ids=lambda suite: suite.__name__)
+def test_each_suite_draws_something(suite):
+    def changed_pixels(seed):
+        script = make_script(suite, seed)
+        _, snapshot = scripts.on_chip(script, threads=1)
+        return np.count_nonzero(snapshot.frame_memory != scripts.noisy_card(script.tmus).frame_memory)
+
+    assert any(changed_pixels(seed) > 20 for seed in range(SUITES[suite]))
+
+
+def test_a_failure_names_the_step_the_pixel_and_the_state(monkeypatch):
+    class DropsRuns(scripts.NativePort):
+        def write_words(self, address, words):
+            pass
+
+    monkeypatch.setattr(scripts, "NativePort", DropsRuns)
+    script = scripts.Script("faulty")
+    script.do("set_init_enable", 1)
+    script.set(reg.FBI_INIT1, stride=10)
+    script.set(reg.FBI_INIT2, buffer_pages=150)
+    script.do("write_words", reg.LFB_SPACE + 2048 * 7 + 2 * 30, [0x12345678])
+    script.set(reg.SWAPBUFFER_CMD)
+    message = scripts.explain(script, threads=1)
+    assert "after step 4 of 5, write_words" in message
+    assert "first at buffer 0, x 30, row 7: expected 0x5678" in message
+    assert "stride=10" in message
