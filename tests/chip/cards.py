@@ -5,7 +5,7 @@ from chip.port import Triangle
 from hw import registers as reg
 
 
-def set_fields(card, register, to=0, **fields):
+def set_fields(card, register, /, to=0, **fields):
     card.write(register.offset | to, register.encode(**fields))
 
 
