@@ -1,0 +1,1 @@
+"""The scene front end: terrain and models, lowered to Glide calls. See docs/scenes.md."""

@@ -1,0 +1,14 @@
+from glide.scene.arrays import Doubles, Floats, Indices
+
+class Projector:
+    def __init__(self, near: float, far: float, width: float, height: float, blank: Floats) -> None: ...
+    def run(
+        self,
+        positions: Floats,
+        triangles: Indices,
+        matrix: Doubles,
+        handedness: float,
+        attributes: list[tuple[Floats, int, bool]],
+    ) -> tuple[Floats, Indices]: ...
+
+def cut(triangles: Floats, planes: Doubles) -> Floats: ...

@@ -1,0 +1,24 @@
+"""Model files. Their libraries come with the `scene` extra, and are imported only for the format in hand."""
+
+from collections.abc import Iterable
+
+from glide.errors import AssetError, needs_extra
+from glide.files import StrPath
+from glide.scene.assets import AssetFile
+from glide.scene.mesh import Mesh
+
+MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
+
+
+def load_mesh(path: StrPath, allow: Iterable[StrPath] = ()) -> Mesh:
+    """Read a glTF or OBJ model. The files that it names must lie in its own folder tree, or in one of `allow`."""
+    file = AssetFile.chosen(path, allow)
+    suffix = file.path.suffix.lower()
+    if suffix not in MODEL_SUFFIXES:
+        raise AssetError(f"{file}: a model's name must end in one of {', '.join(MODEL_SUFFIXES)}")
+    with needs_extra("scene", f"Reading {suffix} models"):
+        if suffix == ".obj":
+            from glide.scene.formats.obj import read_obj as read
+        else:
+            from glide.scene.formats.gltf import read_gltf as read
+    return read(file).checked()

@@ -1,0 +1,77 @@
+"""What a glTF material says that a fixed-function card can use."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from glide.scene.arrays import Array
+from glide.scene.formats.gltf_document import Document
+from glide.scene.mesh import Map, Material
+
+_CLAMP_TO_EDGE = 33071
+_CLEAR_GLASS_ALPHA = 0.3
+
+
+def encoded(linear: ArrayLike) -> Array:
+    """glTF's factors and vertex colours are linear light. This gives them the sRGB encoding of its textures."""
+    light: Array = np.nan_to_num(np.asarray(linear)).clip(0, 1)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def read_material(document: Document, index: int | None) -> Material:
+    if index is None:
+        return Material()
+    material = document.item("materials", index)
+    extensions = material.extensions or {}
+    factor, texture = None, None
+    if metallic := material.pbrMetallicRoughness:
+        factor, texture = metallic.baseColorFactor, metallic.baseColorTexture
+    if glossy := extensions.get("KHR_materials_pbrSpecularGlossiness"):
+        factor, texture = glossy.get("diffuseFactor"), glossy.get("diffuseTexture")
+    *color, alpha = factor or (1, 1, 1, 1)
+
+    glow = material.emissiveFactor or (0, 0, 0)
+    only_glows = max(glow) > max(color) or (max(glow) > 0 and material.emissiveTexture and not texture)
+    if only_glows:
+        color, texture = glow, material.emissiveTexture
+    emissive = bool(only_glows) or "KHR_materials_unlit" in extensions
+
+    transmission = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
+    alpha = (alpha if material.alphaMode == "BLEND" else 1) * (1 - transmission * (1 - _CLEAR_GLASS_ALPHA))
+    red, green, blue = np.rint(255 * encoded(color)).astype(int).tolist()
+    return Material(
+        name=str(material.name or f"materials[{index}]"),
+        color=(red, green, blue),
+        texture=_map(document, texture),
+        alpha_mode="mask" if material.alphaMode == "MASK" else "blend" if material.alphaMode == "BLEND" else "opaque",
+        alpha=round(255 * min(max(alpha, 0), 1)),
+        two_sided=bool(material.doubleSided),
+        brightness=255 if emissive else 0,
+        normal_map=_map(document, material.normalTexture),
+        occlusion=_map(document, material.occlusionTexture),
+        emissive=emissive,
+    )
+
+
+def _map(document: Document, reference: Any) -> Map | None:
+    if not reference:
+        return None
+    fields = reference if isinstance(reference, dict) else vars(reference)  # Extensions are left as dictionaries.
+    texture = document.item("textures", fields["index"])
+    source = (texture.extensions or {}).get("EXT_texture_webp", {}).get("source", texture.source)
+    if source is None:
+        return None
+    clamp = False, False
+    if texture.sampler is not None:
+        sampler = document.item("samplers", texture.sampler)
+        clamp = sampler.wrapS == _CLAMP_TO_EDGE, sampler.wrapT == _CLAMP_TO_EDGE
+
+    transform = (fields.get("extensions") or {}).get("KHR_texture_transform", {})
+    (u, v), (across, down) = transform.get("offset", (0, 0)), transform.get("scale", (1, 1))
+    if not all(abs(value) < 1e9 for value in (u, v, across, down, transform.get("rotation", 0))):
+        raise ValueError("a KHR_texture_transform is out of range")
+    cos, sin = math.cos(transform.get("rotation", 0)), math.sin(transform.get("rotation", 0))
+    uv_set = int(transform.get("texCoord", fields.get("texCoord") or 0))
+    return Map(document.picture(source), uv_set, clamp, (across * cos, down * sin, u, -across * sin, down * cos, v))

@@ -1,0 +1,104 @@
+"""Reading a scene from TOML, and holding a scene that was made in Python to the same rules."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from glide.errors import AssetError
+from glide.files import StrPath
+from glide.scene.assets import AssetFile, Folders
+from glide.scene.description import FORMAT_VERSION, Scene
+
+MAX_SCENE_BYTES = 8 << 20
+
+
+def read_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
+    """Read a scene file. What it names must lie in its own folder tree, or in one of `allow`."""
+    file = AssetFile.chosen(path, allow)
+    try:
+        document = tomllib.loads(file.read(MAX_SCENE_BYTES).decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise AssetError(f"{file}: a scene file must be saved as UTF-8") from error
+    except ValueError as error:
+        hint = ". Write a path with / or in 'single quotes'" if re.search(r"(?i)escape|hex value", str(error)) else ""
+        raise AssetError(f"{file}: not valid TOML: {error}{hint}") from error
+    except RecursionError as error:
+        raise AssetError(f"{file}: values are nested too deeply") from error
+    return _convert(document, str(file), file.neighbour)
+
+
+def check_scene(scene: Scene) -> None:
+    """Raise AssetError, naming the key, if a value has the wrong type or is out of range."""
+
+    def plain(value: object) -> object:
+        is_vector = isinstance(value, np.ndarray | np.generic) and value.ndim <= 1
+        return np.asarray(value).tolist() if is_vector else f"<{type(value).__name__}>"
+
+    _convert(msgspec.to_builtins(scene, enc_hook=plain), "Scene", lambda name: AssetFile(Path(name), Folders([])))
+
+
+def _convert(document: dict[str, Any], name: str, find: Callable[[str], AssetFile]) -> Scene:
+    def asset(_: type, value: object) -> AssetFile:
+        if not isinstance(value, str):
+            raise TypeError(f"Expected a file's name, got `{type(value).__name__}`")
+        try:
+            return find(value)
+        except LookupError as error:
+            raise ValueError(str(error)) from error
+
+    if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise AssetError(f"{name}: version: this softglide reads version {FORMAT_VERSION}, not {document['version']!r}")
+    try:
+        # Not strict, so that 1.0 will do for 1.
+        return msgspec.convert(document, Scene, strict=False, dec_hook=asset)
+    except msgspec.ValidationError as error:
+        raise AssetError(f"{name}: {_explained(str(error), document)}") from error
+
+
+def _explained(message: str, document: dict[str, Any]) -> str:
+    """msgspec's message as `key: cause`, with what may have been meant."""
+    cause, _, place = message.partition(" - at `$.")
+    place = place.removesuffix("`")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+        known = list(getattr(_type_at(place), "fields", ()))
+        names = [field.name for field in known]
+        close = get_close_matches(unknown[1].lower(), names, n=1)
+        cause = f"unknown key. Did you mean {close[0]!r}?" if close else f"unknown key. There are: {', '.join(names)}"
+        place = f"{place}.{unknown[1]}".removeprefix(".")
+    elif cause.startswith("Invalid enum value"):
+        cause += f". It may be {', '.join(map(repr, getattr(_type_at(place), 'values', ())))}"
+    return f"{_with_names(place, document)}: {cause}" if place else cause
+
+
+def _steps(place: str) -> list[str]:
+    return re.findall(r"\[[^]]*]|[^.[]+", place)
+
+
+def _type_at(place: str) -> Any:
+    kind: Any = msgspec.inspect.type_info(Scene)
+    for step in _steps(place):
+        if step.startswith("["):
+            kind = getattr(kind, "item_type", None) or getattr(kind, "value_type", None)
+        else:
+            kind = next((field.type for field in getattr(kind, "fields", ()) if field.name == step), None)
+        kind = getattr(kind, "types", [kind])[0]  # An optional table is a union with None.
+    return kind
+
+
+def _with_names(place: str, document: dict[str, Any]) -> str:
+    """msgspec writes `[...]` for the key of a table of tables. This names the entries that it can be."""
+    table, found, rest = place.partition("[...]")
+    if not found:
+        return place
+    entries: Any = document
+    for step in _steps(table):
+        entries = entries[int(step[1:-1]) if step.startswith("[") else step]
+    key = next(iter(_steps(rest)), None)
+    suspects = [name for name, entry in entries.items() if not isinstance(entry, dict) or key in (None, *entry)]
+    return f"{table}.{suspects[0] if len(suspects) == 1 else '{' + ' or '.join(suspects[:8]) + '}'}{rest}"

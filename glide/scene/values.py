@@ -1,0 +1,33 @@
+"""The kinds of value that a scene's settings take, with the ranges that msgspec holds them to."""
+
+from typing import TYPE_CHECKING, Annotated, TypeAlias
+
+from msgspec import Meta, Struct
+
+from glide.scene.assets import AssetFile
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from glide.files import StrPath
+    from glide.scene.arrays import Array
+    from glide.scene.mesh import Mesh
+    from glide.scene.pictures import Picture
+
+    ImageSource: TypeAlias = StrPath | Image.Image | Array | Picture
+    MeshSource: TypeAlias = StrPath | Mesh
+else:
+    # A scene file can only name files. Python may also pass what is in memory.
+    ImageSource = MeshSource = AssetFile
+
+Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Positive = Annotated[float, Meta(ge=1e-9, le=1e9)]
+NotNegative = Annotated[float, Meta(ge=0, le=1e9)]
+Integer = Annotated[int, Meta(ge=-(1 << 31), lt=1 << 31)]
+Byte = Annotated[int, Meta(ge=0, le=255)]
+Vector = tuple[Number, Number, Number]
+Color = tuple[Byte, Byte, Byte]
+
+
+class Settings(Struct, forbid_unknown_fields=True, repr_omit_defaults=True):
+    """A table of a scene file."""

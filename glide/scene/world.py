@@ -1,0 +1,166 @@
+"""A scene with its geometry loaded and placed: what both paths draw from."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glide.errors import AssetError
+from glide.scene.arrays import Array, Bytes, Doubles, length
+from glide.scene.description import Finish, Model, Scene
+from glide.scene.formats import load_mesh
+from glide.scene.mesh import Map, Material, Mesh
+from glide.scene.pictures import Picture, palette_of
+from glide.scene.scene_file import check_scene
+from glide.scene.terrain import Ground
+from glide.scene.view import View
+
+MAX_PLACED_TRIANGLES = 40_000_000
+MAX_PLACED_SURFACES = 200_000
+
+
+@dataclass(eq=False)
+class Shape:
+    """A prepared mesh, which all placements with the same loading settings share."""
+
+    mesh: Mesh
+    low: Doubles
+    high: Doubles
+    radius: float
+    """About the mesh's origin."""
+
+    @classmethod
+    def of(cls, mesh: Mesh) -> "Shape":
+        return cls(mesh, *mesh.bounds(), max(float(length(surface.positions).max()) for surface in mesh.surfaces))
+
+
+@dataclass(eq=False)
+class Instance:
+    model: Model
+    shape: Shape
+    placement: Doubles
+    """3x4: the instance's matrix, then its origin."""
+
+    def bounds(self) -> tuple[Doubles, Doubles]:
+        matrix, origin = self.placement[:, :3], self.placement[:, 3]
+        centre = matrix @ (self.shape.low + self.shape.high) / 2 + origin
+        reach = np.abs(matrix) @ (self.shape.high - self.shape.low) / 2
+        return centre - reach, centre + reach
+
+
+class World:
+    def __init__(self, scene: Scene) -> None:
+        check_scene(scene)
+        self.scene = scene
+        self.palette = None if scene.palette is None else _world_palette(Picture.of(scene.palette))
+        self.ground = None if scene.terrain is None else Ground(scene.terrain)
+        self._meshes: dict[object, Mesh] = {}
+        self._shapes: dict[object, Shape] = {}
+        self.instances = self._place_models()
+        self._actors = [n for n, instance in enumerate(self.instances) if instance.model.actor]
+        self._boxes = np.reshape([instance.bounds() for instance in self.instances], (-1, 2, 3))
+        self._check_material_names()
+        self._meshes.clear()
+
+    def boxes(self) -> Doubles:
+        """(instance, low or high, xyz): the box around each instance."""
+        return self._boxes
+
+    def instances_in(self, view: View) -> list[Instance]:
+        """The instances that may show, in the scene's order. Actors are first moved to where their models now are."""
+        for n in self._actors:
+            self.instances[n].placement = self._placement(self.instances[n].model, n)
+            self._boxes[n] = self.instances[n].bounds()
+        return [self.instances[n] for n in np.flatnonzero(view.sees_boxes(self._boxes[:, 0], self._boxes[:, 1]))]
+
+    def grounded(self, positions: Array, table: str, numbers: Array) -> Doubles:
+        """Positions whose Y counts from the terrain, in the world. They are the `numbers` of a `table` of the scene."""
+        lifted = positions.astype(np.float64)
+        lifted[:, 1] += np.nan if self.ground is None else self.ground.heights_at(lifted[:, 0], lifted[:, 2])
+        if (missing := np.isnan(lifted[:, 1])).any():
+            x, _, z = positions[missing.argmax()]
+            raise AssetError(f"{table}[{numbers[missing.argmax()]}].on_ground: there is no terrain at x={x:g}, z={z:g}")
+        return lifted
+
+    def _place_models(self) -> list[Instance]:
+        instances, triangles, surfaces = [], 0, 0
+        for n, model in enumerate(self.scene.models):
+            try:
+                shape = self._shape(model)
+            except AssetError as error:
+                raise AssetError(f"models[{n}].mesh: {error}") from error
+            triangles += shape.mesh.triangle_count
+            surfaces += len(shape.mesh.surfaces)
+            if triangles > MAX_PLACED_TRIANGLES or surfaces > MAX_PLACED_SURFACES:
+                raise AssetError(
+                    f"models[{n}]: a scene may place {MAX_PLACED_TRIANGLES:,} triangles "
+                    f"in {MAX_PLACED_SURFACES:,} runs of one material"
+                )
+            instances.append(Instance(model, shape, self._placement(model, n)))
+        return instances
+
+    def _placement(self, model: Model, number: int) -> Doubles:
+        position = np.array([model.position], np.float64)
+        if model.on_ground:
+            position = self.grounded(position, "models", np.array([number]))
+        x, y, z = np.multiply(model.rotation, 1 if np.ndim(model.rotation) else (0, 1, 0)).tolist()
+        return np.column_stack([rotation(1, y) @ rotation(0, x) @ rotation(2, z) * model.scale, position[0]])
+
+    def _shape(self, model: Model) -> Shape:
+        source = model.mesh if isinstance(model.mesh, Mesh) else os.fspath(model.mesh)
+        key = source, model.size, model.origin, model.shading, model.material
+        if key in self._shapes:
+            return self._shapes[key]
+        if source not in self._meshes:
+            self._meshes[source] = model.mesh.checked() if isinstance(model.mesh, Mesh) else load_mesh(model.mesh)
+        mesh = self._meshes[source]
+        low, high = mesh.bounds()
+        centre = (low + high) / 2
+        origin = {"file": np.zeros(3), "centre": centre, "base": np.array([centre[0], low[1], centre[2]])}[model.origin]
+        scale = self.scene.units_per_metre if model.size is None else model.size / (high - low).max()
+        surfaces = [replace(s, material=self._material(s.material, model.material)) for s in mesh.surfaces]
+        self._shapes[key] = Shape.of(replace(mesh, surfaces=surfaces).prepared(origin, scale, model.shading == "flat"))
+        return self._shapes[key]
+
+    def _material(self, material: Material, name: str | None) -> Material:
+        material = material if name is None else replace(material, name=name)
+        finish = self.scene.materials.get(material.name, Finish())
+        if finish.texture is not None:
+            material = replace(material, texture=Map(Picture.of(finish.texture)), color=None, alpha_mode="mask")
+        if finish.palette_index is not None:
+            if self.palette is None:
+                raise AssetError(f"materials.{material.name}.palette_index needs the scene's palette")
+            material = replace(material, texture=None, color=tuple(self.palette[finish.palette_index].tolist()))
+        if finish.color is not None:
+            material = replace(material, color=(finish.color[0], finish.color[1], finish.color[2]))
+        changes = {key: getattr(finish, key) for key in ("brightness", "alpha", "two_sided")}
+        return replace(material, **{key: value for key, value in changes.items() if value is not None})
+
+    def material_names(self) -> set[str]:
+        return {surface.material.name for shape in self._shapes.values() for surface in shape.mesh.surfaces}
+
+    def _check_material_names(self) -> None:
+        used = self.material_names()
+        for name in self.scene.materials:
+            if name not in used:
+                raise AssetError(f"materials.{name}: no model has that material. There are: {sorted(used - {''})[:20]}")
+
+
+def rotation(axis: int, degrees: float) -> Doubles:
+    """Counter-clockwise, seen from the positive end of the axis."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    a, b = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(3)
+    matrix[a, a], matrix[a, b], matrix[b, a], matrix[b, b] = cos, -sin, sin, cos
+    return matrix
+
+
+def _world_palette(picture: Picture) -> Bytes:
+    """Six bits a channel, and black first."""
+    image = picture.image()
+    if image.mode not in ("P", "PA"):
+        raise AssetError(f"palette: {picture.name} must be an indexed image")
+    palette = palette_of(image) & np.uint8(0xFC)
+    palette[0] = 0
+    return palette
