@@ -16,6 +16,10 @@ class TraceError(GlideError):
     """A trace is malformed, cut short, or past a limit."""
 
 
+class MismatchError(GlideError):
+    """A replayed call gave back something other than what its trace logged."""
+
+
 class AssetError(GlideError):
     """A scene, model, texture or image is malformed or past a limit."""
 

@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glide.cli._terminal import progress
+
+
+def command(
+    source: Annotated[Path, typer.Argument(metavar="IN", help="A trace of any format, known by its content.")],
+    target: Annotated[Path, typer.Argument(metavar="OUT", help="A .gtrace, .jsonl, .jsonl.xz, .vood or .vood.xz.")],
+) -> None:
+    """Rewrite a trace in the format that OUT's extension names.
+
+    Call logs and .gtrace files turn into each other without loss. A register trace (.vood) keeps only what the driver
+    sends to the chip, so there is no way back from it.
+    """
+    from glide.traces.convert import convert
+
+    with progress(source.name) as update:
+        convert(source, target, on_progress=lambda fraction: update(fraction, ""))

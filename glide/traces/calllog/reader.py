@@ -1,0 +1,211 @@
+"""Reads a call log as a command stream."""
+
+import difflib
+import io
+import re
+import reprlib
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+import msgspec
+
+from glide.api import stream, table
+from glide.api.constants import VERSIONS
+from glide.api.schema import Call, Kind
+from glide.api.stream import Reply, StreamError
+from glide.errors import TraceError
+from glide.traces.calllog import forms
+from glide.traces.source import Source
+from glide.traces.trace import Batch, CallTrace
+
+_BATCH_BYTES = 128 << 10
+_ABSENT = msgspec.Raw(b"null")
+
+# Lax decoding takes 1.0 for 1.
+_decoder = partial(msgspec.json.Decoder, strict=False)
+_FAULTS = (msgspec.DecodeError, StreamError, RecursionError)
+
+_quote = reprlib.Repr()
+_quote.maxstring = 60
+
+
+class _Header(msgspec.Struct):
+    format: str = ""
+    version: int | None = None
+    api: int | None = None
+    title: str | None = None
+
+
+class _Line(msgspec.Struct, gc=False):
+    """The types of the other parts follow from `call`, so they are parsed later."""
+
+    call: str
+    args: msgspec.Raw = msgspec.Raw(b"[]")
+    result: msgspec.Raw = _ABSENT
+    out: msgspec.Raw = _ABSENT
+
+
+class CallLog(CallTrace):
+    format = "call log"
+
+    def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
+        super().__init__(file, name)
+        self._text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
+        self._lines = self._read_lines()
+        number, text = next(self._lines, (1, "{}"))
+        try:
+            self._read_header(text)
+        except _FAULTS as fault:
+            raise self._error(number, text, fault) from fault
+
+    def batches(self) -> Iterator[Batch]:
+        parse, api = _decoder(_Line).decode, self.api
+        records, lines, index = bytearray(), [], 0
+        try:
+            for number, text in self._lines:
+                try:
+                    line = parse(text)
+                    encoded = _args_encoder(api, line.call)(line.args)
+                    if line.result is not _ABSENT or line.out is not _ABSENT:
+                        encoded += _encode_reply(api, line)
+                except _FAULTS as fault:
+                    raise self._error(number, text, fault) from fault
+                records += encoded
+                lines.append(number)
+                if len(records) >= _BATCH_BYTES:
+                    yield Batch(records, index, lines)
+                    records, lines, index = bytearray(), [], index + len(lines)
+        except TraceError:
+            yield Batch(records, index, lines)
+            raise
+        yield Batch(records, index, lines)
+
+    def _read_lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, with its number."""
+        number = last_filled = 0
+        for number, text in enumerate(iter(partial(self._text.readline, forms.MAX_LINE_BYTES + 1), ""), 1):
+            if len(text) > forms.MAX_LINE_VALUES:
+                try:
+                    forms.check_line_size(len(text), text.count(","))
+                except StreamError as fault:
+                    raise TraceError(f"{self.name}:{number}: {fault}") from fault
+            if not text.isspace():
+                last_filled = number
+                yield number, text
+            elif number - last_filled > forms.MAX_BLANK_LINES:
+                raise TraceError(f"{self.name}:{number}: the limit is {forms.MAX_BLANK_LINES} blank lines in a row")
+        if failure := self._file.raw.failure:
+            raise TraceError(f"{self.name}:{number + 1}: {failure}")
+
+    def _read_header(self, text: str) -> None:
+        header = _decoder(_Header).decode(text)
+        if header.format != forms.FORMAT:
+            example = f'{{"format":"{forms.FORMAT}","version":{forms.VERSION},"api":2}}'
+            raise StreamError(f"a call log must open with a header such as {example}")
+        if header.version != forms.VERSION:
+            raise StreamError(f'the header\'s "version" must be {forms.VERSION}, but it is {header.version or "not"}')
+        if header.api is None or header.api not in VERSIONS:
+            raise StreamError(f'the header\'s "api" must be 2 or 3, but it is {header.api or "not"}')
+        self.api, self.title = header.api, header.title
+
+    def _error(self, number: int, text: str, fault: Exception) -> TraceError:
+        if isinstance(fault, RecursionError):
+            cause = "the line's values are nested too deeply"
+        elif isinstance(fault, StreamError):
+            cause = str(fault)
+        elif not text.endswith("\n") and (self._file.raw.failure or "truncated" in str(fault)):
+            cause = self._file.raw.failure or "the trace is cut short: the file ends in the middle of this line"
+        elif isinstance(fault, msgspec.ValidationError):
+            cause = f"each line must be an object such as {_EXAMPLE}: {_reworded(fault)}"
+        else:
+            detail = str(fault).removeprefix("JSON is malformed: ").replace("Input data was truncated", "it ends early")
+            cause = f"the line is not JSON: {detail}"
+        return TraceError(f"{self.name}:{number}: {cause}")
+
+
+_EXAMPLE = '{"call":"grBufferSwap","args":[1]}'
+
+
+def _find_call(api: int, name: str) -> Call:
+    calls = table.calls(api)
+    if name not in calls:
+        other = next(version for version in VERSIONS if version != api)
+        if name in table.calls(other):
+            raise StreamError(f'unknown call {name}: it belongs to Glide {other}, but the header says "api":{api}')
+        guesses = difflib.get_close_matches(name[:100], calls, n=1, cutoff=0.8)
+        raise StreamError(f"unknown call {_quote.repr(name)}" + "".join(f". Is it {guess}?" for guess in guesses))
+    if calls[name].host_only:
+        raise StreamError(f"{name} only concerns the host, so a call log cannot hold it")
+    return calls[name]
+
+
+@cache
+def _args_encoder(api: int, name: str) -> Callable[[msgspec.Raw], bytes]:
+    """The function from a line's `args` to its record."""
+    call = _find_call(api, name)
+    param_forms = [forms.FORMS[param.kind] for param in call.params]
+    parse = _decoder(tuple[*(form.json_type for form in param_forms)]).decode  # type: ignore[misc]
+    pack = _packer(call, param_forms)
+
+    def encode(args: msgspec.Raw) -> bytes:
+        try:
+            return pack(parse(args))
+        except msgspec.ValidationError as fault:
+            raise StreamError(_explain_args(call, args)) from fault
+
+    return encode
+
+
+def _packer(call: Call, param_forms: list[forms.Form]) -> Callable[[tuple[Any, ...]], bytes]:
+    if call.params and all(param.kind is Kind.VERTEX for param in call.params):
+        # Nearly all the lines of a long log. Their record is the vertices end to end.
+        header = stream.HEADER.pack(call.opcode, 4 * call.fixed_words)
+        return lambda vertices: header + b"".join(map(forms.read_vertex, vertices))
+    readers = [form.read for form in param_forms]
+    return lambda args: stream.encode(call, [read(value) for read, value in zip(readers, args, strict=True)])
+
+
+def _explain_args(call: Call, raw: msgspec.Raw) -> str:
+    try:
+        args = msgspec.json.decode(raw, type=list[msgspec.Raw])
+    except msgspec.ValidationError:
+        return f'{call.name}: "args" must be a list'
+    if len(args) != len(call.params):
+        names = ", ".join(param.name for param in call.params)
+        wanted = f"{len(call.params)} argument{'s' * (len(call.params) != 1)}" + (f" ({names})" if names else "")
+        return f"{call.name} takes {wanted}, but the line has {len(args)}"
+    for position, (param, value) in enumerate(zip(call.params, args, strict=True), 1):
+        try:
+            _decoder(forms.FORMS[param.kind].json_type).decode(value)
+        except msgspec.ValidationError as fault:
+            return f"{call.name}: argument {position} ({param.name}) is {_excerpt(value)}: {_reworded(fault)}"
+    return f"{call.name}: the arguments do not fit"
+
+
+def _encode_reply(api: int, line: _Line) -> bytes:
+    call = _find_call(api, line.call)
+    result = _read_reply_part(call, "result", line.result, forms.result_form(call))
+    out = _read_reply_part(call, "out", line.out, forms.out_form(call))
+    return b"" if result is None and out is None else stream.encode_expect(Reply(result, out))
+
+
+def _read_reply_part(call: Call, key: str, raw: msgspec.Raw, form: forms.Form) -> Any:
+    try:
+        return form.read(msgspec.json.decode(raw, type=form.json_type, strict=False))
+    except msgspec.ValidationError as fault:
+        cause = "the call gives none" if form.json_type is None else _reworded(fault)
+        raise StreamError(f'{call.name}: "{key}" is {_excerpt(raw)}: {cause}') from fault
+
+
+def _excerpt(raw: msgspec.Raw) -> str:
+    return bytes(memoryview(raw)[:40]).decode(errors="replace") + "..." * (len(raw) > 40)
+
+
+def _reworded(fault: msgspec.ValidationError) -> str:
+    """msgspec's message, in JSON's terms and not Python's."""
+    text = str(fault)[:200].replace(" - at `$.", ", in `").replace(" - at `$", ", in `")
+    text = re.sub(r"Invalid enum value .*?(?=, in `|$)", "expected a number", text)
+    for python, json in {"bool | int": "integer", "float | str": "number", "bytes": "base64", "str": "string"}.items():
+        text = re.sub(rf"(?<=`){re.escape(python)}\b", json, text)
+    return text[0].lower() + text[1:]

@@ -1,0 +1,46 @@
+"""Telling a trace's format from its content."""
+
+import codecs
+import io
+from pathlib import Path
+
+from glide.errors import TraceError
+from glide.files import StrPath
+from glide.traces import gtrace, vood
+from glide.traces.calllog import CallLog
+from glide.traces.registers import RegisterTrace
+from glide.traces.source import Source
+from glide.traces.trace import CallTrace
+
+CAPTURE_TRACE, CAPTURE_STATE = "trace.bin", "state.bin"
+
+
+def open_trace(path: StrPath) -> CallTrace | RegisterTrace:
+    """A call log, a .gtrace or a register trace, plain or in xz; or a SpinalVoodoo capture's folder."""
+    file_path, state = Path(path), None
+    if file_path.is_dir():
+        if not (file_path / CAPTURE_TRACE).exists():
+            raise TraceError(f"{path}: this is a folder, and it has no {CAPTURE_TRACE} as a capture's would")
+        state = file_path / CAPTURE_STATE if (file_path / CAPTURE_STATE).exists() else None
+        file_path /= CAPTURE_TRACE
+    file, name = io.BufferedReader(Source(file_path)), str(file_path)
+    try:
+        head = file.peek()
+        if head.startswith(gtrace.MAGIC):
+            return gtrace.NativeTrace(file, name)
+        if head.startswith(vood.MAGIC):
+            return RegisterTrace(file, name, state)
+        if head and head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] in b"{":
+            return CallLog(file, name)
+        raise TraceError(f"{name}:1: {file.raw.failure or _what_it_is(head)}")
+    except BaseException:
+        file.close()
+        raise
+
+
+def _what_it_is(head: bytes) -> str:
+    if not head:
+        return "the file is empty"
+    if head.startswith(b"version https://git-lfs"):
+        return "this is a Git LFS pointer, not the trace itself. Run: git lfs pull"
+    return "not a trace: it starts like neither a call log (JSON Lines in UTF-8), a .gtrace nor a register trace"

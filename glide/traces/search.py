@@ -1,0 +1,37 @@
+"""Finding calls in a buffer of whole records, at native speed. A call takes its logged result along with it."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from glide.api.schema import Role
+from glide.api.stream import Bytes
+from glide.api.table import calls_by_opcode
+from glide.traces import _scan
+
+
+def count_calls(records: Bytes) -> int:
+    """Raises ValueError unless the records are whole."""
+    return _scan.find(records, 0, len(records), b"")[1]
+
+
+def call_from(records: Bytes, start: int, offset: int) -> int:
+    """Where the first call begins at or after `offset`, or else the end. `start` is an earlier record's place."""
+    return _scan.find(records, start, offset, b"")[0]
+
+
+def end_of_call(records: Bytes, start: int) -> int:
+    return call_from(records, start, start + 1)
+
+
+def calls_with(records: Bytes, api: int, *roles: Role) -> Iterator[tuple[int, int]]:
+    """The start and end of each call that has one of these roles."""
+    wanted, end = _opcode_flags(api, roles), 0
+    while (start := _scan.find(records, end, len(records), wanted)[0]) < len(records):
+        end = end_of_call(records, start)
+        yield start, end
+
+
+@cache
+def _opcode_flags(api: int, roles: tuple[Role, ...]) -> bytes:
+    calls = calls_by_opcode(api)
+    return bytes(opcode in calls and calls[opcode].role in roles for opcode in range(max(calls) + 1))

@@ -1,0 +1,80 @@
+"""A trace file's bytes, plain or through xz."""
+
+import io
+import lzma
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from glide.errors import TraceError
+
+XZ_MAGIC = b"\xfd7zXZ\0"
+MAX_XZ_MEMORY = 128 << 20  # `xz -9` needs 65 MiB.
+
+_BLOCK_BYTES = 64 << 10
+
+
+class Source(io.RawIOBase):
+    """Reads forwards only, so a pipe will do.
+
+    Damage ends the data early and sets `failure`. That way a reader uses all that came before, and then says where
+    it had got to.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.failure: str | None = None
+        self._file: io.BufferedIOBase = io.BytesIO()
+        try:
+            self._file = path.open("rb")
+        except OSError as error:
+            raise TraceError(f"{path}: cannot read: {error.strerror}") from error
+        self._size = os.fstat(self._file.fileno()).st_size
+        self._blocks = self._read_blocks()
+        self._unread = memoryview(b"")
+
+    @property
+    def progress(self) -> float | None:
+        """How much of the file has been read, from 0 to 1, if its size is known."""
+        return min(self._file.tell() / self._size, 1) if self._size and self._file.seekable() else None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._unread:
+            self._unread = memoryview(next(self._blocks, b""))
+        count = min(len(buffer), len(self._unread))
+        buffer[:count], self._unread = self._unread[:count], self._unread[count:]
+        return count
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+    def _read_blocks(self) -> Iterator[bytes]:
+        try:
+            block = self._file.read(_BLOCK_BYTES)
+            if block.startswith(XZ_MAGIC):
+                yield from filter(None, self._decompress(block))
+                return
+            while block:
+                yield block
+                block = self._file.read(_BLOCK_BYTES)
+        except OSError as error:
+            self.failure = f"cannot read: {error.strerror}"
+        except lzma.LZMAError as error:
+            self.failure = f"the xz data cannot be unpacked: {str(error).lower()}"
+
+    def _decompress(self, block: bytes) -> Iterator[bytes]:
+        """`lzma.open` has no limit on memory, and takes damage after the first of several streams for the end."""
+        while block:
+            xz = lzma.LZMADecompressor(lzma.FORMAT_XZ, MAX_XZ_MEMORY)
+            yield xz.decompress(block, _BLOCK_BYTES)
+            while not xz.eof:
+                block = b""
+                if xz.needs_input and not (block := self._file.read(_BLOCK_BYTES // 4)):
+                    self.failure = "the trace is cut short: its xz data ends early"
+                    return
+                yield xz.decompress(block, _BLOCK_BYTES)
+            block = (xz.unused_data + self._file.read(len(XZ_MAGIC))).lstrip(b"\0")

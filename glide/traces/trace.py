@@ -1,0 +1,114 @@
+"""What the formats have in common. A trace is read once, from start to end, and holds only a piece at a time."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+from glide.api import stream
+from glide.api.schema import Call
+from glide.api.stream import Bytes, Reply, StreamError
+from glide.errors import TraceError
+from glide.traces.search import end_of_call
+from glide.traces.source import Source
+
+
+class Batch(NamedTuple):
+    """Whole calls of a command stream. Calls are numbered from 0, and in a call log each has a line."""
+
+    records: Bytes
+    first_index: int
+    lines: Sequence[int] | None = None
+
+    def line(self, index: int) -> int | None:
+        return None if self.lines is None else self.lines[index - self.first_index]
+
+
+class LoggedCall(NamedTuple):
+    index: int  # type: ignore[assignment]
+    line: int | None
+    call: Call
+    args: list[Any]  # As glide.api.stream gives them.
+    expected: Reply | None  # What it gave back when it was logged.
+    records: Bytes  # Its record, and that of `expected`.
+
+
+def decode_call(api: int, records: Bytes) -> tuple[Call, list[Any], Reply | None]:
+    """One call's record, and its logged result if that follows. Raises StreamError."""
+    first, *rest = stream.records(records)
+    if first.opcode == stream.EXPECT or len(rest) > 1:
+        raise StreamError("a logged result follows no call")
+    call, args = stream.decode(api, first.opcode, first.payload)
+    return call, args, stream.decode_expect(call, rest[0].payload) if rest else None
+
+
+class Trace:
+    """An open trace. `name` is for messages."""
+
+    format: str
+    title: str | None = None
+
+    def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
+        self.name = name
+        self._file = file
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+    @property
+    def progress(self) -> float | None:
+        """How much has been read, from 0 to 1, or None from a pipe."""
+        return self._file.raw.progress
+
+
+class CallTrace(Trace, ABC):
+    """A trace of Glide calls: a call log or a .gtrace."""
+
+    api: int
+
+    @abstractmethod
+    def batches(self) -> Iterator[Batch]:
+        """The command stream. At a fault it raises TraceError, once everything before has been given."""
+
+    def calls(self) -> Iterator[LoggedCall]:
+        """Each call, decoded but not run."""
+        for batch in self.batches():
+            start, index = 0, batch.first_index
+            while start < len(batch.records):
+                logged = self.call_at(batch, start, index)
+                yield logged
+                start, index = start + len(logged.records), index + 1
+
+    def call_at(self, batch: Batch, start: int, index: int) -> LoggedCall:
+        records = memoryview(batch.records)[start : end_of_call(batch.records, start)]
+        try:
+            return LoggedCall(index, batch.line(index), *decode_call(self.api, records), records)
+        except StreamError as error:
+            raise TraceError(f"{self.place(batch, index)}: {error}") from error
+
+    def place(self, batch: Batch, index: int) -> str:
+        """The file and the line, or else the call's number, to open a message with."""
+        line = batch.line(index)
+        return f"{self.name}: call {index}" if line is None else f"{self.name}:{line}"
+
+
+class Encoder(ABC):
+    """Writes a command stream to a file in one format."""
+
+    @abstractmethod
+    def write(self, records: Bytes) -> None:
+        """Take whole records, of which nothing need be kept alive afterwards."""
+
+    @abstractmethod
+    def flush(self) -> None:
+        """Give the file all that was written."""
+
+    def finish(self) -> None:
+        """Flush, and mark the end if the format has a mark."""
+        self.flush()
