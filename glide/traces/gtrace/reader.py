@@ -1,0 +1,153 @@
+"""Reads a .gtrace as a command stream."""
+
+import io
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import zstandard
+
+from glide.api import stream
+from glide.api.constants import VERSIONS
+from glide.api.schema import Role
+from glide.api.stream import Bytes
+from glide.errors import TraceError
+from glide.traces.gtrace.layout import (
+    CHUNK,
+    ENTRY,
+    MAX_BLOB_BYTES,
+    MAX_CHUNK_BYTES,
+    MAX_TITLE_BYTES,
+    MIN_BLOB_BYTES,
+    START,
+    VERSION,
+    WORD,
+    Kind,
+    Store,
+)
+from glide.traces.search import calls_with, count_calls
+from glide.traces.source import Source
+from glide.traces.trace import Batch, CallTrace
+
+
+class _Chunk(NamedTuple):
+    kind: bytes
+    content: bytes
+    entries: int
+
+
+class _Fault(ValueError):
+    """What is wrong with the chunk in hand."""
+
+
+class NativeTrace(CallTrace):
+    format = "gtrace"
+
+    def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
+        super().__init__(file, name)
+        self._zstd = zstandard.ZstdDecompressor()
+        self._offset = self._chunks = 0
+        self._store = Store()
+        self._blobs: dict[int, bytes] = {}
+        try:
+            self._read_head()
+        except _Fault as fault:
+            raise TraceError(f"{name}: in the header: {fault}") from fault
+
+    def batches(self) -> Iterator[Batch]:
+        calls = frames = 0
+        while True:
+            offset = self._offset
+            try:
+                records = self._read_calls()
+                if records is None:
+                    return
+                batch = Batch(records, calls)
+                calls += count_calls(records)
+            except ValueError as fault:
+                place = f"byte {offset}, after {calls} calls and {frames} frames"
+                raise TraceError(f"{self.name}: {place}: {fault}") from fault
+            frames += sum(1 for _ in calls_with(records, self.api, Role.SWAP))
+            yield batch
+
+    def _read_head(self) -> None:
+        _, version = START.unpack(self._read(START.size))
+        if version != VERSION:
+            raise _Fault(f"the file has format version {version}, but this softglide reads version {VERSION}")
+        kind, content, _ = self._read_chunk()
+        if kind != Kind.HEAD or not WORD.size <= len(content) <= WORD.size + MAX_TITLE_BYTES:
+            raise _Fault(f"the first chunk must be a HEAD, with a title of at most {MAX_TITLE_BYTES} bytes")
+        (self.api,) = WORD.unpack_from(content)
+        self.title = content[WORD.size :].decode(errors="replace") or None
+        if self.api not in VERSIONS:
+            raise _Fault(f"the Glide version must be 2 or 3, not {self.api}")
+
+    def _read_calls(self) -> Bytes | None:
+        if not self._file.peek(1) and not self._file.raw.failure:
+            raise _Fault("the trace is cut short: the file ends here, and the recording was never closed")
+        chunk = self._read_chunk()
+        if chunk.kind == Kind.END:
+            if self._file.peek(1):
+                raise _Fault("more data follows the end mark")
+            return None
+        if chunk.kind != Kind.CALLS:
+            raise _Fault(f"a chunk of kind {chunk.kind.decode('latin-1')!r} cannot stand here")
+        records = self._with_blobs(chunk) if chunk.entries else chunk.content
+        if records[: WORD.size] == WORD.pack(stream.EXPECT):
+            raise _Fault("a logged result follows no call")
+        return records
+
+    def _read_chunk(self) -> _Chunk:
+        header = self._read(CHUNK.size)
+        if self._read(WORD.size) != WORD.pack(zlib.crc32(header)):
+            raise _Fault("the file is damaged: a chunk's header fails its checksum")
+        kind, number, stored, size, entries = CHUNK.unpack(header)
+        if number != self._chunks:
+            raise _Fault(f"chunk {self._chunks} should come next, not chunk {number}")
+        if max(stored, size) > MAX_CHUNK_BYTES:
+            raise _Fault(f"a chunk has {max(stored, size)} bytes, and the limit is {MAX_CHUNK_BYTES}")
+        packed = self._read(stored)
+        self._chunks += 1
+        try:
+            frame = zstandard.get_frame_parameters(packed)
+            if frame.content_size != size or not frame.has_checksum:
+                raise _Fault("the file is damaged: a chunk's zstd frame must state its size and have a checksum")
+            return _Chunk(kind, self._zstd.decompress(packed, allow_extra_data=False), entries)
+        except zstandard.ZstdError as error:
+            raise _Fault(f"the file is damaged: {error}") from error
+
+    def _read(self, size: int) -> bytes:
+        data = self._file.read(size)
+        self._offset += len(data)
+        if len(data) < size:
+            cut = f"the trace is cut short: the file ends inside a chunk, at byte {self._offset}"
+            raise _Fault(self._file.raw.failure or cut)
+        return data
+
+    def _with_blobs(self, chunk: _Chunk) -> bytearray:
+        """Put the repeated blobs back, and keep the new ones."""
+        table_start = len(chunk.content) - chunk.entries * ENTRY.size
+        if table_start < 0:
+            raise _Fault(f"the chunk has no room for its {chunk.entries} blob entries")
+        content = memoryview(chunk.content)
+        literals, records, done = content[:table_start], bytearray(), 0
+        for place, number, size in ENTRY.iter_unpack(content[table_start:]):
+            is_new = number == self._store.next_number
+            end = place + size * is_new
+            if not (done <= place and end <= len(literals) and MIN_BLOB_BYTES <= size <= MAX_BLOB_BYTES):
+                raise _Fault(f"blob {number} cannot have {size} bytes at {place}")
+            records += literals[done:end]
+            done = end
+            if is_new:
+                self._blobs[number] = bytes(literals[place:end])
+                for forgotten in self._store.add(size):
+                    del self._blobs[forgotten]
+            elif len(self._blobs.get(number, b"")) == size:
+                self._store.use(number)
+                records += self._blobs[number]
+            else:
+                raise _Fault(f"no blob {number} of {size} bytes is in the store")
+            if len(records) + len(literals) - done > MAX_CHUNK_BYTES:
+                raise _Fault(f"with its blobs, a chunk passes the limit of {MAX_CHUNK_BYTES} bytes")
+        records += literals[done:]
+        return records

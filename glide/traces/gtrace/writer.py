@@ -1,0 +1,124 @@
+"""Writes a command stream as a .gtrace."""
+
+import hashlib
+import io
+import time
+import zlib
+
+import zstandard
+
+from glide.api import stream
+from glide.api.schema import Role
+from glide.api.stream import Bytes
+from glide.api.table import calls_by_opcode
+from glide.traces.gtrace.layout import (
+    CHUNK,
+    ENTRY,
+    MAGIC,
+    MAX_BLOB_BYTES,
+    MAX_TITLE_BYTES,
+    MIN_BLOB_BYTES,
+    START,
+    VERSION,
+    WORD,
+    Kind,
+    Store,
+)
+from glide.traces.search import call_from, calls_with
+from glide.traces.sink import Sink
+from glide.traces.trace import Encoder
+
+_CHUNK_BYTES = 1 << 20
+_LEVEL = 6
+
+
+class _PacedCompressor:
+    """Compresses a recording well while that takes a small share of the time, and otherwise hardly at all."""
+
+    SHARE = 0.04
+    MOST_SAVED_SECONDS = 0.01
+
+    def __init__(self) -> None:
+        self._thorough = zstandard.ZstdCompressor(1, write_checksum=True)
+        self._hasty = zstandard.ZstdCompressor(-1000, write_checksum=True)
+        self._saved_seconds, self._last = self.MOST_SAVED_SECONDS, time.perf_counter()
+
+    def compress(self, data: Bytes) -> bytes:
+        now = time.perf_counter()
+        self._saved_seconds = min(self._saved_seconds + self.SHARE * (now - self._last), self.MOST_SAVED_SECONDS)
+        self._last = now
+        if self._saved_seconds < 0:
+            return self._hasty.compress(data)
+        start = time.thread_time()
+        packed = self._thorough.compress(data)
+        self._saved_seconds -= time.thread_time() - start
+        return packed
+
+
+class NativeEncoder(Encoder):
+    def __init__(self, sink: Sink, api: int, title: str | None, live: bool) -> None:
+        self._sink, self._api = sink, api
+        self._zstd = _PacedCompressor() if live else zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
+        self._chunks = 0
+        self._literals = io.BytesIO()  # Rewound for each chunk, which keeps its memory warm.
+        self._entries = bytearray()
+        self._stream_bytes = 0  # What the chunk in hand stands for.
+        self._store = Store()
+        self._numbers: dict[bytes, int] = {}  # By digest.
+        self._digests: dict[int, bytes] = {}
+        sink.write(START.pack(MAGIC, VERSION))
+        self._write_chunk(Kind.HEAD, WORD.pack(api) + (title or "").encode(errors="replace")[:MAX_TITLE_BYTES])
+
+    def write(self, records: Bytes) -> None:
+        view, start = memoryview(records), 0
+        while start < len(view):
+            end = call_from(view, start, start + _CHUNK_BYTES - self._stream_bytes)
+            self._add(view[start:end])
+            if end < len(view):
+                self.flush()
+            start = end
+
+    def flush(self) -> None:
+        if self._stream_bytes:
+            self._literals.write(self._entries)
+            with self._literals.getbuffer()[: self._literals.tell()] as content:
+                self._write_chunk(Kind.CALLS, content, len(self._entries) // ENTRY.size)
+            self._literals.seek(0)
+            self._entries, self._stream_bytes = bytearray(), 0
+
+    def finish(self) -> None:
+        self.flush()
+        self._write_chunk(Kind.END, b"")
+
+    def _add(self, records: memoryview) -> None:
+        done = 0
+        for start, _ in calls_with(records, self._api, Role.DOWNLOAD, Role.STORE):
+            # The fixed part stays out of the blob, so that texels loaded at another address are still a repeat.
+            opcode, size = stream.HEADER.unpack_from(records, start)
+            payload = start + stream.HEADER.size
+            blob_start, blob_end = payload + 4 * calls_by_opcode(self._api)[opcode].fixed_words, payload + size
+            if MIN_BLOB_BYTES <= blob_end - blob_start <= MAX_BLOB_BYTES:
+                self._literals.write(records[done:blob_start])
+                self._add_blob(records[blob_start:blob_end])
+                done = blob_end
+        self._literals.write(records[done:])
+        self._stream_bytes += len(records)
+
+    def _add_blob(self, blob: memoryview) -> None:
+        digest = hashlib.sha256(blob).digest()
+        number = self._numbers.setdefault(digest, self._store.next_number)
+        self._entries += ENTRY.pack(self._literals.tell(), number, len(blob))
+        if number < self._store.next_number:
+            self._store.use(number)
+            return
+        self._literals.write(blob)
+        self._digests[number] = digest
+        for forgotten in self._store.add(len(blob)):
+            del self._numbers[self._digests.pop(forgotten)]
+
+    def _write_chunk(self, kind: Kind, content: Bytes, entries: int = 0) -> None:
+        packed = self._zstd.compress(content)
+        header = CHUNK.pack(kind.value, self._chunks, len(packed), len(content), entries)
+        self._sink.write(header + WORD.pack(zlib.crc32(header)))
+        self._sink.write(packed)
+        self._chunks += 1
