@@ -2,15 +2,19 @@
 
 import os
 import runpy
+import shlex
 import sys
+import sysconfig
 from pathlib import Path
-from types import ModuleType
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 NATIVE = Path("cext")
 GENERATED = Path("build/generated")
+LIBDIR = Path("glide/dropin/lib")
+DROPIN = runpy.run_path(str(NATIVE / "dropin/build.py"))
 
 # Floats are float32 operations, one rounding each, and integers wrap as the chip's do.
 COMPILE_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fwrapv", "-fno-strict-aliasing"]
@@ -27,10 +31,7 @@ DIRECTIVES = {
 
 def generate_sources() -> None:
     """Write the files that follow from the register and API tables."""
-    # The tables are imported without their packages, which need the modules about to be built.
-    for package in ("glide", "hw"):
-        sys.modules[package] = ModuleType(package)
-        sys.modules[package].__path__ = [package]
+    DROPIN["import_tables_alone"]()
     GENERATED.mkdir(parents=True, exist_ok=True)
     for generator in sorted(NATIVE.glob("generate/*.py")):
         for name, text in runpy.run_path(str(generator))["sources"]().items():
@@ -52,6 +53,8 @@ def extensions() -> list[Extension]:
     """Each .pyx opens by naming its module. A Python file that opens with `# cython:` is compiled where it is."""
     found = []
     for source in sorted(NATIVE.glob("**/*.pyx")):
+        if source.parent.name == "dropin" and sys.platform != "linux":
+            continue
         found.append(extension(source.read_text().splitlines()[0].removeprefix("# module: "), source))
     for source in sorted(Path("glide").glob("**/*.py")):
         if source.read_text().startswith("# cython:"):
@@ -59,8 +62,21 @@ def extensions() -> list[Extension]:
     return found
 
 
+class BuildWithLibraries(build_ext):
+    """Also builds the drop-in libraries, which are plain shared objects and no Python modules."""
+
+    def run(self) -> None:
+        super().run()
+        folder = LIBDIR if self.inplace else self.build_lib / LIBDIR
+        compiler = os.environ.get("CC", sysconfig.get_config_var("CC"))
+        command = shlex.split(f"{compiler} {os.environ.get('CFLAGS', '')} {os.environ.get('LDFLAGS', '')}")
+        DROPIN["build_libraries"](folder, Path(self.build_temp), command)
+        DROPIN["install_launcher"](folder, sys.executable if self.inplace else "")
+
+
 generate_sources()
 setup(
+    cmdclass={"build_ext": BuildWithLibraries} if sys.platform == "linux" else {},
     ext_modules=cythonize(
         extensions(),
         build_dir="build/cython",

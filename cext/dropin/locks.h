@@ -1,0 +1,18 @@
+/* grLfbLock and grLfbUnlock: which memory a lock gets, and keeping it in step with the card. */
+#pragma once
+
+#include <stdbool.h>
+
+extern struct locks {
+    bool are_held;
+    bool is_everything_stale; /* Set by any call that may change a pixel. */
+} locks;
+
+/* Takes up a new device. A forked child may hold locks already. */
+void locks_attach(void);
+
+/* While a lock is held, these two surround every call. */
+void locks_send_stores(void);
+void locks_refresh(void);
+
+void locks_free(void);

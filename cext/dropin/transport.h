@@ -1,0 +1,53 @@
+/* The host's end of the channel. Only the thread that is inside a call (session.h) may use it.
+ * With no device, calls go nowhere and every answer is 0. */
+#pragma once
+
+#include "channel.h"
+
+/* The most that one `transport_reserve` may ask for. */
+enum { MAX_RESERVATION = RING_BYTES / 8 };
+
+extern struct transport {
+    struct channel *channel;
+    uint32_t position; /* Of the next byte of stream. */
+    uint32_t limit;    /* Up to here, writing needs no word with the device. */
+    uint8_t *ring;
+    bool is_lost;
+    struct screen screen; /* As of the latest answer. */
+} transport;
+
+/* Starts a device. Returns 0 or an errno. */
+int transport_open(void);
+/* Lets the device finish its files, and waits for it to end. */
+void transport_finish(void);
+/* Lets go without a word to the device, as a forked child must. */
+void transport_close(void);
+
+uint8_t *transport_make_room(uint32_t bytes);
+
+/* Where to write the next `bytes` of a call. */
+static inline uint8_t *transport_reserve(uint32_t bytes)
+{
+    uint32_t start = transport.position;
+    if (transport.limit - start < bytes)
+        return transport_make_room(bytes);
+    transport.position += bytes;
+    return transport.ring + start % RING_BYTES;
+}
+
+void transport_put(const void *data, size_t bytes);
+
+/* From here on the device can play the call, even if the host crashes. */
+static inline void transport_end_call(void)
+{
+    if (transport.channel)
+        atomic_store_explicit(&transport.channel->complete, transport.position, memory_order_release);
+}
+
+/* Wakes the device, and waits for it to finish the frame before this one: the host runs at most a frame ahead. */
+void transport_end_frame(void);
+
+/* Waits for the device to play every call so far. Any output is then in the channel. */
+struct answer transport_ask(struct question question);
+
+bool transport_take_error(struct error *error);
