@@ -32,6 +32,10 @@ class MissingExtraError(GlideError, ImportError):
     """An optional dependency is not installed."""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Surrounds the import of an optional dependency, so that its absence says what to install."""

@@ -1,7 +1,20 @@
+from pathlib import Path
+
 import pytest
 from typer.testing import CliRunner
 
 from glide.cli import application
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--conformance",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="also replay the traces of each folder under DIR that has an expected.json",
+    )
 
 
 @pytest.fixture

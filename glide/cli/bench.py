@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from glide.cli._options import Json, Threads, TraceArgument
-from glide.cli._terminal import counted
-from glide.errors import UsageError
+from glide.errors import UsageError, counted
 
 
 def command(

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from glide.cli._options import Threads, TraceArgument
-from glide.cli._terminal import Status, counted, printable, progress, warn
-from glide.errors import UsageError
+from glide.cli._terminal import Status, printable, progress, warn
+from glide.errors import UsageError, counted
 from glide.files import refuse_overwriting
 
 _MESSAGES_SHOWN = 20

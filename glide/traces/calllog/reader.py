@@ -14,7 +14,7 @@ from glide.api import stream, table
 from glide.api.constants import VERSIONS
 from glide.api.schema import Call, Kind
 from glide.api.stream import Reply, StreamError
-from glide.errors import TraceError
+from glide.errors import TraceError, counted
 from glide.traces.calllog import forms
 from glide.traces.source import Source
 from glide.traces.trace import Batch, CallTrace
@@ -104,9 +104,11 @@ class CallLog(CallTrace):
             example = f'{{"format":"{forms.FORMAT}","version":{forms.VERSION},"api":2}}'
             raise StreamError(f"a call log must open with a header such as {example}")
         if header.version != forms.VERSION:
-            raise StreamError(f'the header\'s "version" must be {forms.VERSION}, but it is {header.version or "not"}')
+            raise StreamError(
+                f'the header\'s "version" must be {forms.VERSION}, but it is {header.version or "missing"}'
+            )
         if header.api is None or header.api not in VERSIONS:
-            raise StreamError(f'the header\'s "api" must be 2 or 3, but it is {header.api or "not"}')
+            raise StreamError(f'the header\'s "api" must be 2 or 3, but it is {header.api or "missing"}')
         self.api, self.title = header.api, header.title
 
     def _error(self, number: int, text: str, fault: Exception) -> TraceError:
@@ -173,7 +175,7 @@ def _explain_args(call: Call, raw: msgspec.Raw) -> str:
         return f'{call.name}: "args" must be a list'
     if len(args) != len(call.params):
         names = ", ".join(param.name for param in call.params)
-        wanted = f"{len(call.params)} argument{'s' * (len(call.params) != 1)}" + (f" ({names})" if names else "")
+        wanted = counted(len(call.params), "argument") + (f" ({names})" if names else "")
         return f"{call.name} takes {wanted}, but the line has {len(args)}"
     for position, (param, value) in enumerate(zip(call.params, args, strict=True), 1):
         try:

@@ -11,7 +11,7 @@ from glide.api import stream
 from glide.api.constants import VERSIONS
 from glide.api.schema import Role
 from glide.api.stream import Bytes
-from glide.errors import TraceError
+from glide.errors import TraceError, counted
 from glide.traces.gtrace.layout import (
     CHUNK,
     ENTRY,
@@ -65,7 +65,7 @@ class NativeTrace(CallTrace):
                 batch = Batch(records, calls)
                 calls += count_calls(records)
             except ValueError as fault:
-                place = f"byte {offset}, after {calls} calls and {frames} frames"
+                place = f"byte {offset}, after {counted(calls, 'call')} and {counted(frames, 'frame')}"
                 raise TraceError(f"{self.name}: {place}: {fault}") from fault
             frames += sum(1 for _ in calls_with(records, self.api, Role.SWAP))
             yield batch

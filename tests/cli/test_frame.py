@@ -1,0 +1,59 @@
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from glide.cli._terminal import printable
+
+GLIDE = [sys.executable, "-m", "glide"]
+SAMPLE = Path(__file__).parents[1] / "traces/samples/v1.jsonl"
+
+
+def test_help_lists_the_commands(cli):
+    result = cli("--help")
+    assert result.exit_code == 0
+    assert {"bench", "convert", "replay"} <= set(result.stdout.split())
+
+
+def test_a_mistyped_command_is_bad_usage_with_a_suggestion(cli):
+    result = cli("repaly")
+    assert result.exit_code == 2
+    assert "Did you mean 'replay'" in result.stderr
+
+
+def test_control_characters_never_reach_the_terminal():
+    assert printable("é\x1b[2J\x9b\r[red]") == r"é\x1b[2J\x9b\r[red]"
+
+
+def test_a_full_standard_output_is_one_message():
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run([*GLIDE, "replay", SAMPLE, "--hashes"], stdout=full, stderr=subprocess.PIPE)
+    assert (run.returncode, run.stderr) == (2, b"glide: No space left on device\n")
+
+
+@pytest.mark.parametrize(("stop", "said"), [(signal.SIGINT, b"glide: interrupted\n"), (signal.SIGTERM, b"")])
+def test_a_stopped_command_leaves_no_traceback_and_no_file(tmp_path, stop, said):
+    command = [*GLIDE, "convert", "/dev/stdin", tmp_path / "out.gtrace"]
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job inherits "ignore".
+    ) as glide:
+        glide.stdin.write(SAMPLE.read_bytes() + b'{"call":"grSstIdle"}\n' * 50_000)  # More than a pipe holds.
+        glide.stdin.flush()
+        assert list(tmp_path.iterdir())
+        glide.send_signal(stop)
+        assert (glide.communicate()[1], glide.returncode) == (said, 128 + stop)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_replay_imports_nothing_heavy():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", *GLIDE[1:], "replay", SAMPLE], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "glide.traces.player" in imported
+    assert not imported & {"PIL", "rich", "jinja2", "pygame", "hw.model", "glide.scene", "glide.card"}
