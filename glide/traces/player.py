@@ -117,6 +117,9 @@ class CallPlayer(Player):
 
     A logged result that differs goes to `on_mismatch`, or without one raises MismatchError. `on_warning` hears of
     each call that the driver ignores, and of each error that Glide would report to the program.
+
+    For tools that follow the chip's tap, `on_batch` gets each batch as it becomes `batch`, and `on_restore` the
+    number of each snapshot record once it has run.
     """
 
     trace: CallTrace
@@ -132,8 +135,10 @@ class CallPlayer(Player):
         self.trace = trace
         self.driver = Driver(trace.api, self.chip)
         self.on_mismatch, self.on_warning = on_mismatch, on_warning
+        self.on_batch: Callable[[Batch], None] | None = None
+        self.on_restore: Callable[[int], None] | None = None
         self._batches = trace.batches()
-        self._batch, self._start = Batch(b"", 0), 0
+        self.batch, self._start = Batch(b"", 0), 0
 
     @property
     def index(self) -> int:
@@ -151,21 +156,21 @@ class CallPlayer(Player):
         while until is None or self.index < until:
             if not self._refill():
                 return Reached.END
-            stop = self._run(self._batch.records, limit=None if until is None else until - self.index)
+            stop = self._run(self.batch.records, limit=None if until is None else until - self.index)
             if Event.SWAP in stop.events:
                 return Reached.FRAME
         return Reached.INDEX
 
     def upcoming(self) -> LoggedCall | None:
         """The call that would run next, or None at the end."""
-        return self.trace.call_at(self._batch, self._start, self.index) if self._refill() else None
+        return self.trace.call_at(self.batch, self._start, self.index) if self._refill() else None
 
     def step(self) -> tuple[LoggedCall, Stop] | None:
         """Run one call. Gives it, with the driver's account of what came of it, or None at the end."""
         logged = self.upcoming()
         if logged is None:
             return None
-        records = memoryview(self._batch.records)[: self._start + len(logged.records)]
+        records = memoryview(self.batch.records)[: self._start + len(logged.records)]
         stop = self._run(records, also=Event.REPLY | Event.IGNORED | Event.ERROR)
         if self._start < len(records):
             self._run(records)  # Its logged result.
@@ -174,12 +179,14 @@ class CallPlayer(Player):
     def _refill(self) -> bool:
         """Bring a call to hand, if any is left."""
         while True:
-            records = self._batch.records
+            records = self.batch.records
             if self._start >= len(records):
                 batch = next(self._batches, None)
                 if batch is None:
                     return False
-                self._batch, self._start = batch, 0
+                self.batch, self._start = batch, 0
+                if self.on_batch:
+                    self.on_batch(batch)
             elif (call := call_from(records, self._start, self._start)) > self._start:
                 self._run(memoryview(records)[:call])  # The logged result of the call before.
             else:
@@ -193,7 +200,7 @@ class CallPlayer(Player):
             stop = self.driver.run(records, self._start, stop_at=events, limit=limit)
         except BadRecord as error:
             self._start = error.start
-            raise TraceError(f"{self.trace.place(self._batch, error.index)}: {error}") from error
+            raise TraceError(f"{self.trace.place(self.batch, error.index)}: {error}") from error
         self._start = stop.end
         self._react(stop)
         return stop
@@ -203,13 +210,15 @@ class CallPlayer(Player):
             self.frame_number += 1
         if stop.events & (Event.SWAP | Event.SCREEN | Event.RESTORE) and not self.driver.unfinished:
             self._note_screen()
+        if Event.RESTORE in stop.events and self.on_restore:
+            self.on_restore(stop.index)
         if Event.MISMATCH in stop.events:
-            message = f"{self.trace.place(self._batch, stop.index)}: {stop.message}"
+            message = f"{self.trace.place(self.batch, stop.index)}: {stop.message}"
             if not self.on_mismatch:
                 raise MismatchError(message)
             self.on_mismatch(message)
         elif stop.events & (Event.IGNORED | Event.ERROR) and self.on_warning:
-            self.on_warning(f"{self.trace.place(self._batch, stop.index)}: {stop.message}")
+            self.on_warning(f"{self.trace.place(self.batch, stop.index)}: {stop.message}")
 
 
 class RegisterPlayer(Player):
