@@ -1,6 +1,6 @@
 """The card behind its bus."""
 
-import os
+import weakref
 from types import TracebackType
 from typing import Literal, Self
 
@@ -11,17 +11,10 @@ from hw import _chip, registers
 from hw.bus import ACCESS
 from hw.frame import Frame
 from hw.snapshot import MEMORY_BYTES, STATE, Snapshot
-
-MAX_THREADS = 64
+from hw.threads import MAX_THREADS, Helpers, default_threads
 
 BufferName = Literal["front", "back", "aux"]
 _BUFFERS = {"front": registers.Buffer.FRONT, "back": registers.Buffer.BACK, "aux": registers.Buffer.AUX}
-
-
-def default_threads() -> int:
-    """One for each CPU that this process may run on. Past 8, the thread that feeds the others is the limit."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(allowed or 1, 8)
 
 
 class Chip:
@@ -39,6 +32,7 @@ class Chip:
         self.tmus = tmus
         self.threads = threads or default_threads()
         self._device = _chip.Device(tmus, MEMORY_BYTES[tmus], self.threads)
+        self._dismiss_helpers = weakref.finalize(self, Helpers(self._device, self.threads - 1).dismiss)
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +44,7 @@ class Chip:
 
     def close(self) -> None:
         """End the worker threads. The chip still works afterwards, on the caller's thread alone."""
-        self._device.stop_threads()
+        self._dismiss_helpers()
 
     @property
     def port(self) -> object:
@@ -121,8 +115,12 @@ class Chip:
         """A copy of the screen's part of a buffer, top row first. Pixels that do not exist are 0."""
         width, height = self.size
         pixels = np.empty((height, width), np.uint16)
-        self._device.copy_buffer(_BUFFERS[name], pixels)
+        self.copy_rows(name, 0, pixels)
         return pixels
+
+    def copy_rows(self, name: BufferName, first_row: int, out: NDArray[np.uint16]) -> None:
+        """Fill a (row, column) array from a buffer's left edge, with no register touched."""
+        self._device.copy_rows(_BUFFERS[name], first_row, out)
 
     def frame(self, buffer: Literal["front", "back"] = "front") -> Frame:
         return Frame(self.buffer(buffer), self.buffer("aux"), self.gamma)

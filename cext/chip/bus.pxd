@@ -1,0 +1,119 @@
+# cython: infer_types=True
+# The port's entries: decoding the 16 MiB window (chip reference, section 2).
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from chip.lfb cimport read_lfb_words, write_lfb_halves, write_lfb_words
+from chip.packet cimport write_packet
+from chip.parameters cimport load_ordinary_packet
+from chip.register_file cimport read_register, reset_registers, write_register
+from chip.scheduler cimport finish
+from chip.state cimport Chip, collect_counters, forget_pipelines
+from chip.texture_cache cimport empty_cache
+from chip.texture_memory cimport LEVELS, ROW_SHIFT, download, locate_level
+from chip.triangles cimport draw_triangle
+from chip.words cimport word_at
+from port cimport Port, TrianglePacket
+from register_map cimport LFB_SPACE, TEXTURE_SPACE, WINDOW_BYTES
+
+
+cdef inline Py_ssize_t write_texture_words(Chip* chip, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
+    """Write some of the words, and return how many."""
+    cdef int tmu = address >> 21 & 3, level = address >> 17 & 15
+    cdef uint32_t row_end = (address | (1 << ROW_SHIFT) - 1) + 1
+    count = min(count, <Py_ssize_t>(row_end - address) >> 2)
+    if tmu < chip.tmus and level < LEVELS:
+        registers = chip.registers.tmu[tmu]
+        download(&chip.texture_memory[tmu], registers, locate_level(registers, level), address, words, count)
+        chip.drawing.is_current = False
+    return count
+
+
+cdef inline void write_words(Port* port, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t done
+    while count > 0:
+        address &= WINDOW_BYTES - 4
+        if address >= TEXTURE_SPACE:
+            done = write_texture_words(<Chip*>port, address, words, count)
+        elif address >= LFB_SPACE:
+            done = write_lfb_words(<Chip*>port, address, words, count)
+        else:
+            write_register(<Chip*>port, address, word_at(words, 0))
+            done = 1
+        address, words, count = address + 4 * done, <const uint8_t*>words + 4 * done, count - done
+
+
+cdef inline void write(Port* port, uint32_t address, uint32_t value) noexcept nogil:
+    if address < LFB_SPACE:
+        write_register(<Chip*>port, address, value)
+    else:
+        write_words(port, address, &value, 1)
+
+
+cdef inline void write_halves(Port* port, uint32_t address, const void* halves, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t done
+    while count > 0:
+        address &= WINDOW_BYTES - 2
+        done = write_lfb_halves(<Chip*>port, address, halves, count) if LFB_SPACE <= address < TEXTURE_SPACE else 1
+        address, halves, count = address + 2 * done, <const uint8_t*>halves + 2 * done, count - done
+
+
+cdef inline void read_words(Port* port, uint32_t address, void* words, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t done
+    cdef uint32_t word
+    while count > 0:
+        address &= WINDOW_BYTES - 4
+        if LFB_SPACE <= address < TEXTURE_SPACE:
+            done = read_lfb_words(<Chip*>port, address, words, count)
+        else:
+            word, done = read_register(<Chip*>port, address) if address < LFB_SPACE else ~<uint32_t>0, 1
+            memcpy(words, &word, 4)
+        address, words, count = address + 4 * done, <uint8_t*>words + 4 * done, count - done
+
+
+cdef inline uint32_t read(Port* port, uint32_t address) noexcept nogil:
+    cdef uint32_t word = 0
+    read_words(port, address, &word, 1)
+    return word
+
+
+cdef inline void triangle(Port* port, const TrianglePacket* packet) noexcept nogil:
+    if load_ordinary_packet(<Chip*>port, packet):
+        draw_triangle(<Chip*>port)
+    else:
+        write_packet(port, packet, write)
+
+
+cdef inline void set_init_enable(Port* port, uint32_t value) noexcept nogil:
+    (<Chip*>port).registers.init_enable = value
+
+
+cdef inline void forget_everything(Chip* chip) noexcept nogil:
+    """Make ready for the registers and memories to be replaced."""
+    collect_counters(chip)
+    forget_pipelines(chip)
+    for tmu in range(chip.tmus):
+        empty_cache(&chip.texture_cache[tmu])
+
+
+cdef inline void reset(Port* port) noexcept nogil:
+    cdef Chip* chip = <Chip*>port
+    forget_everything(chip)
+    reset_registers(&chip.registers)
+    memset(<void*>&chip.parameters, 0, sizeof(chip.parameters))
+    memset(chip.frame_memory, 0, 2 * chip.frame_words)
+    for tmu in range(chip.tmus):
+        # Until the clock first ticks, the pages are untouched zeros that cost nothing.
+        if chip.texture_memory[tmu].clock:
+            memset(chip.texture_memory[tmu].data, 0, chip.texture_memory[tmu].size)
+
+
+cdef inline void finish_drawing(Port* port) noexcept nogil:
+    finish(&(<Chip*>port).scheduler)
+
+
+cdef inline void connect(Port* port) noexcept nogil:
+    port[0] = Port(
+        port.tag, write, read, triangle, write_words, write_halves, read_words, set_init_enable, reset, finish_drawing
+    )

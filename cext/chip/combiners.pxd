@@ -1,0 +1,165 @@
+# cython: infer_types=True
+# Reduces the combiners' control words (chip reference, 6.5 and 7.7) to the shortest program that gives their result.
+#
+# Steps are added for everything that the registers describe. Many reduce to nothing, because their result is one of
+# their inputs, and `prune_steps` then drops those whose result nothing reads.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from fields cimport field
+from pixels.pipeline cimport (
+    ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FLIPPED_FACTOR, LOD_FRACTION, MODULATE, ODD_LEVEL, SAMPLE,
+    TMU_OUTPUT, ZERO_PLANE, Operand, Pipeline, Step, plane_bits, tmu_plane
+)
+from register_map cimport (
+    COMBINER_ADD_LOCAL, COMBINER_ADD_LOCAL_ALPHA, COMBINER_FACTOR, COMBINER_INVERT, COMBINER_REVERSE_BLEND,
+    COMBINER_SUBTRACT_LOCAL, COMBINER_ZERO_OTHER, TEXTURE_MODE_ALPHA_ZERO_OTHER, TEXTURE_MODE_RGB_ZERO_OTHER,
+    TEXTURE_MODE_TRILINEAR
+)
+
+
+cdef struct Color:
+    Operand rgb
+    uint8_t alpha
+
+
+# One combiner's inputs.
+cdef struct Inputs:
+    Color other
+    Color local
+    uint8_t factor4
+    Color factor5
+    uint8_t odd_level  # Where this is 255, the blend is reversed.
+
+
+cdef inline Operand one_plane(int plane) noexcept nogil:
+    return Operand(plane, 0)
+
+
+cdef inline Color color_at(int plane) noexcept nogil:
+    return Color(Operand(plane, 1), plane + ALPHA)
+
+
+cdef inline Color grey(int plane) noexcept nogil:
+    return Color(one_plane(plane), plane)
+
+
+cdef inline uint64_t planes_of(Operand operand, int channels) noexcept nogil:
+    return plane_bits(operand.plane, channels if operand.stride else 1)
+
+
+cdef inline Step* add_step(Pipeline* pipeline, int operation, int output, int channels) noexcept nogil:
+    cdef Step* step = &pipeline.steps[pipeline.step_count]
+    pipeline.step_count += 1
+    step.operation, step.output, step.channels, step.flip, step.invert = operation, output, channels, 0, 0
+    step.other = step.local = step.factor = step.addend = one_plane(ZERO_PLANE)
+    return step
+
+
+cdef inline void add_fill(Pipeline* pipeline, int plane, uint8_t value) noexcept nogil:
+    add_step(pipeline, FILL, plane, 1).constant[0] = value
+
+
+cdef inline Color add_constant(Pipeline* pipeline, int plane, uint32_t argb) noexcept nogil:
+    cdef Step* step = add_step(pipeline, FILL, plane, 3)
+    for channel in range(3):
+        step.constant[channel] = argb >> (16 - 8 * channel)
+    add_fill(pipeline, plane + ALPHA, argb >> 24)
+    return color_at(plane)
+
+
+cdef inline Operand part_of(Color color, int channels) noexcept nogil:
+    return color.rgb if channels == 3 else one_plane(color.alpha)
+
+
+cdef inline Operand factor_of(uint32_t word, const Inputs* inputs, int channels) noexcept nogil:
+    cdef Color factors[8]
+    factors[0] = factors[6] = factors[7] = grey(ZERO_PLANE)
+    factors[1], factors[2], factors[3] = inputs.local, grey(inputs.other.alpha), grey(inputs.local.alpha)
+    factors[4], factors[5] = grey(inputs.factor4), inputs.factor5
+    return part_of(factors[field(word, COMBINER_FACTOR)], channels)
+
+
+cdef inline Operand addend_of(uint32_t word, Color local, int channels) noexcept nogil:
+    cdef uint32_t choice = word & (COMBINER_ADD_LOCAL | COMBINER_ADD_LOCAL_ALPHA)
+    if choice == COMBINER_ADD_LOCAL:
+        return part_of(local, channels)
+    if choice == COMBINER_ADD_LOCAL_ALPHA or choice and channels == 1:
+        return one_plane(local.alpha)
+    return one_plane(ZERO_PLANE)
+
+
+cdef inline bint is_same(Operand a, Operand b) noexcept nogil:
+    return a.plane == b.plane and a.stride == b.stride
+
+
+cdef inline Operand add_unit(Pipeline* pipeline, uint32_t word, const Inputs* inputs, int output, int channels) noexcept nogil:
+    """The RGB unit if `channels` is 3, and the alpha unit if it is 1. Returns where its result is."""
+    cdef Operand zero = one_plane(ZERO_PLANE)
+    cdef Operand other = zero if word & COMBINER_ZERO_OTHER else part_of(inputs.other, channels)
+    cdef Operand local = part_of(inputs.local, channels) if word & COMBINER_SUBTRACT_LOCAL else zero
+    cdef Operand factor = factor_of(word, inputs, channels), addend = addend_of(word, inputs.local, channels)
+    cdef uint8_t flip = 0 if word & COMBINER_REVERSE_BLEND else 255, invert = 255 if word & COMBINER_INVERT else 0
+    cdef Step* step
+
+    if is_same(other, local):
+        other = local = factor = zero
+        if not invert:
+            return addend
+    elif inputs.odd_level != ZERO_PLANE:
+        step = add_step(pipeline, EXCLUSIVE_OR, FLIPPED_FACTOR, 3 if factor.stride else 1)
+        step.other, step.factor = factor, one_plane(inputs.odd_level)
+        factor.plane = FLIPPED_FACTOR
+    elif factor.plane == ZERO_PLANE and not invert:
+        if flip and is_same(local, addend):
+            return other
+        if not flip and local.plane == ZERO_PLANE:
+            return addend
+
+    cdef bint modulates = local.plane == ZERO_PLANE and addend.plane == ZERO_PLANE and not invert
+    step = add_step(pipeline, MODULATE if modulates else COMBINE, output, channels)
+    step.other, step.local, step.factor, step.addend, step.flip, step.invert = other, local, factor, addend, flip, invert
+    return Operand(output, channels == 3)
+
+
+cdef inline Color add_combiner(
+    Pipeline* pipeline, uint32_t rgb_word, uint32_t alpha_word, const Inputs* inputs, int output
+) noexcept nogil:
+    cdef Operand rgb = add_unit(pipeline, rgb_word, inputs, output, 3)
+    return Color(rgb, add_unit(pipeline, alpha_word, inputs, output + ALPHA, 1).plane)
+
+
+cdef inline uint32_t word_from(uint32_t register, uint32_t first_bit) noexcept nogil:
+    return field(register, first_bit * 0x1FF)
+
+
+cdef inline Color add_tmu(Pipeline* pipeline, int tmu, uint32_t mode, Color upstream) noexcept nogil:
+    cdef Inputs inputs = Inputs(
+        upstream,
+        color_at(tmu_plane(tmu, SAMPLE)),
+        tmu_plane(tmu, DETAIL_FACTOR),
+        grey(tmu_plane(tmu, LOD_FRACTION)),
+        tmu_plane(tmu, ODD_LEVEL) if mode & TEXTURE_MODE_TRILINEAR else ZERO_PLANE,
+    )
+    return add_combiner(
+        pipeline, word_from(mode, TEXTURE_MODE_RGB_ZERO_OTHER), word_from(mode, TEXTURE_MODE_ALPHA_ZERO_OTHER), &inputs,
+        tmu_plane(tmu, TMU_OUTPUT),
+    )
+
+
+cdef inline void prune_steps(Pipeline* pipeline) noexcept nogil:
+    """`needs` goes in as what the later stages read, and comes out as what the earlier ones must supply."""
+    cdef int kept = pipeline.step_count
+    cdef uint64_t outputs
+    for n in range(pipeline.step_count - 1, -1, -1):
+        step = pipeline.steps[n]
+        outputs = plane_bits(step.output, step.channels)
+        if pipeline.needs & outputs:
+            pipeline.needs &= ~outputs
+            pipeline.needs |= planes_of(step.other, step.channels) | planes_of(step.local, step.channels)
+            pipeline.needs |= planes_of(step.factor, step.channels) | planes_of(step.addend, step.channels)
+            kept -= 1
+            pipeline.steps[kept] = step
+    pipeline.step_count -= kept
+    for n in range(pipeline.step_count):
+        pipeline.steps[n] = pipeline.steps[kept + n]

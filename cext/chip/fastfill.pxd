@@ -1,0 +1,62 @@
+# cython: infer_types=True
+# The fill command (chip reference, 8.1).
+
+from libc.stdint cimport int32_t, uint16_t, uint32_t
+
+from chip.layout cimport banded_range, color_buffer_named, target_in, words_from
+from chip.parcel cimport Parcel, add_command
+from chip.scheduler cimport finish, parcel_with_room
+from chip.state cimport Chip, caller_counters, fbi
+from fields cimport field
+from pixels.dither cimport Rgb, dithered_565, truncated_565
+from pixels.fill cimport Fill, fill_rows
+from pixels.pipeline cimport Target
+cimport register_map as r
+from vector.lanes cimport load_quads, u16
+
+
+cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
+    cdef Target clip = target_in(chip, NULL, False, True)
+    return max(0, clip.right - clip.left) * max(0, clip.bottom - clip.top)
+
+
+cdef inline void choose_fill_values(const Chip* chip, Fill* fill) noexcept nogil:
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE), za = fbi(chip, r.ZA_COLOR)
+    cdef const uint16_t* thresholds
+    cdef Rgb color
+    for channel in range(3):
+        color.channels[channel] = u16(fbi(chip, r.COLOR1) >> (16 - 8 * channel) & 255)
+    for y in range(4):
+        thresholds = chip.scheduler.batches[0].thresholds[field(mode, r.FBZ_MODE_DITHER_2X2)][4 * y + (fill.target.left & 3)]
+        if mode & r.FBZ_MODE_DITHER:
+            fill.colors[y] = dithered_565(color, load_quads(thresholds, thresholds))
+        else:
+            fill.colors[y] = truncated_565(color)
+    fill.aux_value = field(za, r.ZA_COLOR_ALPHA) if mode & r.FBZ_MODE_ALPHA_PLANES else field(za, r.ZA_COLOR_DEPTH)
+
+
+cdef inline void fast_fill(Chip* chip) noexcept nogil:
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE)
+    cdef Fill fill
+    cdef Target* target = &fill.target
+    cdef Parcel* parcel
+    cdef int32_t banded_top, banded_bottom
+    target[0] = target_in(chip, NULL, mode & r.FBZ_MODE_FLIP_Y, True)
+    if mode & r.FBZ_MODE_WRITE_COLOR:
+        target.color = color_buffer_named(chip, field(mode, r.FBZ_MODE_DRAW_BUFFER))
+        caller_counters(chip).pixels_out += clip_area(chip)
+    if not mode & r.FBZ_MODE_WRITE_AUX:
+        target.aux = NULL
+    if target.top >= target.bottom or target.left >= target.right:
+        return
+    fill.color_words, fill.aux_words = words_from(chip, target.color), words_from(chip, target.aux)
+    choose_fill_values(chip, &fill)
+
+    banded_top, banded_bottom = banded_range(chip, target)
+    if target.top < banded_top or target.bottom > banded_bottom or target.right > target.stride:
+        finish(&chip.scheduler)
+        fill_rows(&fill, target.top, target.bottom)
+        return
+    parcel = parcel_with_room(&chip.scheduler)
+    (<Fill*>add_command(parcel, NULL, target, target.top, target.bottom, sizeof(Fill)))[0] = fill
+    parcel.cost += clip_area(chip) >> 3

@@ -1,0 +1,224 @@
+# cython: infer_types=True
+# Turns the FBI's registers into a Pipeline (chip reference, sections 6 and 9.3), leaving out whatever cannot matter.
+
+from libc.stdint cimport int16_t, uint8_t, uint32_t
+from libc.string cimport memset
+
+from chip.combiners cimport (
+    Color, Inputs, add_combiner, add_constant, add_fill, add_step, add_tmu, color_at, grey, one_plane, planes_of,
+    prune_steps, word_from
+)
+from chip.state cimport Chip, fbi
+from fields cimport field
+from pixels.blend cimport uses_destination_alpha, uses_other_color
+from pixels.pipeline cimport (
+    ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED, CONSTANT0, CONSTANT1, CONSTANT_FOG,
+    FOG_DENSITY, FOGGED, FULL_PLANE, ITERATED, ITERATED_FOG, PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT,
+    TOP_BYTE, W8, W_FLOAT, WIDE_BLEND, Z16, Z_HIGH, ZA_ALPHA, ZERO_PLANE, BlendFactor, Comparison, Operand, Pipeline,
+    Step, Target, plane_bits, tmu_plane
+)
+cimport register_map as r
+
+
+cdef enum Source:
+    UNTEXTURED, TEXTURED, FRAME_BUFFER_WRITE
+
+
+cdef inline Comparison comparison_of(uint32_t code) noexcept nogil:
+    return Comparison(-(code & 1), -(code >> 1 & 1), -(code >> 2 & 1))
+
+
+cdef inline void unpack_rgb(uint32_t rgb, uint8_t* channels) noexcept nogil:
+    channels[0], channels[1], channels[2] = rgb >> 16, rgb >> 8, rgb
+
+
+cdef inline void start_pipeline(const Chip* chip, Pipeline* pipeline, Target target) noexcept nogil:
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE)
+    memset(pipeline, 0, sizeof(Pipeline))
+    pipeline.target = target
+    pipeline.dithers = field(mode, r.FBZ_MODE_DITHER)
+    pipeline.dither_matrix = field(mode, r.FBZ_MODE_DITHER_2X2)
+
+
+cdef inline Color lower_tmus(const Chip* chip, Pipeline* pipeline) noexcept nogil:
+    if chip.registers.tmu[0][r.TREX_INIT1 >> 2] & r.TREX_INIT1_SEND_CONFIGURATION:
+        return add_constant(pipeline, tmu_plane(0, TMU_OUTPUT), 0xD1 if chip.tmus == 2 else 0x11)
+    cdef Color texture = grey(ZERO_PLANE)
+    for tmu in range(chip.tmus - 1, -1, -1):
+        texture = add_tmu(pipeline, tmu, chip.registers.tmu[tmu][r.TEXTURE_MODE >> 2], texture)
+    return texture
+
+
+cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, Source source) noexcept nogil:
+    cdef uint32_t path = fbi(chip, r.FBZ_COLOR_PATH)
+    cdef Color iterated = color_at(ITERATED)
+    cdef Color texture = lower_tmus(chip, pipeline) if source == TEXTURED else grey(ZERO_PLANE)
+    cdef Color color0 = add_constant(pipeline, CONSTANT0, fbi(chip, r.COLOR0))
+    cdef Color color1 = add_constant(pipeline, CONSTANT1, fbi(chip, r.COLOR1))
+    cdef Color others[4]
+    others[0], others[1], others[2], others[3] = iterated, texture, color1, grey(ZERO_PLANE)
+    cdef uint8_t[4] local_alphas = [iterated.alpha, color0.alpha, Z_HIGH, W8]
+    cdef Inputs inputs = Inputs(iterated, iterated, texture.alpha, Color(texture.rgb, ZERO_PLANE), ZERO_PLANE)
+    cdef Step* step
+    add_step(pipeline, TOP_BYTE, Z_HIGH, 1).other = one_plane(Z16)
+
+    if source == FRAME_BUFFER_WRITE:
+        add_fill(pipeline, W8, 0)
+        add_fill(pipeline, ZA_ALPHA, field(fbi(chip, r.ZA_COLOR), r.ZA_COLOR_ALPHA))
+    else:
+        inputs.other.rgb = others[field(path, r.FBZ_COLOR_PATH_OTHER_RGB)].rgb
+        inputs.other.alpha = others[field(path, r.FBZ_COLOR_PATH_OTHER_ALPHA)].alpha
+    inputs.local.alpha = local_alphas[field(path, r.FBZ_COLOR_PATH_LOCAL_ALPHA)]
+    if path & r.FBZ_COLOR_PATH_LOCAL_OVERRIDE:
+        step = add_step(pipeline, CHOOSE, CHOSEN_LOCAL, 3)
+        step.factor, step.other, step.local = one_plane(texture.alpha), color0.rgb, iterated.rgb
+        inputs.local.rgb = Operand(CHOSEN_LOCAL, 1)
+    elif path & r.FBZ_COLOR_PATH_LOCAL_RGB:
+        inputs.local.rgb = color0.rgb
+
+    cdef Color combined = add_combiner(
+        pipeline, word_from(path, r.FBZ_COLOR_PATH_RGB_ZERO_OTHER), word_from(path, r.FBZ_COLOR_PATH_ALPHA_ZERO_OTHER),
+        &inputs, COMBINED,
+    )
+    pipeline.other, pipeline.other_alpha = inputs.other.rgb, inputs.other.alpha
+    pipeline.color = pipeline.unfogged = combined.rgb
+    pipeline.alpha = combined.alpha
+    pipeline.tested_alpha = iterated.alpha if source == FRAME_BUFFER_WRITE else combined.alpha
+
+
+cdef inline void lower_stipple(const Chip* chip, Pipeline* pipeline) noexcept nogil:
+    if fbi(chip, r.FBZ_MODE) & r.FBZ_MODE_STIPPLE:
+        pipeline.stippling = PATTERN_STIPPLE if fbi(chip, r.FBZ_MODE) & r.FBZ_MODE_STIPPLE_PATTERN else ROTATING_STIPPLE
+        pipeline.stipple = fbi(chip, r.STIPPLE)
+
+
+cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcept nogil:
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE), alpha_mode = fbi(chip, r.ALPHA_MODE)
+    cdef uint32_t function = field(alpha_mode, r.ALPHA_MODE_FUNCTION)
+    if mode & r.FBZ_MODE_CHROMA_KEY:
+        pipeline.tests_chroma_key = True
+        unpack_rgb(fbi(chip, r.CHROMA_KEY), pipeline.chroma_key)
+        pipeline.needs |= planes_of(pipeline.other, 3)
+    if mode & r.FBZ_MODE_ALPHA_MASK:
+        pipeline.tests_alpha_mask = True
+        pipeline.needs |= plane_bits(pipeline.other_alpha, 1)
+    if alpha_mode & r.ALPHA_MODE_TEST and function != r.COMPARE_ALWAYS:
+        pipeline.tests_alpha = True
+        pipeline.alpha_comparison = comparison_of(function)
+        pipeline.alpha_reference = field(alpha_mode, r.ALPHA_MODE_REFERENCE)
+        pipeline.needs |= plane_bits(pipeline.tested_alpha, 1)
+
+
+cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alias) noexcept nogil:
+    """The depth test, and what is written to the aux buffer and when."""
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE)
+    cdef uint32_t function = field(mode, r.FBZ_MODE_DEPTH_FUNCTION) if mode & r.FBZ_MODE_DEPTH_TEST else r.COMPARE_ALWAYS
+    cdef bint has_aux = pipeline.target.aux != NULL
+    cdef bint writes_aux = has_aux and mode & r.FBZ_MODE_WRITE_AUX != 0
+    cdef bint writes_depth = writes_aux and not mode & r.FBZ_MODE_ALPHA_PLANES
+    cdef bint rejects_later = pipeline.tests_chroma_key or pipeline.tests_alpha_mask or pipeline.tests_alpha
+
+    pipeline.tests_depth = function == r.COMPARE_NEVER or has_aux and function != r.COMPARE_ALWAYS
+    pipeline.tests_constant_depth = pipeline.tests_depth and mode & r.FBZ_MODE_CONSTANT_DEPTH != 0
+    pipeline.constant_depth = field(fbi(chip, r.ZA_COLOR), r.ZA_COLOR_DEPTH)
+    pipeline.depth_comparison = comparison_of(function)
+    if pipeline.tests_depth and not has_aux:
+        pipeline.target.aux = pipeline.target.color  # Any words will do for a test that never passes.
+
+    pipeline.depth = pipeline.unbiased_depth = W_FLOAT if mode & r.FBZ_MODE_W_BUFFER else Z16
+    if writes_depth or pipeline.tests_depth and not pipeline.tests_constant_depth:
+        pipeline.needs |= plane_bits(pipeline.unbiased_depth, 1)
+        if mode & r.FBZ_MODE_DEPTH_BIAS and pipeline.constant_depth:
+            pipeline.depth, pipeline.depth_bias = BIASED_DEPTH, <int16_t>pipeline.constant_depth
+
+    pipeline.writes_depth_early = writes_depth and not (rejects_later or pipeline.tests_constant_depth or may_alias)
+    pipeline.writes_aux_late = writes_aux and not pipeline.writes_depth_early
+    pipeline.aux_source = pipeline.depth if writes_depth else pipeline.alpha
+    pipeline.flush_each_triangle = pipeline.tests_depth and pipeline.writes_aux_late
+
+
+cdef inline void lower_fog(const Chip* chip, Pipeline* pipeline, Source source) noexcept nogil:
+    cdef uint32_t mode = fbi(chip, r.FOG_MODE)
+    cdef uint8_t iterated_alpha = ZA_ALPHA if source == FRAME_BUFFER_WRITE else ITERATED + ALPHA
+    cdef uint8_t[4] densities = [FOG_DENSITY, iterated_alpha, Z_HIGH, W8]
+    cdef const uint8_t* table = <const uint8_t*>&chip.registers.fbi[r.FOG_TABLE >> 2]
+    if not mode & r.FOG_MODE_ENABLE:
+        return
+    pipeline.fog_input = one_plane(ZERO_PLANE) if mode & r.FOG_MODE_ZERO_COLOR else pipeline.unfogged
+    pipeline.color = Operand(FOGGED, 1)
+    pipeline.needs |= planes_of(pipeline.fog_input, 3)
+    if mode & r.FOG_MODE_CONSTANT or not mode & r.FOG_MODE_ZERO_FOG:
+        unpack_rgb(fbi(chip, r.FOG_COLOR), pipeline.fog_color)
+    if mode & r.FOG_MODE_CONSTANT:
+        pipeline.fogging = CONSTANT_FOG
+        return
+    pipeline.fog_density = densities[field(mode, r.FOG_MODE_SOURCE)]
+    pipeline.fogging = TABLE_FOG if pipeline.fog_density == FOG_DENSITY else ITERATED_FOG
+    pipeline.needs |= plane_bits(W_FLOAT if pipeline.fogging == TABLE_FOG else pipeline.fog_density, 1)
+    for entry in range(64):
+        pipeline.fog_slopes[entry], pipeline.fog_levels[entry] = table[2 * entry], table[2 * entry + 1]
+
+
+cdef inline BlendFactor blend_factor(const Pipeline* pipeline, int code, Operand color, Operand last) noexcept nogil:
+    """`color` and `last` are the planes for the colour codes and for code 15. A destination alpha is taken as 255."""
+    cdef uint8_t flip = 255 if r.BLEND_ONE_MINUS_SOURCE_ALPHA <= code <= r.BLEND_ONE_MINUS_DESTINATION_ALPHA else 0
+    if code == r.BLEND_SOURCE_ALPHA or code == r.BLEND_ONE_MINUS_SOURCE_ALPHA:
+        return BlendFactor(one_plane(pipeline.alpha), flip, code)
+    if uses_other_color(code):
+        return BlendFactor(color, flip, code)
+    if code == r.BLEND_SATURATE_OR_UNFOGGED:
+        return BlendFactor(last, flip, code)
+    # A factor of 1 in 256 gives the same product as one of 0.
+    cdef bint is_one = code == r.BLEND_ONE or uses_destination_alpha(code)
+    return BlendFactor(one_plane(FULL_PLANE if is_one else ZERO_PLANE), flip, code)
+
+
+cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogil:
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE), alpha_mode = fbi(chip, r.ALPHA_MODE)
+    cdef int source = field(alpha_mode, r.ALPHA_MODE_SOURCE_RGB)
+    cdef int destination = field(alpha_mode, r.ALPHA_MODE_DESTINATION_RGB)
+    cdef bint has_alpha_planes = mode & r.FBZ_MODE_ALPHA_PLANES and pipeline.target.aux != NULL
+    cdef bint writes_alpha = has_alpha_planes and pipeline.writes_aux_late
+    cdef bint saturates = source == r.BLEND_SATURATE_OR_UNFOGGED
+    if not alpha_mode & r.ALPHA_MODE_BLEND:
+        return
+    pipeline.source_factor = blend_factor(pipeline, source, one_plane(ZERO_PLANE), one_plane(pipeline.alpha))
+    pipeline.destination_factor = blend_factor(pipeline, destination, pipeline.color, pipeline.unfogged)
+    pipeline.subtracts_dither = pipeline.dithers and mode & r.FBZ_MODE_DITHER_SUBTRACT != 0
+    pipeline.keeps_source_alpha = field(alpha_mode, r.ALPHA_MODE_SOURCE_ALPHA) == r.BLEND_ONE
+    pipeline.keeps_destination_alpha = field(alpha_mode, r.ALPHA_MODE_DESTINATION_ALPHA) == r.BLEND_ONE
+    pipeline.reads_destination_alpha = has_alpha_planes and (
+        saturates or uses_destination_alpha(source) or uses_destination_alpha(destination)
+        or writes_alpha and pipeline.keeps_destination_alpha
+    )
+    if writes_alpha and not pipeline.keeps_source_alpha:
+        pipeline.aux_source = ZERO_PLANE
+
+    if pipeline.reads_destination_alpha or saturates and pipeline.writes_color:
+        pipeline.blending = WIDE_BLEND
+    elif not pipeline.writes_color:
+        return
+    elif uses_other_color(source) or pipeline.destination_factor.operand.stride:
+        pipeline.blending = COLOR_BLEND
+    else:
+        pipeline.blending = ALPHA_BLEND
+    pipeline.needs |= planes_of(pipeline.source_factor.operand, 3) | planes_of(pipeline.destination_factor.operand, 3)
+
+
+cdef inline void lower_pipeline(
+    const Chip* chip, Pipeline* pipeline, Target target, Source source, bint may_alias
+) noexcept nogil:
+    """Everything but the samplers. `may_alias` is for a pixel whose colour and aux words may be the same word."""
+    start_pipeline(chip, pipeline, target)
+    pipeline.writes_color = field(fbi(chip, r.FBZ_MODE), r.FBZ_MODE_WRITE_COLOR)
+    lower_stipple(chip, pipeline)
+    lower_color_path(chip, pipeline, source)
+    lower_color_tests(chip, pipeline)
+    lower_depth(chip, pipeline, may_alias)
+    if pipeline.writes_color:
+        lower_fog(chip, pipeline, source)
+        pipeline.needs |= planes_of(pipeline.color, 3)
+    lower_blend(chip, pipeline)
+    if pipeline.writes_aux_late:
+        pipeline.needs |= plane_bits(pipeline.aux_source, 1)
+    prune_steps(pipeline)

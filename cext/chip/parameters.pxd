@@ -1,0 +1,126 @@
+# cython: infer_types=True
+# The triangle registers: loading them (chip reference, 5.1) and sub-pixel correction (5.2).
+
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+
+from chip.state cimport Chip
+from chip.words cimport word_at
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameters, Wide
+from port cimport SLOT_A, SLOT_COUNT, SLOT_W, SLOT_Z, TrianglePacket
+from vector.lanes cimport (
+    Float4, Int4, any_lane, float_bits, four_floats, four_ints, int4, load_float4, select, store, truncated
+)
+
+
+cdef enum:
+    WIDE_SLOTS = (1 << SLOT_COUNT) - (1 << SLOT_W)
+
+    # Below this float's bits, a value scaled to fixed point fits its type, and the processor's conversion is the chip's.
+    TWO_TO_THE_19 = (127 + 19) << 23
+    TWO_TO_THE_27 = (127 + 27) << 23
+    TWO_TO_THE_31 = (127 + 31) << 23
+
+
+cdef inline int64_t fixed_from_float(uint32_t bits, int fraction_bits, int width) noexcept nogil:
+    cdef uint64_t magnitude = 1 << 23 | bits & 0x7FFFFF
+    cdef int shift = <int>(bits >> 23 & 255) - 150 + fraction_bits
+    if shift >= width:
+        magnitude = (<uint64_t>1 << (width - 1)) - 1
+    elif shift >= 0:
+        magnitude <<= shift
+    else:
+        magnitude >>= min(-shift, 63)
+    return -magnitude if bits >> 31 else magnitude
+
+
+cdef inline Wide* wide_slot(Parameters* parameters, int slot) noexcept nogil:
+    return <Wide*>(<char*>&parameters.w + (slot - SLOT_W) * sizeof(Wide))
+
+
+cdef inline int32_t* color_slot(Parameters* parameters, int slot, int term) noexcept nogil:
+    return <int32_t*>&parameters.rgba[term] + (3 if slot == SLOT_A else slot)
+
+
+cdef inline int64_t get_term(Parameters* parameters, int slot, int term) noexcept nogil:
+    if slot >= SLOT_W:
+        return wide_slot(parameters, slot).terms[term]
+    return <int32_t>parameters.z[term] if slot == SLOT_Z else color_slot(parameters, slot, term)[0]
+
+
+cdef inline void set_term(Parameters* parameters, int slot, int term, int64_t value) noexcept nogil:
+    if slot >= SLOT_W:
+        wide_slot(parameters, slot).terms[term] = value
+    elif slot == SLOT_Z:
+        parameters.z[term] = value
+    else:
+        color_slot(parameters, slot, term)[0] = <int32_t>(<uint32_t>value << 8) >> 8
+
+
+cdef inline void load_term(Parameters* parameters, int slot, int term, uint32_t value, bint is_float) noexcept nogil:
+    cdef bint is_w = (slot - SLOT_W) % 3 == 0
+    if is_float:
+        set_term(parameters, slot, term, fixed_from_float(value, 32, 64) if slot >= SLOT_W else fixed_from_float(value, 12, 32))
+    else:
+        set_term(parameters, slot, term, <int64_t><int32_t>value * (1 if slot < SLOT_W else 4 if is_w else 1 << 14))
+
+
+cdef inline void load_vertex(Chip* chip, int index, uint32_t value, bint is_float) noexcept nogil:
+    if is_float:
+        value = fixed_from_float(value, 4, 32)
+    chip.registers.vertices[index] = <int32_t>(value << 16) >> 16
+
+
+cdef inline Int4 reaches(Float4 values, int32_t limit_bits) noexcept nogil:
+    return (float_bits(values) & 0x7FFFFFFF) > limit_bits - 1
+
+
+cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) noexcept nogil:
+    """Load a packet's registers, four at a time. False if a value is too large for that: load them all again."""
+    cdef Parameters* parameters = &chip.parameters
+    cdef const float* terms[3]
+    cdef uint32_t slots = packet.slots & chip.present_slots, largest = 0
+    terms[START] = &packet.start[0]
+    terms[STEP_X] = &packet.step_x[0]
+    terms[STEP_Y] = &packet.step_y[0]
+
+    too_large: Int4 = int4(0)
+    for first in range(0, 4, 2):
+        coordinates = load_float4(packet.vertices + first)
+        too_large |= reaches(coordinates, TWO_TO_THE_27)
+        store(chip.registers.vertices + first, truncated(coordinates * 16.0) << 16 >> 16)
+
+    is_sent: Int4 = (int4(slots) & four_ints(1, 2, 4, 1 << SLOT_A)) > 0
+    for term in range(3):
+        rgba = four_floats(terms[term][0], terms[term][1], terms[term][2], terms[term][SLOT_A])
+        too_large |= reaches(rgba, TWO_TO_THE_19) & is_sent
+        parameters.rgba[term] = select(is_sent, truncated(rgba * 4096.0) << 8 >> 8, parameters.rgba[term])
+
+    if slots >> SLOT_Z & 1:
+        z = four_floats(packet.start[SLOT_Z], packet.step_x[SLOT_Z], packet.step_y[SLOT_Z], 0)
+        too_large |= reaches(z, TWO_TO_THE_19)
+        store(parameters.z, truncated(z * 4096.0))
+
+    if slots & WIDE_SLOTS:
+        for slot in range(SLOT_W, SLOT_COUNT):
+            if slots >> slot & 1:
+                for term in range(3):
+                    largest = max(largest, word_at(terms[term], slot) & 0x7FFFFFFF)
+                    wide_slot(parameters, slot).terms[term] = <int64_t>(terms[term][slot] * <float>4294967296.0)
+    return not any_lane(too_large) and largest < TWO_TO_THE_31
+
+
+cdef inline void correct_wide(Wide* parameter, int64_t cx, int64_t cy) noexcept nogil:
+    parameter.terms[START] += <int64_t>(cx * parameter.terms[STEP_X] + cy * parameter.terms[STEP_Y]) >> 4
+
+
+cdef inline void correct_to_pixel_centre(Chip* chip, bint is_textured) noexcept nogil:
+    cdef Parameters* p = &chip.parameters
+    cdef int32_t cx = 8 - (chip.registers.vertices[0] & 15), cy = 8 - (chip.registers.vertices[1] & 15)
+    p.rgba[START] = (p.rgba[START] + ((p.rgba[STEP_X] * cx + p.rgba[STEP_Y] * cy) >> 4)) << 8 >> 8
+    p.z[START] += (<int64_t>cx * <int32_t>p.z[STEP_X] >> 4) + (<int64_t>cy * <int32_t>p.z[STEP_Y] >> 4)
+    correct_wide(&p.w, cx, cy)
+    if is_textured:
+        for tmu in range(2):
+            correct_wide(&p.tmus[tmu].s, cx, cy)
+            correct_wide(&p.tmus[tmu].t, cx, cy)
+            correct_wide(&p.tmus[tmu].w, cx, cy)

@@ -1,0 +1,105 @@
+# cython: infer_types=True
+# Everything that a card is.
+
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+
+from chip.scheduler cimport Scheduler, finish
+from chip.texture_cache cimport CachedTexture, TextureCache
+from chip.texture_memory cimport TextureMemory
+from pixels.batch cimport Counters
+from pixels.pipeline cimport Pipeline
+from pixels.triangle cimport Parameters
+from port cimport SLOT_COUNT, Port
+
+
+cdef struct Registers:
+    int32_t vertices[6]
+    uint32_t fbi[256]
+    uint32_t tmu[2][256]
+    uint32_t palette[2][256]
+    uint32_t gamma[33]
+    uint32_t counters[5]
+    uint32_t dac[8]
+    uint32_t dac_latch
+    uint32_t init_enable
+    uint32_t front
+    uint32_t back
+    uint32_t width
+    uint32_t height
+
+
+# hw.snapshot.STATE.
+cdef struct SavedState:
+    int64_t terms[3][SLOT_COUNT]
+    Registers registers
+
+
+# The pipeline that triangles use until a register changes, and what follows from it for their setup.
+cdef struct DrawingState:
+    bint is_current
+    Pipeline pipeline
+    CachedTexture* textures[2]
+    bint is_textured
+    bint has_buffer
+    Py_ssize_t triangle_bytes
+
+    # A triangle within these bounds on y cannot share a word with another row, so bands may draw it.
+    int32_t banded_top
+    int32_t banded_bottom
+
+    # The pipeline's copy in a parcel, good for as long as that parcel is open.
+    const Pipeline* queued
+    uint64_t queued_in
+
+
+cdef struct LfbState:
+    uint32_t lowered_for  # 0, or what chip/lfb.pxd built the pipeline for.
+    Pipeline pipeline
+
+
+cdef struct Tap:
+    uint32_t* words  # hw.bus.ACCESS records.
+    Py_ssize_t count
+    Py_ssize_t capacity
+    bint ran_out_of_memory
+
+
+cdef struct Chip:
+    Port port  # First, so that a Port* is a Chip*.
+    int tmus
+    uint32_t present_slots
+    uint16_t* frame_memory
+    int32_t frame_words
+
+    Parameters parameters
+    Registers registers
+    DrawingState drawing
+    LfbState lfb
+    Tap tap
+    Scheduler scheduler
+    TextureMemory texture_memory[2]
+    TextureCache texture_cache[2]
+
+
+cdef inline uint32_t fbi(const Chip* chip, uint32_t offset) noexcept nogil:
+    return chip.registers.fbi[offset >> 2]
+
+
+cdef inline void forget_pipelines(Chip* chip) noexcept nogil:
+    chip.drawing.is_current = False
+    chip.lfb.lowered_for = 0
+
+
+cdef inline Counters* caller_counters(Chip* chip) noexcept nogil:
+    return &chip.scheduler.batches[0].counters
+
+
+cdef inline void collect_counters(Chip* chip) noexcept nogil:
+    """Finish drawing, and move each thread's counts into the registers."""
+    cdef uint32_t* counts
+    finish(&chip.scheduler)
+    for thread in range(chip.scheduler.threads):
+        counts = <uint32_t*>&chip.scheduler.batches[thread].counters
+        for n in range(5):
+            chip.registers.counters[n] = (chip.registers.counters[n] + counts[n]) & 0xFFFFFF
+            counts[n] = 0

@@ -1,0 +1,67 @@
+"""The threads that help a chip's caller to draw."""
+
+import os
+import threading
+import weakref
+
+from hw._chip import Device
+
+MAX_THREADS = 64
+
+
+def default_threads() -> int:
+    """One for each CPU that this process may run on. Past 8, the thread that feeds the others is the limit."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, 8)
+
+
+class Helpers:
+    """Helpers may stop at any moment, since the caller draws whatever they leave."""
+
+    def __init__(self, device: Device, count: int) -> None:
+        self._device = device
+        self._count = count
+        self._threads: list[threading.Thread] = []
+        with _lock:
+            _everyone.add(self)
+            self._start()
+
+    def dismiss(self) -> None:
+        with _lock:
+            self._count = 0
+            self._stop()
+
+    def _start(self) -> None:
+        self._device.set_stopping(False)
+        for number in range(1, 1 + self._count):
+            thread = threading.Thread(target=self._device.work, args=[number], name="softglide", daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def _stop(self) -> None:
+        self._device.set_stopping(True)
+        while self._threads:
+            thread = self._threads.pop()
+            if thread is not threading.current_thread():  # The garbage collector can run on any thread.
+                thread.join()
+
+
+_everyone: weakref.WeakSet[Helpers] = weakref.WeakSet()
+_lock = threading.RLock()
+
+
+def _stop_for_fork() -> None:
+    """A child has no threads, so none may be halfway through a band when it is made."""
+    _lock.acquire()
+    for helpers in list(_everyone):
+        helpers._stop()
+
+
+def _start_after_fork() -> None:
+    for helpers in list(_everyone):
+        helpers._start()
+    _lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_stop_for_fork, after_in_parent=_start_after_fork, after_in_child=_start_after_fork)
