@@ -35,7 +35,7 @@ def generate_sources() -> None:
     GENERATED.mkdir(parents=True, exist_ok=True)
     for generator in sorted(NATIVE.glob("generate/*.py")):
         for name, text in runpy.run_path(str(generator))["sources"]().items():
-            path = GENERATED / name
+            path = Path(name) if name.startswith("glide/") else GENERATED / name  # Python goes in its package.
             if not path.exists() or path.read_text() != text:  # An untouched file rebuilds nothing.
                 path.write_text(text)
 

@@ -1,0 +1,1 @@
+"""The Glide calls under their own names."""

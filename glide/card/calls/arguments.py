@@ -1,0 +1,199 @@
+"""Checking a call's Python arguments, and packing them as a record.
+
+Only types and the ranges of C types are checked here. The driver knows which values make sense.
+"""
+
+import ctypes
+import operator
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from functools import cache, partial
+from typing import Any, SupportsBytes, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from glide.api import constants as gr
+from glide.api import stream, table
+from glide.api.schema import BLOBS, WORD_COUNTS, Call, Kind, Param
+from glide.card.arrays import as_integers, as_numbers, describe
+from glide.card.calls.structures import GrTexInfo, GrTexInfo3, GrVertex
+from glide.card.geometry import as_vertex_rows
+from glide.errors import UsageError
+
+Vertex: TypeAlias = GrVertex | np.void | ArrayLike
+"""A `GrVertex`, an element of a `VERTEX` array, or 15 numbers."""
+Vertices: TypeAlias = Sequence[GrVertex] | ctypes.Array[GrVertex] | ArrayLike
+TexInfo: TypeAlias = GrTexInfo | GrTexInfo3
+Data: TypeAlias = bytes | bytearray | memoryview | SupportsBytes | ctypes.Structure | ArrayLike
+"""What C passes by pointer. A list will do wherever its elements' type is known."""
+
+Converter = Callable[[Any], Any]
+
+_RANGES = {
+    Kind.I32: range(-(1 << 31), 1 << 31),
+    Kind.U8: range(1 << 8),
+    Kind.U16: range(1 << 16),
+    Kind.I16: range(-(1 << 15), 1 << 15),
+}
+_NUMBERS = (float, int, np.floating, np.integer)
+_WORDS = range(1 << 32)
+_ELEMENTS = {"const GrFog_t *": np.uint8, "const FxU8 *": np.uint8, "const FxU16 *": np.uint16}
+_FLOAT_MAX = float(np.finfo(np.float32).max)
+_PACKING = {Kind.F32: "f", Kind.VERTEX: "60s", Kind.TEX_INFO: "16s", Kind.I32: "i", Kind.I16: "i"}
+
+
+class Encoder:
+    """Makes the records of one call."""
+
+    def __init__(self, api: int, call: Call) -> None:
+        self.call = call
+        self._converters = [converter(api, call.name, param) for param in call.params]
+        self._pack: Callable[..., bytes]
+        if any(param.kind in BLOBS or not WORD_COUNTS[param.kind] for param in call.params):
+            self._pack = self._pack_slowly
+        else:
+            layout = struct.Struct("<II" + "".join(_PACKING.get(param.kind, "I") for param in call.params))
+            self._pack = partial(layout.pack, call.opcode, layout.size - stream.HEADER.size)
+
+    def __call__(self, args: Iterable[Any]) -> bytes:
+        return self._pack(*map(operator.call, self._converters, args))
+
+    def _pack_slowly(self, *args: Any) -> bytes:
+        try:
+            return stream.encode(self.call, args)
+        except stream.StreamError as error:
+            raise UsageError(f"{self.call.name}: {error}") from None
+
+
+@cache
+def encoder(api: int, name: str) -> Encoder:
+    return Encoder(api, table.calls(api)[name])
+
+
+def converter(api: int, call: str, param: Param) -> Converter:
+    """A function that gives an argument the form that the stream takes, or raises an error that names it."""
+    where = f"{call}: {param.name}"
+    match param.kind:
+        case Kind.BOOL:
+            return partial(_flag, where)
+        case Kind.F32:
+            return partial(as_float, where)
+        case Kind.VERTEX:
+            return partial(_vertex, where)
+        case Kind.VERTICES:
+            return partial(_vertices, where)
+        case Kind.TEX_INFO | Kind.TEXTURE:
+            return _tex_info_converter(api, where, with_data=param.kind is Kind.TEXTURE)
+        case Kind.POINTERS:
+            return partial(_pointers, where)
+        case Kind.BYTES if "vertex_bytes" in param.length:
+            return partial(_data, where, np.float32)
+        case Kind.BYTES if param.optional:
+            return lambda value: None if value is None else _data(where, None, value)
+        case Kind.BYTES | Kind.CURSOR:
+            return partial(_data, where, _ELEMENTS.get(param.c_type))
+        case Kind.WORDS:
+            return partial(_data, where, np.uint32)
+        case kind if not WORD_COUNTS[kind]:
+            return lambda value: None
+        case kind:
+            return partial(as_integer, where, _RANGES.get(kind, _WORDS), param.enum)
+
+
+def as_integer(where: str, allowed: range, enum: type[IntEnum] | None, value: Any) -> int:
+    if type(value) is enum:
+        return value
+    if type(value) is not int:
+        if enum and type(value) in gr.SPELLINGS:  # Most likely two arguments have changed places.
+            raise UsageError(f"{where} must be {_kind_of(enum)}, not {gr.spell(type(value), value)}")
+        try:
+            value = int(operator.index(value))
+        except TypeError:
+            raise UsageError(f"{where} must be {_kind_of(enum)}, not {describe(value)}") from None
+    if not allowed.start <= value < allowed.stop:
+        raise UsageError(f"{where} must be from {allowed.start} to {allowed[-1]}, not {value}")
+    return int(value)
+
+
+def as_float(where: str, value: Any) -> float:
+    if not isinstance(value, _NUMBERS):
+        raise UsageError(f"{where} must be a number, not {describe(value)}")
+    if _FLOAT_MAX < abs(value) < np.inf:
+        raise UsageError(f"{where} is too large for a 32-bit float")
+    return float(value)
+
+
+def _kind_of(enum: type[IntEnum] | None) -> str:
+    if enum is None:
+        return "an integer"
+    versions = gr.SPELLINGS[enum].versions
+    owner = f"Glide {versions[0]}'s " if len(versions) == 1 else ""
+    return f"one of {owner}{', '.join(gr.spell(enum, member) for member in enum)}"
+
+
+def _flag(where: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_ | np.integer):
+        raise UsageError(f"{where} must be true or false, not {describe(value)}")
+    return bool(value)
+
+
+def _vertex(where: str, value: Any) -> bytes:
+    if type(value) is GrVertex:
+        return bytes(value)
+    rows = as_vertex_rows(value, where)
+    if rows.ndim != 1:
+        raise UsageError(f"{where} must be one vertex, not {describe(value)}")
+    return rows.tobytes()
+
+
+def _vertices(where: str, values: Any) -> bytes:
+    if isinstance(values, list | tuple | ctypes.Array):
+        return b"".join(_vertex(f"{where}[{n}]", value) for n, value in enumerate(values))
+    return as_vertex_rows(values, where).tobytes()
+
+
+def _pointers(where: str, values: Any) -> list[bytes]:
+    if not isinstance(values, Iterable):
+        raise UsageError(f"{where} must be a list of vertices, not {describe(values)}")
+    return [_data(f"{where}[{n}]", np.float32, value) for n, value in enumerate(values)]
+
+
+def _data(where: str, element: Any, value: Any) -> bytes:
+    """The bytes behind a pointer. Numbers are converted to `element`, where the call says what that is."""
+    if isinstance(value, bytes | bytearray | memoryview | ctypes.Structure | ctypes.Array):
+        return bytes(value)
+    if isinstance(value, list | tuple) and value and isinstance(value[0], ctypes.Structure | np.void):
+        return b"".join(_data(where, element, item) for item in value)
+    if not isinstance(value, np.ndarray | np.generic) and isinstance(value, SupportsBytes):
+        return bytes(value)
+    is_array = isinstance(value, np.ndarray | np.void)
+    if element is np.float32:  # Glide 3 vertices, which may also hold packed colours.
+        if is_array and (value.dtype.names or value.itemsize <= 4):
+            return bytes(value.tobytes())
+        return as_numbers(value, where).astype(np.float32).tobytes()
+    if element is not None:
+        return as_integers(value, element, where).tobytes()
+    if not (is_array and value.dtype.kind in "ui" and value.itemsize <= 4):
+        raise UsageError(f"{where} must be bytes or an array of 8-, 16- or 32-bit integers, not {describe(value)}")
+    return bytes(value.tobytes())
+
+
+def _tex_info_converter(api: int, where: str, with_data: bool) -> Converter:
+    structure, lod, aspect = (GrTexInfo, gr.Lod, gr.Aspect) if api == 2 else (GrTexInfo3, gr.Lod3, gr.Aspect3)
+    names = list(structure.__annotations__)[:4]
+    members = operator.attrgetter(*names)
+    converters = [
+        partial(as_integer, f"{where}.{name}", _RANGES[Kind.I32], enum)
+        for name, enum in zip(names, (lod, lod, aspect, gr.TextureFormat), strict=True)
+    ]
+
+    def convert(info: Any) -> stream.TexInfo | bytes:
+        if not isinstance(info, structure):
+            raise UsageError(f"{where} must be a glide{api}.GrTexInfo, not {describe(info)}")
+        shape = list(map(operator.call, converters, members(info)))
+        return stream.TexInfo._make([*shape, _data(f"{where}.data", None, info.data)]) if with_data else pack(*shape)
+
+    pack = struct.Struct("<4i").pack
+    return convert

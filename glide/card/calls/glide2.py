@@ -1,0 +1,82 @@
+"""Glide 2's own calls that hand back more than a number, or that only concern the host."""
+
+import numpy as np
+
+from glide.api.constants import VERSION_STRINGS, SstType
+from glide.card.calls.arguments import as_integer
+from glide.card.calls.generated import Calls2
+from glide.card.calls.structures import (
+    GrHwConfiguration,
+    GrMipMapInfo,
+    GrSstPerfStats_t,
+    GrTMUConfig_t,
+    GrVoodooConfig_t,
+)
+from glide.errors import UsageError
+
+
+class Glide2(Calls2):
+    """Glide 2.46 on a card of its own, as a C program finds it: nothing is started and no screen is open.
+
+    `threads` is how many draw, and never changes a picture. `record` names a trace to write.
+    """
+
+    api = 2
+
+    def grGlideGetVersion(self) -> str:
+        """Give the library's version."""
+        return VERSION_STRINGS[self.api]
+
+    def grSstQueryBoards(self) -> GrHwConfiguration:
+        """Count the boards."""
+        return GrHwConfiguration(num_sst=1)
+
+    def grSstQueryHardware(self) -> GrHwConfiguration:
+        """Describe the board. Before `grGlideInit`, there is none."""
+        words = self._output(np.int32, "grSstQueryHardware", None).tolist()
+        if not any(words):
+            return GrHwConfiguration(num_sst=0)
+        count, kind, ram, revision, tmus, sli = words[:6]
+        units = GrTMUConfig_t(*words[6:8]), GrTMUConfig_t(*words[8:10])
+        return GrHwConfiguration(count, (GrVoodooConfig_t(SstType(kind), ram, revision, tmus, bool(sli), units),))
+
+    def grSstPerfStats(self) -> GrSstPerfStats_t:
+        """Read the five pixel counters."""
+        return GrSstPerfStats_t(*self._output(np.uint32, "grSstPerfStats", None).tolist())
+
+    def grTriStats(self) -> tuple[int, int]:
+        """Count the triangles given, and those drawn."""
+        processed, drawn = self._output(np.uint32, "grTriStats", None, None).tolist()
+        return processed, drawn
+
+    def guTexGetMipMapInfo(self, handle: int) -> GrMipMapInfo:
+        """A copy of a texture's record."""
+        record = self._driver.mipmap_info(as_integer("guTexGetMipMapInfo: handle", range(1 << 32), None, handle))
+        if not (record and record["valid"]):
+            raise UsageError(f"guTexGetMipMapInfo: handle {handle} is not one that guTexAllocateMemory gave")
+        return GrMipMapInfo._make(record[name] for name in GrMipMapInfo._fields)
+
+    def guEndianSwapBytes(self, value: int) -> int:
+        """Exchange the bytes of a 16-bit number."""
+        high, low = divmod(as_integer("guEndianSwapBytes: value", range(1 << 16), None, value), 1 << 8)
+        return low << 8 | high
+
+    def guEndianSwapWords(self, value: int) -> int:
+        """Exchange the halves of a 32-bit number."""
+        high, low = divmod(as_integer("guEndianSwapWords: value", range(1 << 32), None, value), 1 << 16)
+        return low << 16 | high
+
+    def grSstVidMode(self, board: int, timings: object) -> None:
+        """Do nothing."""
+
+    def guMovieSetName(self, name: str) -> None:
+        """Report an error, as Glide does. To keep what is drawn, use `record`."""
+        self._report("guMovieSetName: Glide cannot record movies")
+
+    def guMovieStart(self) -> None:
+        """Report an error, as Glide does. To keep what is drawn, use `record`."""
+        self._report("guMovieStart: Glide cannot record movies")
+
+    def guMovieStop(self) -> None:
+        """Report an error, as Glide does."""
+        self._report("guMovieStop: Glide cannot record movies")

@@ -1,0 +1,83 @@
+"""Arrays of vertices and of the triangles between them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glide.api.stream import VERTEX, VERTEX_FIELDS
+from glide.card.arrays import as_numbers, describe
+from glide.errors import UsageError
+
+_SUBPIXELS = 16
+
+
+def vertices(
+    xy: ArrayLike,
+    *,
+    rgb: ArrayLike = 255,
+    alpha: ArrayLike = 255,
+    z: ArrayLike = 0,
+    w: ArrayLike = 1,
+    st: ArrayLike = 0,
+    st1: ArrayLike | None = None,
+) -> NDArray[np.void]:
+    """A `VERTEX` array with the shape of `xy` less its last axis. The other arguments are broadcast to that.
+
+    - `xy` is in pixels. It is rounded to the card's sixteenths, as Glide requires.
+    - `rgb` and `alpha` run from 0 to 255.
+    - `z` is for Z buffering, from 0 to 65535.
+    - `w` is the distance ahead of the eye, from 1 to 65535. Perspective, fog and W buffering go by it.
+    - `st` runs to 256 along a texture's longer side. It is divided by `w` here. `st1` is TMU 1's, if that differs.
+    """
+    position = as_numbers(xy, "vertices: xy")
+    if position.shape[-1:] != (2,):
+        raise UsageError(f"vertices: xy must have x and y on its last axis, but has shape {position.shape}")
+    shape = position.shape[:-1]
+    distance = _spread(w, shape, "w")
+    if not (distance > 0).all():
+        raise UsageError("vertices: w must be above 0. Drop or clip whatever reaches behind the eye.")
+    oow = 1 / distance[..., None]
+
+    rows = np.zeros((*shape, len(VERTEX_FIELDS)), np.float32)
+    for first, values in {
+        "x": np.rint(position * float(_SUBPIXELS)) / _SUBPIXELS,
+        "r": _spread(rgb, (*shape, 3), "rgb"),
+        "ooz": _spread(z, shape, "z")[..., None],
+        "a": _spread(alpha, shape, "alpha")[..., None],
+        "sow0": _spread(st, (*shape, 2), "st") * oow,
+        "sow1": _spread(st if st1 is None else st1, (*shape, 2), "st1") * oow,
+        **dict.fromkeys(("oow", "oow0", "oow1"), oow),
+    }.items():
+        column = VERTEX_FIELDS.index(first)
+        rows[..., column : column + values.shape[-1]] = values
+    return rows.view(VERTEX)[..., 0]
+
+
+def grid_triangles(rows: int, columns: int) -> NDArray[np.int32]:
+    """Indices for `Card.draw` that cover a (rows, columns) array of vertices with two triangles a cell.
+
+    With rows running down the screen and columns to the right, the triangles are clockwise: positive, to `grCullMode`.
+    """
+    if rows < 1 or columns < 1:
+        raise UsageError(f"grid_triangles: rows and columns must be at least 1, not {rows} and {columns}")
+    corners = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1, None]
+    return (corners + np.array([0, 1, columns, 1, columns + 1, columns], np.int32)).reshape(-1, 3)
+
+
+def as_vertex_rows(values: Any, where: str) -> NDArray[np.float32]:
+    """Glide 2 vertices as float32, with the 15 fields on the last axis."""
+    if isinstance(values, np.ndarray | np.void) and values.dtype == VERTEX:
+        return np.asarray(values)[..., None].view(np.float32)
+    rows = as_numbers(values, where)
+    if rows.shape[-1:] != (len(VERTEX_FIELDS),):
+        raise UsageError(f"{where} must be of type glide.VERTEX, or have 15 numbers a vertex, not {describe(values)}")
+    return rows.astype(np.float32, copy=False)
+
+
+def _spread(values: ArrayLike, shape: tuple[int, ...], name: str) -> NDArray[Any]:
+    array = as_numbers(values, f"vertices: {name}")
+    try:
+        return np.broadcast_to(array, shape)
+    except ValueError:
+        raise UsageError(f"vertices: {name} has shape {array.shape}, which does not broadcast to {shape}") from None

@@ -1,0 +1,1 @@
+"""Turning pictures into textures, and finding room for them on a TMU."""
