@@ -40,7 +40,7 @@ _RANGES = {
 _NUMBERS = (float, int, np.floating, np.integer)
 _WORDS = range(1 << 32)
 _ELEMENTS = {"const GrFog_t *": np.uint8, "const FxU8 *": np.uint8, "const FxU16 *": np.uint16}
-_FLOAT_MAX = float(np.finfo(np.float32).max)
+_FLOAT = struct.Struct("<f")
 _PACKING = {Kind.F32: "f", Kind.VERTEX: "60s", Kind.TEX_INFO: "16s", Kind.I32: "i", Kind.I16: "i"}
 
 
@@ -120,9 +120,10 @@ def as_integer(where: str, allowed: range, enum: type[IntEnum] | None, value: An
 def as_float(where: str, value: Any) -> float:
     if not isinstance(value, _NUMBERS):
         raise UsageError(f"{where} must be a number, not {describe(value)}")
-    if _FLOAT_MAX < abs(value) < np.inf:
-        raise UsageError(f"{where} is too large for a 32-bit float")
-    return float(value)
+    try:
+        return float(_FLOAT.unpack(_FLOAT.pack(value))[0])
+    except (OverflowError, struct.error):
+        raise UsageError(f"{where} is too large for a 32-bit float") from None
 
 
 def _kind_of(enum: type[IntEnum] | None) -> str:

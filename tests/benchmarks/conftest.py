@@ -1,0 +1,72 @@
+import time
+from collections import defaultdict
+
+import pytest
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+import glide
+from glide.traces.bench import open_loop
+
+TABLES = pytest.StashKey[dict]()
+
+
+def pytest_configure(config):
+    config.stash[TABLES] = defaultdict(list)
+
+
+@pytest.fixture
+def report(request):
+    """Adds a row, given as {heading: cell}, to a table that is printed when the run ends."""
+    return lambda title, row: request.config.stash[TABLES][title].append(row)
+
+
+@pytest.fixture
+def best_seconds(benchmark):
+    """Benchmarks a function, and gives the time of its fastest run."""
+
+    def measure(function):
+        if benchmark.disabled:
+            start = time.perf_counter()
+            benchmark(function)
+            return time.perf_counter() - start
+        benchmark(function)
+        return benchmark.stats["min"]
+
+    return measure
+
+
+@pytest.fixture
+def frame_seconds(best_seconds):
+    """Benchmarks a trace as `glide bench` does, and gives the time of a frame."""
+
+    def measure(trace, threads=1):
+        with open_loop(trace, threads=threads) as loop:
+            frames = loop.play()
+            return best_seconds(loop.play) / frames
+
+    return measure
+
+
+@pytest.fixture
+def recording(tmp_path):
+    """A card, and the trace that it is writing."""
+    path = tmp_path / "scene.gtrace"
+    with glide.Card(threads=1, record=path) as card:
+        yield card, path
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_terminal_summary(terminalreporter, config):
+    console = Console(width=120, color_system=None)
+    for title, rows in config.stash[TABLES].items():
+        table = Table(*rows[0], box=box.MARKDOWN)
+        for column in table.columns[1:]:
+            column.justify = "right"
+        for row in rows:
+            table.add_row(*map(str, row.values()))
+        with console.capture() as text:
+            console.print(table)
+        terminalreporter.section(title)
+        terminalreporter.write(text.get())
