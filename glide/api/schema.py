@@ -111,6 +111,8 @@ class Call:
     role: Role = Role.STATE
     linkage: Linkage = Linkage.DECLARED
     needs_screen: bool = True
+    inert: bool = False  # It does nothing on this card.
+    group: str = ""  # Glide 3 applies the calls of a group late, together, and in the order of their opcodes.
     failure: int = 0  # The result of an ignored call.
     unlisted_output: Param | None = None  # An output that no parameter points at.
 

@@ -72,6 +72,7 @@ PATH = host("path", c_type="const char *")
 draw = partial(Call, role=Role.DRAW)
 download = partial(Call, role=Role.DOWNLOAD)
 any_time = partial(Call, needs_screen=False)
+inert = partial(Call, needs_screen=False, inert=True)
 query = partial(Call, role=Role.QUERY, needs_screen=False)
 
 
@@ -112,7 +113,7 @@ def _library(api: int) -> Iterator[Call]:
         data("state", state_bytes, state_type, Kind.SAVE_SLOT))
     yield Call("grGlideSetState", 18, "Bring back a saved drawing state.",
         data("state", state_bytes, f"const {state_type}", Kind.LOAD_SLOT))
-    yield any_time("grSplash", 19, "Do nothing: no logo is drawn.", f32("x y width height") + u32("frame"))
+    yield inert("grSplash", 19, "Do nothing: no logo is drawn.", f32("x y width height") + u32("frame"))
     yield any_time("grErrorSetCallback", None, "Choose the function that is told of errors.",
         host("callback", c_type="GrErrorCallbackFnc_t"))
     if api == 3:
@@ -120,7 +121,7 @@ def _library(api: int) -> Iterator[Call]:
             (replace(context, name="context"),), BOOL)
         yield any_time("grFinish", 21, "Wait until everything is drawn.")
         yield Call("grFlush", 22, "Send on what is queued.")
-        yield any_time("grSetNumPendingBuffers", 23, "Limit the queued swaps. No picture depends on it.",
+        yield inert("grSetNumPendingBuffers", 23, "Limit the queued swaps. No picture depends on it.",
             i32("count"), linkage=Linkage.PROC_ADDRESS)
         yield any_time("grGetProcAddress", None, "Find an extension by name.",
             host("name", c_type="char *"), Param("", Kind.HOST, "GrProc"))
@@ -131,8 +132,8 @@ def _library(api: int) -> Iterator[Call]:
     yield any_time("grSstControl", 25, "Show or hide the picture.", lenient("code", gr.Control), BOOL)
     yield any_time("grHints", 26, "Say which TMUs have coordinates of their own, or allow LOD dither.",
         lenient("type", gr.Hint) + u32("mask"))
-    yield any_time("grCheckForRoom", 27, "Do nothing: there is always room.", i32("bytes"))
-    yield any_time("grGlideShamelessPlug", 28, "Do nothing: no logo is drawn.", flag("on"))
+    yield inert("grCheckForRoom", 27, "Do nothing: there is always room.", i32("bytes"))
+    yield inert("grGlideShamelessPlug", 28, "Do nothing: no logo is drawn.", flag("on"))
     yield Call("grSstConfigPipeline", 29, "Write a register of one TMU, or of every chip.",
         i32("chip register_index") + u32("value"), linkage=Linkage.UNDECLARED)
     undeclared = partial(any_time, linkage=Linkage.UNDECLARED)
@@ -174,41 +175,46 @@ def _queries(api: int) -> Iterator[Call]:
 
 
 def _pixel_state(api: int) -> Iterator[Call]:
-    # Glide 3 only records these until something is drawn, so it takes them with no screen open.
-    setting = partial(Call, needs_screen=api == 2)
+    def setting(group: str) -> partial[Call]:
+        # Glide 3 only records these until something is drawn, so it takes them with no screen open.
+        return partial(Call, group=group, needs_screen=api == 2)
+
     combine = (
         lenient("function", gr.CombineFunction) + lenient("factor", gr.CombineFactor)
         + checked("local", gr.CombineLocal) + checked("other", gr.CombineOther) + flag("invert")
     )
-    yield setting("grAlphaBlendFunction", 50, "Choose the blend factors.",
+    yield setting("alpha")("grAlphaBlendFunction", 50, "Choose the blend factors.",
         checked("rgb_source rgb_destination", gr.Blend) + lenient("alpha_source alpha_destination", gr.Blend))
-    yield setting("grAlphaTestFunction", 51, "Choose the alpha test.", checked("function", gr.Compare))
-    yield setting("grAlphaTestReferenceValue", 52, "Set the alpha that pixels are tested against.", u8("value"))
-    yield setting("grAlphaCombine", 53, "Program the alpha combine unit.", combine)
-    yield setting("grAlphaControlsITRGBLighting", 54, "Let the texture's top alpha bit choose the local colour.",
+    yield setting("alpha")("grAlphaTestFunction", 51, "Choose the alpha test.", checked("function", gr.Compare))
+    yield setting("alpha")("grAlphaTestReferenceValue", 52, "Set the alpha that pixels are tested against.",
+        u8("value"))
+    yield setting("path")("grAlphaCombine", 53, "Program the alpha combine unit.", combine)
+    yield setting("path")("grAlphaControlsITRGBLighting", 54, "Let the texture's alpha choose the local colour.",
         flag("enable"))
-    yield setting("grColorCombine", 55, "Program the colour combine unit.", combine)
-    yield setting("grChromakeyMode", 56, "Turn the chroma key on or off.", lenient("mode", gr.ChromakeyMode))
-    yield setting("grDepthMask", 57, "Allow or forbid writes to the depth buffer.", flag("enable"))
-    yield setting("grDepthBufferFunction", 58, "Choose the depth test.", checked("function", gr.Compare))
-    yield setting("grDepthBufferMode", 59, "Choose Z, W or no depth buffering.", lenient("mode", gr.DepthBufferMode))
-    yield setting("grDitherMode", 60, "Choose the dither matrix.", lenient("mode", gr.DitherMode))
-    yield setting("grRenderBuffer", 61, "Draw to the front or the back buffer.", lenient("buffer", gr.Buffer))
-    yield setting("grColorMask", 62, "Allow or forbid writes of colour and of alpha.", flag("rgb alpha"))
-    yield setting("grSstOrigin", 63, "Put y = 0 at the top or the bottom.", lenient("origin", gr.Origin))
-    yield setting("grChromakeyValue", 64, "Set the colour that the chroma key drops.", color("color"))
-    yield setting("grClipWindow", 65, "Limit drawing to a rectangle that excludes its upper bounds.",
+    yield setting("path")("grColorCombine", 55, "Program the colour combine unit.", combine)
+    yield setting("mode")("grChromakeyMode", 56, "Turn the chroma key on or off.", lenient("mode", gr.ChromakeyMode))
+    yield setting("mode")("grDepthMask", 57, "Allow or forbid writes to the depth buffer.", flag("enable"))
+    yield setting("mode")("grDepthBufferFunction", 58, "Choose the depth test.", checked("function", gr.Compare))
+    yield setting("mode")("grDepthBufferMode", 59, "Choose Z, W or no depth buffering.",
+        lenient("mode", gr.DepthBufferMode))
+    yield setting("mode")("grDitherMode", 60, "Choose the dither matrix.", lenient("mode", gr.DitherMode))
+    yield setting("mode")("grRenderBuffer", 61, "Draw to the front or the back buffer.", lenient("buffer", gr.Buffer))
+    yield setting("mode")("grColorMask", 62, "Allow or forbid writes of colour and of alpha.", flag("rgb alpha"))
+    yield setting("mode")("grSstOrigin", 63, "Put y = 0 at the top or the bottom.", lenient("origin", gr.Origin))
+    yield setting("key")("grChromakeyValue", 64, "Set the colour that the chroma key drops.", color("color"))
+    yield setting("clip")("grClipWindow", 65, "Limit drawing to a rectangle that excludes its upper bounds.",
         u32("min_x min_y max_x max_y"))
-    yield setting("grDepthBiasLevel", 66, "Set what is added to each depth.", (i16 if api == 2 else i32)("level"))
-    yield setting("grFogMode", 67, "Choose the source of fog.",
+    yield setting("bias")("grDepthBiasLevel", 66, "Set what is added to each depth.",
+        (i16 if api == 2 else i32)("level"))
+    yield setting("fog")("grFogMode", 67, "Choose the source of fog.",
         lenient("mode", gr.FogMode if api == 2 else gr.FogMode3))
-    yield setting("grFogColorValue", 68, "Set the fog colour.", color("color"))
-    yield setting("grLfbWriteColorFormat", 69, "Set the channel order of frame-buffer stores.",
+    yield setting("fog color")("grFogColorValue", 68, "Set the fog colour.", color("color"))
+    yield setting("lfb")("grLfbWriteColorFormat", 69, "Set the channel order of frame-buffer stores.",
         checked("format", gr.ColorFormat))
-    yield setting("grLfbWriteColorSwizzle", 70, "Reverse the bytes, or exchange the halves, of frame-buffer stores.",
+    yield setting("lfb")("grLfbWriteColorSwizzle", 70, "Reorder the bytes or halves of frame-buffer stores.",
         flag("swizzle_bytes swap_words"))
-    yield setting("grConstantColorValue", 71, "Set the constant colour.", color("color"))
-    yield setting("grDisableAllEffects", 72, "Turn off blending, the tests, the chroma key, depth bias and fog.")
+    yield setting("constant")("grConstantColorValue", 71, "Set the constant colour.", color("color"))
+    yield setting("")("grDisableAllEffects", 72, "Turn off blending, the tests, the chroma key, depth bias and fog.")
     yield any_time("grCullMode", 73, "Drop the triangles that face one way.", checked("mode", gr.CullMode))
     if api == 2:
         yield Call("guColorCombineFunction", 74, "Program the colour combine unit from a preset.",
@@ -346,7 +352,7 @@ def _texture_manager() -> Iterator[Call]:
         (*TMU, replace(MASK[0], kind=Kind.U8, c_type="FxU8"), *attributes, *f32("lod_bias"), *flag("lod_blend")),
         MIPMAP, failure=gr.GR_NULL_MIPMAP_HANDLE)
     yield any_time("guTexChangeAttributes", 151, "Change those attributes of a texture that are not given as -1.",
-        handle + tuple(replace(param, checked=False, optional=True) for param in attributes), BOOL)
+        handle + tuple(replace(param, optional=True) for param in attributes), BOOL)
     yield download("guTexDownloadMipMap", 152, "Load a texture's levels, and keep its NCC table if it needs one.",
         (*handle, *data("texels", "mipmap_bytes(handle)"),
          Param("table", Kind.BYTES, "const GuNccTable *", optional=True, length="mipmap_table_bytes(handle)")))
@@ -391,8 +397,8 @@ def _frame_buffer(api: int) -> Iterator[Call]:
         BOOL, Role.STORE)
     if api == 2:
         region = i32("x y width height") + unused("pixels") + i32("stride")
-        yield any_time("guFbReadRegion", 176, "Do nothing.", region, linkage=Linkage.UNDECLARED)
-        yield any_time("guFbWriteRegion", 177, "Do nothing.", region, linkage=Linkage.UNDECLARED)
+        yield inert("guFbReadRegion", 176, "Do nothing.", region, linkage=Linkage.UNDECLARED)
+        yield inert("guFbWriteRegion", 177, "Do nothing.", region, linkage=Linkage.UNDECLARED)
 
 
 def _utilities(api: int) -> Iterator[Call]:

@@ -1,5 +1,7 @@
-"""The Glide 2 and Glide 3 driver: it turns a command stream into accesses to a chip."""
+"""The Glide 2 and Glide 3 driver: it turns a command stream into accesses to a chip. Its source is in cext/driver."""
 
-from glide.driver.driver import MAX_SLOTS, BadRecord, Driver, Event, Lock, Stop
+from glide.driver._core import MAX_SLOTS
+from glide.driver.driver import Driver, Lock
+from glide.driver.events import BadRecord, Event, Stop
 
 __all__ = ["MAX_SLOTS", "BadRecord", "Driver", "Event", "Lock", "Stop"]

@@ -1,53 +1,27 @@
 """The driver as Python sees it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import IntFlag
 from typing import NamedTuple
 
-from glide.api.schema import Call
-from glide.api.stream import Bytes, Reply, StreamError
+from glide.api import stream
+from glide.api.constants import Refresh, VertexParameter, spell
+from glide.api.schema import SCALARS, Call, Kind
+from glide.api.stream import Bytes, Reply
+from glide.api.table import calls_by_opcode
+from glide.driver._core import Core
+from glide.driver.events import BadRecord, Event, Stop, describe_mismatch
+from glide.driver.snapshot import encode_snapshot, restore_snapshot
 from hw import Chip
 
-MAX_SLOTS = 65536
+# As plain integers: arithmetic on flags would cost more than most calls do.
+_REPLY, _MISMATCH, _RESTORE = Event.REPLY.value, Event.MISMATCH.value, Event.RESTORE.value
+_COMPLAINT = (Event.IGNORED | Event.ERROR).value
+_BAD_RECORD = 128
+_NO_LIMIT = 1 << 62
+_FRAMES_AND_MISMATCHES = Event.SWAP | Event.MISMATCH
 
-
-class Event(IntFlag):
-    """What a record can bring about. One record may bring several."""
-
-    NONE = 0
-    SWAP = 1  # A frame is finished.
-    REPLY = 2  # The call has a result or outputs, even if it was ignored.
-    IGNORED = 4  # A bad argument, or no screen: nothing changed.
-    ERROR = 8  # Glide reports this to the program's error callback.
-    MISMATCH = 16  # An EXPECT record differs from the reply of the call before it.
-    SCREEN = 32  # A screen was opened, closed, shown or hidden.
-    RESTORE = 64  # A snapshot was taken on.
-
-
-class BadRecord(StreamError):
-    """A record that is malformed, or has less data than its call reads. It changed nothing."""
-
-    def __init__(self, message: str, index: int, start: int) -> None:
-        super().__init__(message)
-        self.index = index
-        self.start = start
-
-
-@dataclass(slots=True)
-class Stop:
-    """Why `Driver.run` returned. Without events, it reached its limit or the end of the whole records."""
-
-    end: int  # Where the next record starts.
-    events: Event = Event.NONE
-    start: int = 0  # Where the record with these events starts.
-    index: int = 0  # Its call's number.
-    call: Call | None = None
-    reply: Reply = Reply()  # noqa: RUF009  With REPLY or MISMATCH.
-    expected: Reply = Reply()  # noqa: RUF009  With MISMATCH.
-    message: str = ""  # With IGNORED, ERROR or MISMATCH: a sentence that names the call, and any argument at fault.
-    argument: str | None = None
-    fatal: bool = False  # With ERROR.
+# In the order of cext/driver/state.py.
+_PARAMETERS = [VertexParameter[name] for name in ("XY", "Z", "W", "Q", "A", "RGB", "PARGB", "ST0", "Q0", "ST1", "Q1")]
 
 
 class Lock(NamedTuple):
@@ -60,52 +34,198 @@ class Lock(NamedTuple):
 class Driver:
     """One Glide library, as it is when loaded, over one two-TMU chip. Use it from one thread at a time.
 
-    A `strict` driver also ignores a call with a value outside its enum where the specification gives that value a
-    meaning, such as "off".
+    A `strict` driver ignores more: a value outside its enum even where the specification gives it a meaning, such as
+    "off", and a call that would report a fatal error.
     """
 
-    api: int
-    chip: Chip
-    index: int  # The number of the next call, from 0, which is the port's tag while it runs. EXPECT is no call.
-    is_open: bool
-    is_shown: bool  # Open, and not hidden by grSstControl or grDisable.
-    has_aux: bool  # Whether the latest screen was opened with an aux buffer.
-    unfinished: bool  # Whether anything was drawn, cleared or stored since the last swap or opening.
-    refresh_hz: int  # Of the latest screen.
-    swap_interval: int  # Of the latest swap.
-    triangles: int  # How many the chip was ever given.
-    read_lock: Lock | None
-    write_lock: Lock | None
-
     def __init__(self, api: int, chip: Chip, *, strict: bool = False) -> None:
-        raise NotImplementedError
+        if chip.tmus != 2:
+            raise ValueError("Glide needs a card with two TMUs")
+        self.api = api
+        self.chip = chip
+        self._calls = calls_by_opcode(api)
+        self._core = Core(api, chip, strict)
 
     def run(
-        self, records: Bytes, start: int = 0, *, stop_at: Event = Event.SWAP | Event.MISMATCH, limit: int | None = None
+        self, records: Bytes, start: int = 0, *, stop_at: Event = _FRAMES_AND_MISMATCHES, limit: int | None = None
     ) -> Stop:
         """Run records from byte `start`, without the GIL, until one brings an event of `stop_at`.
 
         It also returns after `limit` calls, and before a record that the buffer holds only part of.
         Raises BadRecord.
         """
-        raise NotImplementedError
+        core = self._core
+        last_index = core.index + (_NO_LIMIT if limit is None else limit)
+        while True:
+            start, end, events = core.run(records, start, last_index - core.index, stop_at)
+            if not events:
+                return Stop(end)
+            if events & _BAD_RECORD:
+                raise self._bad_record(records, start, end)
+            if events & _RESTORE:
+                self._take_on(_payload(records, start, end), start)
+                if not stop_at & Event.RESTORE:
+                    start = end
+                    continue
+            return self._stop(records, start, end, events)
 
-    def play(self, records: Bytes, *, stop_at: Event = Event.SWAP | Event.MISMATCH) -> Iterator[Stop]:
+    def play(self, records: Bytes, *, stop_at: Event = _FRAMES_AND_MISMATCHES) -> Iterator[Stop]:
         """Run a buffer of whole records, and pause at each event of `stop_at`."""
-        raise NotImplementedError
+        stop = self.run(records, stop_at=stop_at)
+        while stop.events:
+            yield stop
+            stop = self.run(records, stop.end, stop_at=stop_at)
+        if stop.end < len(records):
+            raise BadRecord("the stream ends inside a record", self.index, stop.end)
 
     def snapshot(self) -> bytes:
         """The record that brings any driver of this version, and its chip, to the present state."""
-        raise NotImplementedError
+        return encode_snapshot(self.api, self._core, self.chip)
 
     def restore(self, snapshot: Bytes) -> None:
         """Run such a record without counting it as a call."""
-        raise NotImplementedError
+        self._take_on(_payload(snapshot, 0, len(snapshot)), 0)
+
+    @property
+    def index(self) -> int:
+        """The number of the next call, from 0, which is the port's tag while it runs. EXPECT is no call."""
+        return self._core.index
+
+    @index.setter
+    def index(self, index: int) -> None:
+        self._core.index = index
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._core.screen["is_open"])
+
+    @property
+    def is_shown(self) -> bool:
+        """Open, and not hidden by grSstControl or grDisable."""
+        return self.is_open and not self._core.screen["hidden"]
+
+    @property
+    def has_aux(self) -> bool:
+        """Whether the latest screen was opened with an aux buffer."""
+        return bool(self._core.screen["has_aux"])
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether a call has drawn, cleared or stored since the last swap or opening."""
+        return bool(self._core.screen["unfinished"])
+
+    @property
+    def refresh_hz(self) -> int:
+        """Of the latest screen."""
+        refresh = Refresh(min(self._core.screen["refresh"], Refresh.REFRESH_120Hz))
+        return int(refresh.name.removeprefix("REFRESH_").removesuffix("Hz"))
+
+    @property
+    def swap_interval(self) -> int:
+        """Of the latest swap."""
+        return int(self._core.screen["swap_interval"])
+
+    @property
+    def triangles(self) -> int:
+        """How many the chip has been given, those of points, lines and anti-aliasing included."""
+        return self._core.triangles
+
+    @property
+    def read_lock(self) -> Lock | None:
+        return self._lock(0)
+
+    @property
+    def write_lock(self) -> Lock | None:
+        return self._lock(1)
+
+    @property
+    def vertex_layout(self) -> dict[VertexParameter, int]:
+        """The byte offset of each enabled parameter of a Glide 3 vertex."""
+        layout = self._core.layout
+        return {name: layout["offsets"][at] for at, name in enumerate(_PARAMETERS) if layout["enabled"] >> at & 1}
 
     def saved(self, slot: int, *, layout: bool = False) -> bytes | None:
         """What a slot of saved state, or of vertex layout, holds. Equal states give equal bytes."""
-        raise NotImplementedError
+        return self._core.slots.get((int(layout), slot))
 
     def mipmap_info(self, handle: int) -> dict[str, int | bytes] | None:
-        """A record of the texture manager, by the names of GrMipMapInfo's members."""
-        raise NotImplementedError
+        """A record of the texture manager, by the names of GrMipMapInfo's members, less its `data` pointer."""
+        mipmap = self._core.mipmap(handle & 0xFFFFFFFF)
+        if mipmap is None:
+            return None
+        chain = mipmap["chain"]
+        return {
+            "sst": 0,
+            "valid": 1,
+            "width": mipmap["width"],
+            "height": mipmap["height"],
+            "aspect_ratio": chain["aspect"],
+            "format": chain["format"],
+            "mipmap_mode": mipmap["mipmap_mode"],
+            "magfilter_mode": mipmap["mag_filter"],
+            "minfilter_mode": mipmap["min_filter"],
+            "s_clamp_mode": mipmap["s_clamp"],
+            "t_clamp_mode": mipmap["t_clamp"],
+            "tLOD": mipmap["t_lod"],
+            "tTextureMode": mipmap["texture_mode"],
+            "lod_bias": mipmap["lod_bias"],
+            "lod_min": chain["small"],
+            "lod_max": chain["large"],
+            "tmu": mipmap["tmu"],
+            "odd_even_mask": chain["mask"],
+            "tmu_base_address": mipmap["base_address"],
+            "trilinear": int(mipmap["trilinear"]),
+            "ncc_table": mipmap["ncc_table"],
+        }
+
+    def _lock(self, kind: int) -> Lock | None:
+        lock = self._core.screen["locks"][kind]
+        return Lock(lock["buffer"], lock["write_mode"], lock["origin"], lock["pipeline"]) if lock["held"] else None
+
+    def _take_on(self, payload: Bytes, start: int) -> None:
+        try:
+            restore_snapshot(self.api, self._core, self.chip, payload)
+        except ValueError as error:
+            raise BadRecord(f"snapshot: {error}", self.index - 1, start) from None
+
+    def _stop(self, records: Bytes, start: int, end: int, events: int) -> Stop:
+        core = self._core
+        call = self._calls[core.opcode]
+        stop = Stop(end, Event(events), start, core.index - 1, call)
+        if events & (_REPLY | _MISMATCH):
+            stop.reply = self._reply(call)
+        if events & _MISMATCH:
+            stop.expected = stream.decode_expect(call, _payload(records, start, end))
+            stop.message = describe_mismatch(call, stop.reply, stop.expected)
+        if events & _COMPLAINT:
+            stop.argument, reason, stop.fatal, _, _ = core.outcome()
+            subject = self._name_argument(call, stop.argument, _payload(records, start, end))
+            stop.message = f"{call.name}: {subject}{reason}"
+        return stop
+
+    def _reply(self, call: Call) -> Reply:
+        result, out = self._core.reply()
+        return stream.make_reply(call, result if call.result else None, out or None)
+
+    def _name_argument(self, call: Call, name: str | None, payload: Bytes) -> str:
+        """The start of a sentence about an argument, with its value if that is a number."""
+        for position, param in enumerate(call.params):
+            if param.name == name and param.kind in SCALARS:
+                value = stream.decode(self.api, self._core.opcode, payload)[1][position]
+                shown = f"{value:g}" if param.kind is Kind.F32 else spell(param.enum, value) if param.enum else value
+                return f"{name} = {shown} "
+        return f"{name} " if name else ""
+
+    def _bad_record(self, records: Bytes, start: int, end: int) -> BadRecord:
+        argument, reason, _, given, needed = self._core.outcome()
+        if needed:
+            reason = f"{argument} has {given} bytes, but the call reads {needed}"
+        if start == end:
+            return BadRecord(str(reason), self.index, start)
+        call = self._calls.get(self._core.opcode)
+        subject = call.name if call else f"opcode {self._core.opcode}"
+        return BadRecord(f"{subject}: {reason}", max(self.index - 1, 0), start)
+
+
+def _payload(records: Bytes, start: int, end: int) -> memoryview:
+    return memoryview(records)[start + stream.HEADER.size : end]

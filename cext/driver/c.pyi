@@ -1,0 +1,81 @@
+"""For mypy alone: the names that core.pyx brings into scope."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Generic, Self, TypeAlias, TypeVar
+
+_T = TypeVar("_T")
+
+u8: TypeAlias = int
+u16: TypeAlias = int
+u32: TypeAlias = int
+u64: TypeAlias = int
+i32: TypeAlias = int
+i64: TypeAlias = int
+f32: TypeAlias = float
+f64: TypeAlias = float
+f32x4: TypeAlias = float  # Four lanes. With an f32, the same operation is done to each.
+bint: TypeAlias = int
+text: TypeAlias = str
+void: TypeAlias = None
+
+pointer: TypeAlias = Annotated[_T, "to one"]
+
+class run_of(Generic[_T]):
+    """A pointer to several."""
+
+    def __getitem__(self, index: int) -> _T: ...
+    def __setitem__(self, index: int, value: _T) -> None: ...
+    def __add__(self, count: int) -> Self: ...
+
+class Struct:
+    def __init__(self, *members: object) -> None: ...
+
+def array(length: int) -> Any:
+    """As a struct member's value: its `run_of` lies within the struct."""
+
+def native(function: _T) -> _T:
+    """Short for Cython's `cfunc`, `nogil` and `exceptval(check=False)`."""
+
+def inline(function: _T) -> _T: ...
+def address(value: _T) -> _T: ...
+def declare(kind: type[_T]) -> _T: ...
+def cast(kind: type[_T], value: object) -> _T: ...
+def sizeof(value: object) -> int: ...
+
+class _Namespace(Generic[_T]):
+    def __getattr__(self, name: str) -> _T: ...
+
+sst: _Namespace[int]  # The chip's registers and fields.
+gr: _Namespace[int]  # Glide's enums, as ENUM_MEMBER, and each call's opcode under its own name.
+fields: _Namespace[Callable[..., int]]
+lengths: _Namespace[Any]
+libm: _Namespace[Callable[..., float]]
+libc: _Namespace[Any]
+port: _Namespace[int]
+Port: TypeAlias = Any
+TrianglePacket: TypeAlias = Any
+NULL: Any
+
+# support.pxd
+ONE: f32
+HALF: f32
+FULL: f32
+SNAP_BIAS: f32
+
+def bits_of(value: f32) -> u32: ...
+def float_of(bits: u32) -> f32: ...
+def load_f32(source: run_of[u8]) -> f32: ...
+def load_u32(source: run_of[u8]) -> u32: ...
+def load_lanes(source: run_of[f32]) -> f32x4: ...
+def gather_lanes(source: run_of[f32], indices: run_of[u32]) -> f32x4: ...
+def store_lanes(target: run_of[f32], lanes: f32x4) -> None: ...
+def pick(first: bint, a: _T, b: _T) -> _T: ...
+
+# core.pyx
+def save_slot(glide: Any, kind: u32, slot: u32, source: object, size: u32) -> None: ...
+def load_slot(glide: Any, kind: u32, slot: u32, target: object, size: u32) -> bint: ...
+
+# The generated dispatcher.
+def dispatch(glide: Any, opcode: u32, words: run_of[u32], size: u32) -> None: ...
+def apply_setting(glide: Any, opcode: u32, words: run_of[u32]) -> None: ...
+def setting_group(opcode: u32) -> u32: ...

@@ -1,0 +1,134 @@
+"""The driver's copies of the chip's registers (section 1).
+
+To *set* changes a copy and writes it. To *send* writes the chip alone. To *restore* sends the copy.
+"""
+
+from .c import address, bint, bits_of, cast, f32, f64, fields, i64, libm, native, pointer, sst, u32, void
+from .state import TMU_COUNT, Glide, Tmu
+
+
+@native
+def canonical_bits(value: f32) -> u32:
+    """Processors disagree on the sign of a NaN, so all count as one."""
+    return bits_of(value) if value == value else 0x7FC00000
+
+
+@native
+def truncate(value: f64) -> u32:
+    """The low bits of the whole part. A float32 too large to convert has none."""
+    return cast(u32, cast(i64, value)) if libm.fabs(value) < 2.0**62 else 0
+
+
+@native
+def send(glide: pointer[Glide], register: u32, value: u32) -> void:
+    glide.port.write(glide.port, register, value)
+
+
+@native
+def send_float(glide: pointer[Glide], register: u32, value: f32) -> void:
+    send(glide, register + sst.FLOAT_TWIN, canonical_bits(value))
+
+
+@native
+def copy_index(register: u32) -> u32:
+    return (register - sst.FBZ_COLOR_PATH) >> 2
+
+
+@native
+def copy_of(glide: pointer[Glide], register: u32) -> u32:
+    return glide.state.copies[copy_index(register)]
+
+
+@native
+def is_on(glide: pointer[Glide], register: u32, mask: u32) -> bint:
+    return copy_of(glide, register) & mask != 0
+
+
+@native
+def restore(glide: pointer[Glide], register: u32) -> void:
+    send(glide, register, copy_of(glide, register))
+
+
+@native
+def set_bits(glide: pointer[Glide], register: u32, mask: u32, bits: u32) -> void:
+    glide.state.copies[copy_index(register)] = copy_of(glide, register) & ~mask | bits & mask
+    if glide.holding_writes:
+        glide.held_writes |= 1 << copy_index(register)
+    else:
+        restore(glide, register)
+
+
+@native
+def set_register(glide: pointer[Glide], register: u32, value: u32) -> void:
+    set_bits(glide, register, 0xFFFFFFFF, value)
+
+
+@native
+def placed(mask: u32, value: u32) -> u32:
+    """A word that holds only this field."""
+    return fields.with_field(0, mask, value)
+
+
+@native
+def set_field(glide: pointer[Glide], register: u32, mask: u32, value: u32) -> void:
+    set_bits(glide, register, mask, placed(mask, value))
+
+
+@native
+def release_writes(glide: pointer[Glide]) -> void:
+    """Write, once each, the registers that were set while `holding_writes`."""
+    glide.holding_writes = False
+    while glide.held_writes:
+        restore(glide, sst.FBZ_COLOR_PATH + 4 * fields.trailing_zeros(glide.held_writes))
+        glide.held_writes &= glide.held_writes - 1
+
+
+@native
+def tmu_state(glide: pointer[Glide], tmu: u32) -> pointer[Tmu]:
+    return address(glide.state.tmus[tmu])
+
+
+@native
+def to_tmu(tmu: u32) -> u32:
+    return sst.TO_TMU0 << tmu
+
+
+@native
+def tmu_copy(glide: pointer[Glide], tmu: u32, register: u32) -> u32:
+    return tmu_state(glide, tmu).copies[(register - sst.TEXTURE_MODE) >> 2]
+
+
+@native
+def restore_tmu(glide: pointer[Glide], tmu: u32, register: u32) -> void:
+    send(glide, to_tmu(tmu) | register, tmu_copy(glide, tmu, register))
+
+
+@native
+def set_tmu_bits(glide: pointer[Glide], tmu: u32, register: u32, mask: u32, bits: u32) -> void:
+    value = tmu_copy(glide, tmu, register) & ~mask | bits & mask
+    tmu_state(glide, tmu).copies[(register - sst.TEXTURE_MODE) >> 2] = value
+    restore_tmu(glide, tmu, register)
+
+
+@native
+def set_tmu_register(glide: pointer[Glide], tmu: u32, register: u32, value: u32) -> void:
+    set_tmu_bits(glide, tmu, register, 0xFFFFFFFF, value)
+
+
+@native
+def set_tmu_field(glide: pointer[Glide], tmu: u32, register: u32, mask: u32, value: u32) -> void:
+    set_tmu_bits(glide, tmu, register, mask, placed(mask, value))
+
+
+@native
+def restore_all(glide: pointer[Glide]) -> void:
+    register: u32
+    for register in range(sst.FBZ_COLOR_PATH, sst.CLIP_LOW_HIGH + 4, 4):
+        restore(glide, register)
+    for register in range(sst.FOG_COLOR, sst.CHROMA_KEY + 4, 4):
+        restore(glide, register)
+    for register in range(sst.STIPPLE, sst.COLOR1 + 4, 4):
+        restore(glide, register)
+    for tmu in range(TMU_COUNT):
+        for register in range(sst.TEXTURE_MODE, sst.TEX_BASE_3_8 + 4, 4):
+            restore_tmu(glide, tmu, register)

@@ -1,0 +1,57 @@
+"""Settings, which Glide 2 applies at once and Glide 3 only records (Glide 3, section 3).
+
+Their opcodes are consecutive and in replay order, and the API table gives their groups.
+"""
+
+from .c import apply_setting, declare, fields, gr, libc, native, pointer, run_of, setting_group, u32, void
+from .copies import release_writes
+from .parameters import choose_parameters
+from .state import SETTING_COUNT, SETTING_WORDS, Glide, Setting
+
+
+@native
+def defer(glide: pointer[Glide], opcode: u32, words: run_of[u32], count: u32) -> void:
+    libc.memcpy(glide.state.settings[opcode - gr.grAlphaBlendFunction].words, words, 4 * count)
+    glide.pending |= setting_group(opcode)
+
+
+@native
+def request(glide: pointer[Glide], opcode: u32, a: u32, b: u32 = 0, c: u32 = 0, d: u32 = 0) -> void:
+    """Make a setting's call as the program would."""
+    setting = declare(Setting)
+    setting.words[0], setting.words[1], setting.words[2], setting.words[3], setting.words[4] = a, b, c, d, 0
+    if glide.api == 2:
+        apply_setting(glide, opcode, setting.words)
+    else:
+        defer(glide, opcode, setting.words, SETTING_WORDS)
+
+
+@native
+def apply_pending(glide: pointer[Glide]) -> void:
+    pending: u32 = glide.pending & (1 << SETTING_COUNT) - 1
+    glide.pending = 0
+    glide.holding_writes = True
+    while pending:
+        index = fields.trailing_zeros(pending)
+        apply_setting(glide, gr.grAlphaBlendFunction + index, glide.state.settings[index].words)
+        pending &= pending - 1
+    release_writes(glide)
+
+
+@native
+def apply_state(glide: pointer[Glide]) -> void:
+    """Bring the registers and the parameter list up to date."""
+    if glide.pending:
+        apply_pending(glide)
+    if glide.parameters.stale:
+        choose_parameters(glide)
+
+
+@native
+def grDisableAllEffects(glide: pointer[Glide]) -> void:
+    request(glide, gr.grAlphaBlendFunction, gr.BLEND_ONE, gr.BLEND_ZERO, gr.BLEND_ONE, gr.BLEND_ZERO)
+    request(glide, gr.grAlphaTestFunction, gr.COMPARE_ALWAYS)
+    request(glide, gr.grChromakeyMode, gr.CHROMAKEY_MODE_DISABLE)
+    request(glide, gr.grDepthBiasLevel, 0)
+    request(glide, gr.grDepthBufferMode, gr.DEPTH_BUFFER_MODE_DISABLE)
+    request(glide, gr.grFogMode, gr.FOG_MODE_DISABLE)

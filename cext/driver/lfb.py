@@ -1,0 +1,215 @@
+"""The linear frame buffer (section 10)."""
+
+from .c import NULL, bint, cast, fields, gr, i32, i64, lengths, libc, native, pointer, run_of, sst, text, u8, u32, void
+from .copies import copy_of, placed, restore, send, set_bits
+from .deferred import apply_state
+from .outcome import holds, ignore, output
+from .state import Blob, Glide, Lock
+
+
+@native
+def grLfbConstantAlpha(glide: pointer[Glide], alpha: u32) -> void:
+    glide.state.lfb_alpha = alpha
+
+
+@native
+def grLfbConstantDepth(glide: pointer[Glide], depth: u32) -> void:
+    glide.state.lfb_depth = depth
+
+
+@native
+def is_lockable(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
+    """Glide 3 applies state even for a lock that fails, though a strict driver's refusal changes nothing."""
+    if not glide.strict:
+        apply_state(glide)
+    if kind > gr.LOCK_WRITE_ONLY:
+        return ignore(glide, "type", "is neither a read lock nor a write lock")
+    if buffer > gr.BUFFER_AUXBUFFER:
+        return ignore(glide, "buffer", "is not the front, back or aux buffer")
+    if glide.screen.locks[kind].held:
+        return ignore(glide, NULL, "a write lock is already held" if kind else "a read lock is already held")
+    return True
+
+
+@native
+def lock_for_reading(glide: pointer[Glide], buffer: u32, origin: u32) -> bint:
+    if not is_lockable(glide, gr.LOCK_READ_ONLY, buffer):
+        return False
+    apply_state(glide)
+    glide.screen.locks[gr.LOCK_READ_ONLY] = Lock(True, buffer, 0, origin, False)
+    bits = placed(sst.LFB_MODE_READ_BUFFER, buffer) | placed(sst.LFB_MODE_FLIP_Y, origin != 0)
+    set_bits(glide, sst.LFB_MODE, sst.LFB_MODE_READ_BUFFER | sst.LFB_MODE_FLIP_Y, bits)
+    return True
+
+
+@native
+def lock_for_writing(
+    glide: pointer[Glide], buffer: u32, mode: u32, origin: u32, pipeline: bint, argument: text
+) -> bint:
+    if not is_lockable(glide, gr.LOCK_WRITE_ONLY, buffer):
+        return False
+    to_aux: bint = buffer == gr.BUFFER_AUXBUFFER
+    if mode == gr.LFB_WRITE_MODE_ANY:
+        mode = gr.LFB_WRITE_MODE_ZA16 if to_aux else gr.LFB_WRITE_MODE_565
+    if not lengths.lfb_pixel_bytes(mode):
+        return ignore(glide, argument, "is reserved")
+    if to_aux != (mode == gr.LFB_WRITE_MODE_ZA16):
+        return ignore(glide, argument, "must be ZA16 for the aux buffer, and for no other")
+    apply_state(glide)
+    glide.screen.locks[gr.LOCK_WRITE_ONLY] = Lock(True, buffer, mode, origin, pipeline)
+    mask = sst.LFB_MODE_FORMAT | sst.LFB_MODE_WRITE_BUFFER | sst.LFB_MODE_PIPELINE | sst.LFB_MODE_FLIP_Y
+    bits = placed(sst.LFB_MODE_FORMAT, mode) | placed(sst.LFB_MODE_WRITE_BUFFER, buffer == gr.BUFFER_BACKBUFFER)
+    bits |= placed(sst.LFB_MODE_PIPELINE, pipeline) | placed(sst.LFB_MODE_FLIP_Y, origin != 0)
+    set_bits(glide, sst.LFB_MODE, mask, bits)
+    send(glide, sst.ZA_COLOR, placed(sst.ZA_COLOR_ALPHA, glide.state.lfb_alpha) | glide.state.lfb_depth)
+    unbiased = copy_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DEPTH_BIAS
+    send(glide, sst.FBZ_MODE, fields.with_field(unbiased, sst.FBZ_MODE_FLIP_Y, origin != 0) if pipeline else unbiased)
+    return True
+
+
+@native
+def write_pixel_bytes(glide: pointer[Glide]) -> u32:
+    return 4 if lengths.lfb_pixel_bytes(glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode) == 4 else 2
+
+
+@native
+def grLfbLock(glide: pointer[Glide], kind: u32, buffer: u32, mode: u32, origin: u32, pipeline: bint) -> bint:
+    kind &= ~gr.LOCK_NOIDLE
+    if kind > gr.LOCK_WRITE_ONLY:
+        return is_lockable(glide, kind, buffer)
+    if kind == gr.LOCK_READ_ONLY:
+        if not lock_for_reading(glide, buffer, origin):
+            return False
+    elif not lock_for_writing(glide, buffer, mode, origin, pipeline, "write_mode"):
+        return False
+    output(glide, lengths.LFB_SIDE * (write_pixel_bytes(glide) if kind == gr.LOCK_WRITE_ONLY else 2))
+    output(glide, glide.screen.locks[kind].write_mode)
+    output(glide, origin)
+    return True
+
+
+@native
+def grLfbUnlock(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
+    kind &= ~gr.LOCK_NOIDLE
+    if kind > gr.LOCK_WRITE_ONLY or not glide.screen.locks[kind].held or glide.screen.locks[kind].buffer != buffer:
+        return ignore(glide, "buffer", "has no such lock")
+    glide.screen.locks[kind].held = False
+    restore(glide, sst.ZA_COLOR)
+    restore(glide, sst.FBZ_MODE)
+    return True
+
+
+@native
+def pixel_address(x: u32, y: u32, pixel_bytes: u32) -> u32:
+    return sst.LFB_SPACE + (y * lengths.LFB_SIDE + x) * pixel_bytes
+
+
+@native
+def is_addressable_run(glide: pointer[Glide], x: i64, y: i64, count: i64) -> bint:
+    if y * lengths.LFB_SIDE + x + count > lengths.LFB_SIDE * lengths.LFB_SIDE:
+        return ignore(glide, NULL, "the pixels lie past the 1024 rows of the linear frame buffer")
+    return True
+
+
+@native
+def is_addressable_region(glide: pointer[Glide], x: i64, y: i64, width: i64, height: i64) -> bint:
+    if x + width > lengths.LFB_SIDE:
+        return ignore(glide, "width", "takes the region past column 1023")
+    if y + height > lengths.LFB_SIDE:
+        return ignore(glide, "height", "takes the region past row 1023")
+    return True
+
+
+@native
+def output_pixels(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
+    """The chip is read in pairs of pixels, for which the reply has room to spare."""
+    if count == 0:
+        return
+    target = glide.reply.out + glide.reply.size
+    odd = x & 1
+    glide.port.read_words(glide.port, pixel_address(x - odd, y, 2), target, odd + count + 1 >> 1)
+    if odd:
+        libc.memmove(target, target + 2, 2 * count)
+    glide.reply.size += 2 * count
+
+
+@native
+def lfbRead(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
+    if not glide.screen.locks[gr.LOCK_READ_ONLY].held:
+        ignore(glide, NULL, "no read lock is held")
+    elif is_addressable_run(glide, x, y, count):
+        output_pixels(glide, x, y, count)
+
+
+@native
+def lfbWrite(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
+    pixel_bytes = write_pixel_bytes(glide)
+    count = pixels.size // pixel_bytes
+    if not glide.screen.locks[gr.LOCK_WRITE_ONLY].held:
+        ignore(glide, NULL, "no write lock is held")
+    elif holds(glide, pixels, pixels.size + pixel_bytes - 1 & ~(pixel_bytes - 1)) and is_addressable_run(
+        glide, x, y, count
+    ):
+        write = glide.port.write_words if pixel_bytes == 4 else glide.port.write_halves
+        write(glide.port, pixel_address(x, y, pixel_bytes), pixels.data, count)
+
+
+@native
+def grLfbReadRegion(glide: pointer[Glide], buffer: u32, x: u32, y: u32, width: u32, height: u32, stride: u32) -> bint:
+    if not is_addressable_region(glide, x, y, width, height):
+        return False
+    if not lock_for_reading(glide, buffer, gr.ORIGIN_UPPER_LEFT):
+        return False
+    for row in range(height):
+        output_pixels(glide, x, y + row, width)
+    return grLfbUnlock(glide, gr.LOCK_READ_ONLY, buffer)
+
+
+@native
+def write_region_row(glide: pointer[Glide], x: u32, y: u32, pixels: run_of[u8], count: u32) -> void:
+    """Pairs of 2-byte pixels go as one word, which matters when a swizzle is on."""
+    if write_pixel_bytes(glide) == 4:
+        glide.port.write_words(glide.port, pixel_address(x, y, 4), pixels, count)
+        return
+    lead = x & 1
+    if lead:
+        glide.port.write_halves(glide.port, pixel_address(x, y, 2), pixels, 1)
+    glide.port.write_words(glide.port, pixel_address(x + lead, y, 2), pixels + 2 * lead, count - lead >> 1)
+    if count - lead & 1:
+        glide.port.write_halves(glide.port, pixel_address(x + count - 1, y, 2), pixels + 2 * (count - 1), 1)
+
+
+@native
+def grLfbWriteRegion3(
+    glide: pointer[Glide],
+    buffer: u32,
+    x: u32,
+    y: u32,
+    mode: u32,
+    width: u32,
+    height: u32,
+    pipeline: bint,
+    stride: i32,
+    pixels: Blob,
+) -> bint:
+    if not is_addressable_region(glide, x, y, width, height):
+        return False
+    if not holds(glide, pixels, lengths.region_bytes(mode, width, height, stride)):
+        return False
+    run_length: bint = mode == gr.LFB_SOURCE_FORMAT_RLE16
+    if run_length and glide.strict:
+        return ignore(glide, "format", "is one that this card cannot store")
+    if not lock_for_writing(glide, buffer, gr.LFB_WRITE_MODE_565 if run_length else mode, 0, pipeline, "format"):
+        return False
+    if width and not run_length:
+        first_row: i64 = -lengths.region_start(height, stride)
+        for row in range(height):
+            write_region_row(glide, x, y + row, pixels.data + (first_row + cast(i64, row) * stride), width)
+    return grLfbUnlock(glide, gr.LOCK_WRITE_ONLY, buffer) and not run_length
+
+
+@native
+def grLfbWriteRegion(
+    glide: pointer[Glide], buffer: u32, x: u32, y: u32, mode: u32, width: u32, height: u32, stride: i32, pixels: Blob
+) -> bint:
+    return grLfbWriteRegion3(glide, buffer, x, y, mode, width, height, False, stride, pixels)

@@ -1,0 +1,89 @@
+"""Points and lines (sections 5.3 and 5.4)."""
+
+from .c import (
+    HALF,
+    ONE,
+    SNAP_BIAS,
+    TrianglePacket,
+    address,
+    bint,
+    declare,
+    f32,
+    libm,
+    native,
+    pointer,
+    port,
+    sst,
+    u32,
+    void,
+)
+from .copies import canonical_bits, send
+from .deferred import apply_state
+from .parameters import restart
+from .state import Glide, Point, Vertex
+from .triangles import draw_corners, submit
+
+
+@native
+def moved(vertex: pointer[Vertex], x: f32, y: f32) -> Point:
+    return Point(vertex.x + x, vertex.y + y)
+
+
+@native
+def light_pixel(glide: pointer[Glide], vertex: pointer[Vertex], x_12_4: u32, y_12_4: u32) -> void:
+    """A triangle from the pixel's centre that covers no other."""
+    send(glide, sst.VERTICES, x_12_4)
+    send(glide, sst.VERTICES + 4, y_12_4)
+    send(glide, sst.VERTICES + 8, x_12_4 + 8)
+    send(glide, sst.VERTICES + 12, y_12_4)
+    send(glide, sst.VERTICES + 16, x_12_4 + 8)
+    send(glide, sst.VERTICES + 20, y_12_4 + 8)
+    restart(glide, vertex)
+    glide.counts.points += 1
+    glide.triangles += 1
+    send(glide, sst.TRIANGLE_CMD, 1)
+
+
+@native
+def pixel_center(coordinate: f32) -> u32:
+    return (canonical_bits(coordinate + SNAP_BIAS if coordinate < SNAP_BIAS else coordinate) & ~15) + 8
+
+
+@native
+def grDrawPoint(glide: pointer[Glide], vertex: pointer[Vertex]) -> void:
+    apply_state(glide)
+    light_pixel(glide, vertex, pixel_center(vertex.x), pixel_center(vertex.y))
+
+
+@native
+def line_packet(
+    glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex], scale: f32, wide: bint
+) -> TrianglePacket:
+    """Parameters that change along one axis only."""
+    packet = declare(TrianglePacket)
+    packet.slots = glide.parameters.slots
+    for slot in range(port.SLOT_COUNT):
+        source = glide.parameters.sources[slot]
+        packet.start[slot] = a.values[source]
+        step = (b.values[source] - a.values[source]) * scale
+        packet.step_x[slot] = step if wide else 0
+        packet.step_y[slot] = 0 if wide else step
+    return packet
+
+
+@native
+def grDrawLine(glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex]) -> void:
+    apply_state(glide)
+    glide.counts.lines += 1
+    if canonical_bits(b.y - a.y) >> 31:
+        a, b = b, a
+    dx, dy = b.x - a.x, b.y - a.y
+    if dx == 0 and dy == 0:
+        return
+    wide: bint = libm.fabsf(dx) >= dy
+    packet = line_packet(glide, a, b, ONE / (dx if wide else dy), wide)
+    x: f32 = 0 if wide else HALF
+    y: f32 = HALF if wide else 0
+    sign = dx if wide else -ONE
+    submit(glide, address(packet), moved(a, -x, -y), moved(b, -x, -y), moved(b, x, y), sign)
+    draw_corners(glide, moved(a, -x, -y), moved(a, x, y), moved(b, x, y), -sign)

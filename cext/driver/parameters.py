@@ -1,0 +1,114 @@
+"""Which of a vertex's values go to which of the chip's iterators (section 4; Glide 3, section 4.2).
+
+Masks here have a bit for each of the port's slots.
+"""
+
+from .c import bint, fields, gr, native, pointer, port, sst, u32, void
+from .copies import copy_of, is_on, send_float
+from .layout import has, has_alpha, has_color
+from .state import PARAM_Q, PARAM_Q0, PARAM_Q1, PARAM_ST0, PARAM_ST1, PARAM_Z, Glide, Vertex
+
+
+@native
+def slot_bit(slot: u32, on: bint) -> u32:
+    return 1 << slot if on else 0
+
+
+@native
+def has_fog(glide: pointer[Glide], source: u32) -> bint:
+    mode = copy_of(glide, sst.FOG_MODE)
+    return mode & sst.FOG_MODE_ENABLE != 0 and fields.field(mode, sst.FOG_MODE_SOURCE) == source
+
+
+@native
+def wanted_values(glide: pointer[Glide]) -> u32:
+    """What the state reads. R stands for R, G and B, and each S for its T too."""
+    textured = is_on(glide, sst.FBZ_COLOR_PATH, sst.FBZ_COLOR_PATH_TEXTURING)
+    depth = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST)
+    on_w = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_W_BUFFER)
+    local_alpha = fields.field(copy_of(glide, sst.FBZ_COLOR_PATH), sst.FBZ_COLOR_PATH_LOCAL_ALPHA)
+    tmu0 = textured and glide.state.tmus[0].used
+    tmu1 = textured and glide.state.tmus[1].used
+    return (
+        slot_bit(port.SLOT_R, glide.state.color_iterated)
+        | slot_bit(port.SLOT_Z, (depth and not on_w) or has_fog(glide, sst.FOG_SOURCE_Z) or local_alpha == sst.LOCAL_Z)
+        | slot_bit(port.SLOT_A, glide.state.alpha_iterated or has_fog(glide, sst.FOG_SOURCE_ALPHA))
+        | slot_bit(port.SLOT_W, textured or (depth and on_w) or has_fog(glide, sst.FOG_SOURCE_TABLE))
+        | slot_bit(port.SLOT_S0, tmu0)
+        | slot_bit(port.SLOT_W0, tmu0)
+        | slot_bit(port.SLOT_S1, tmu1)
+        | slot_bit(port.SLOT_W1, tmu1)
+    )
+
+
+@native
+def hinted_values(glide: pointer[Glide]) -> u32:
+    """What a Glide 2 vertex offers."""
+    hint = glide.state.stw_hint
+    return (
+        (1 << port.SLOT_Z | 1 << port.SLOT_A | 1 << port.SLOT_W | 1 << port.SLOT_S0)
+        | slot_bit(port.SLOT_R, not glide.state.flat)
+        | slot_bit(port.SLOT_W0, hint & gr.STW_HINT_W_DIFF_TMU0 != 0)
+        | slot_bit(port.SLOT_S1, hint & gr.STW_HINT_ST_DIFF_TMU1 != 0 or not glide.state.tmus[0].used)
+        | slot_bit(port.SLOT_W1, hint & gr.STW_HINT_W_DIFF_TMU1 != 0)
+    )
+
+
+@native
+def laid_out_values(glide: pointer[Glide]) -> u32:
+    """What a Glide 3 vertex offers."""
+    return (
+        slot_bit(port.SLOT_R, has_color(glide))
+        | slot_bit(port.SLOT_Z, has(glide, PARAM_Z))
+        | slot_bit(port.SLOT_A, has_alpha(glide))
+        | slot_bit(port.SLOT_W, has(glide, PARAM_Q) or glide.state.clip_space)
+        | slot_bit(port.SLOT_S0, has(glide, PARAM_ST0))
+        | slot_bit(port.SLOT_W0, has(glide, PARAM_Q0))
+        | slot_bit(port.SLOT_S1, has(glide, PARAM_ST1))
+        | slot_bit(port.SLOT_W1, has(glide, PARAM_Q1))
+    )
+
+
+@native
+def inherit(glide: pointer[Glide], slot: u32, giver: u32) -> void:
+    """A slot with no value of its own gets the one that is sent to all chips."""
+    if not glide.parameters.slots >> slot & 1 and glide.parameters.slots >> giver & 1:
+        glide.parameters.slots |= 1 << slot
+        glide.parameters.sources[slot] = glide.parameters.sources[giver]
+
+
+@native
+def choose_parameters(glide: pointer[Glide]) -> void:
+    slots: u32 = wanted_values(glide) & (hinted_values(glide) if glide.api == 2 else laid_out_values(glide))
+    color = slots & 1 << port.SLOT_R
+    coordinates = slots & (1 << port.SLOT_S0 | 1 << port.SLOT_S1)
+    glide.parameters.slots = slots | color << 1 | color << 2 | coordinates << 1
+    for slot in range(port.SLOT_COUNT):
+        glide.parameters.sources[slot] = slot
+    inherit(glide, port.SLOT_W0, port.SLOT_W)
+    inherit(glide, port.SLOT_S1, port.SLOT_S0)
+    inherit(glide, port.SLOT_T1, port.SLOT_T0)
+    inherit(glide, port.SLOT_W1, port.SLOT_W0)
+    glide.parameters.stale = False
+
+
+@native
+def start_register(slot: u32) -> u32:
+    """The chip has R, G, B, Z, A, S, T and W in that order."""
+    if slot < port.SLOT_W:
+        return sst.STARTS + 4 * slot
+    if slot == port.SLOT_W:
+        return sst.TO_FBI | sst.STARTS + 4 * 7
+    if slot < port.SLOT_S1:
+        return sst.TO_TMU0 | sst.STARTS + 4 * (5 + slot - port.SLOT_S0)
+    return sst.TO_TMU1 | sst.STARTS + 4 * (5 + slot - port.SLOT_S1)
+
+
+@native
+def restart(glide: pointer[Glide], vertex: pointer[Vertex]) -> void:
+    """Send the start value of each listed parameter, and no gradients."""
+    slots = glide.parameters.slots
+    while slots:
+        slot = fields.trailing_zeros(slots)
+        send_float(glide, start_register(slot), vertex.values[glide.parameters.sources[slot]])
+        slots &= slots - 1

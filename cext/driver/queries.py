@@ -1,0 +1,88 @@
+"""What a program can ask about the board (section 2)."""
+
+from .c import NULL, bint, cast, gr, native, pointer, sst, u32, u64, void
+from .copies import send
+from .outcome import ignore, output
+from .state import MEMORY_BYTES, TMU_COUNT, Glide
+
+FBI_REVISION = 2
+TMU_REVISION = 1
+RETRACE_LINES = 40
+STATUS_NOT_IN_RETRACE = 0x40
+
+
+@native
+def read_register(glide: pointer[Glide], register: u32) -> u32:
+    return cast(u32, glide.port.read(glide.port, register))
+
+
+@native
+def grSstQueryHardware(glide: pointer[Glide]) -> bint:
+    if not glide.ever_started:
+        return ignore(glide, NULL, "grGlideInit has not been called")
+    output(glide, 1)
+    output(glide, gr.SST_TYPE_VOODOO)
+    output(glide, MEMORY_BYTES >> 20)
+    output(glide, FBI_REVISION)
+    output(glide, TMU_COUNT)
+    output(glide, False)  # No second board in scan-line interleave.
+    for _ in range(TMU_COUNT):
+        output(glide, TMU_REVISION)
+        output(glide, MEMORY_BYTES >> 20)
+    return True
+
+
+@native
+def grSstScreenWidth(glide: pointer[Glide]) -> u32:
+    return glide.screen.width
+
+
+@native
+def grSstScreenHeight(glide: pointer[Glide]) -> u32:
+    return glide.screen.height
+
+
+@native
+def grSstVideoLine(glide: pointer[Glide]) -> u32:
+    """Asking is what moves the beam, so a poll always ends, and replays the same."""
+    glide.screen.scan_line = (cast(u64, glide.screen.scan_line) + 1) % (cast(u64, glide.screen.height) + RETRACE_LINES)
+    return glide.screen.scan_line
+
+
+@native
+def grSstVRetraceOn(glide: pointer[Glide]) -> bint:
+    return grSstVideoLine(glide) >= glide.screen.height
+
+
+@native
+def grSstStatus(glide: pointer[Glide]) -> u32:
+    status = read_register(glide, sst.STATUS)
+    return status & ~STATUS_NOT_IN_RETRACE if grSstVRetraceOn(glide) else status
+
+
+@native
+def grSstIsBusy(glide: pointer[Glide]) -> bint:
+    return read_register(glide, sst.STATUS) >> 9 & 1
+
+
+@native
+def grBufferNumPending(glide: pointer[Glide]) -> u32:
+    return read_register(glide, sst.STATUS) >> 28 & 7
+
+
+@native
+def grSstPerfStats(glide: pointer[Glide]) -> void:
+    register: u32
+    for register in range(sst.PIXELS_IN, sst.PIXELS_OUT + 4, 4):
+        output(glide, read_register(glide, register))
+
+
+@native
+def grSstResetPerfStats(glide: pointer[Glide]) -> void:
+    send(glide, sst.NOP_CMD, sst.NOP_CMD_RESET_COUNTERS)
+
+
+@native
+def grTriStats(glide: pointer[Glide]) -> void:
+    output(glide, glide.counts.triangles_in)
+    output(glide, glide.counts.triangles_out)

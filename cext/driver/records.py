@@ -1,0 +1,94 @@
+"""Walks a command stream (docs/formats/stream.md). Nothing in it is trusted."""
+
+from .c import NULL, address, bint, cast, dispatch, i64, inline, libc, native, pointer, run_of, text, u8, u32, void
+from .outcome import reject
+from .state import BAD_RECORD, MISMATCH, RESTORE, Blob, Cursor, Glide, Payload
+
+EXPECT = 1
+HEADER_BYTES = 8
+MAX_PAYLOAD_BYTES = 0x4000000
+NULL_SIZE = 0xFFFFFFFF
+
+
+@native
+@inline
+def next_blob(payload: pointer[Payload], size: u32, name: text) -> Blob:
+    """It may not be read until `is_used_up` has passed."""
+    if size == NULL_SIZE:
+        return Blob(NULL, 0, name)
+    blob = Blob(payload.data + min(payload.used, payload.size), size, name)
+    payload.used += cast(i64, size) + 3 & ~3
+    return blob
+
+
+@native
+@inline
+def is_used_up(glide: pointer[Glide], payload: pointer[Payload]) -> bint:
+    return payload.used == payload.size or reject(glide, "the record's size does not fit its arguments")
+
+
+@native
+def is_zero(data: run_of[u8], start: u32, end: u32) -> bint:
+    for i in range(start, end):  # noqa: SIM110
+        if data[i]:
+            return False
+    return True
+
+
+@native
+def is_same_output(glide: pointer[Glide], logged: Blob) -> bint:
+    """Output memory starts zeroed, so the shorter side counts as padded."""
+    common = min(logged.size, glide.reply.size)
+    return (
+        libc.memcmp(logged.data, glide.reply.out, common) == 0
+        and is_zero(logged.data, common, logged.size)
+        and is_zero(glide.reply.out, common, glide.reply.size)
+    )
+
+
+@native
+def check_reply(glide: pointer[Glide], words: run_of[u32], size: u32) -> void:
+    payload = Payload(cast(run_of[u8], words), size, 12)
+    logged = next_blob(address(payload), words[2] if size >= 12 else 0, NULL)
+    if not is_used_up(glide, address(payload)):
+        return
+    if glide.reply.index != glide.index - 1:
+        reject(glide, "a result is logged for a call that gives nothing back")
+    elif (words[0] and words[1] != glide.reply.result) or (logged.data != NULL and not is_same_output(glide, logged)):
+        glide.outcome.events |= MISMATCH
+
+
+@native
+def snapshot(glide: pointer[Glide], chip: Blob, driver: Blob) -> void:
+    """Python takes it from here."""
+    glide.outcome.events |= RESTORE
+
+
+@native
+def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, limit: i64, stop_at: u32) -> Cursor:
+    """The last record that was run. The outcome has events only if it stopped there for one of them."""
+    end = start
+    last_index = glide.index + limit
+    stop_at |= BAD_RECORD | RESTORE
+    while size - end >= HEADER_BYTES and glide.index < last_index:
+        header = cast(run_of[u32], data + end)
+        opcode, payload_bytes = header[0], header[1]
+        glide.outcome.events = 0
+        if payload_bytes & 3 or payload_bytes > MAX_PAYLOAD_BYTES:
+            reject(glide, "the record's size is impossible")
+            return Cursor(end, end)
+        if size - end - HEADER_BYTES < payload_bytes:
+            break
+        start = end
+        end += HEADER_BYTES + payload_bytes
+        if opcode == EXPECT:
+            check_reply(glide, header + 2, payload_bytes)
+        else:
+            glide.port.tag = cast(u32, glide.index)
+            glide.opcode = opcode
+            dispatch(glide, opcode, header + 2, payload_bytes)
+            glide.index += 1
+        if glide.outcome.events & stop_at:
+            return Cursor(start, end)
+    glide.outcome.events = 0
+    return Cursor(start, end)

@@ -1,0 +1,180 @@
+"""Opening and closing a screen, clearing it and swapping it (sections 2 and 3; Glide 3, sections 1 and 2)."""
+
+from .c import NULL, address, bint, fields, gr, i32, lengths, libc, native, pointer, sizeof, sst, u32, void
+from .combine import grTexCombine
+from .copies import copy_of, is_on, restore, send, set_register, set_tmu_register, tmu_state
+from .deferred import apply_state, grDisableAllEffects, request
+from .gamma import grGammaCorrectionValue
+from .layout import grCoordinateSpace, grViewport
+from .manager import guTexMemReset
+from .outcome import ignore
+from .settings import argb
+from .state import SCREEN, SWAP, TMU_COUNT, Glide, Screen, Tmu, VideoMode
+from .textures import grTexClampMode, grTexDetailControl, grTexMipMapMode
+
+
+@native
+def video_mode(resolution: u32) -> VideoMode:
+    """Its width is 0 if the card lacks it."""
+    if resolution == gr.RESOLUTION_512x256:
+        return VideoMode(512, 256, 64)
+    if resolution == gr.RESOLUTION_512x384:
+        return VideoMode(512, 384, 96)
+    if resolution == gr.RESOLUTION_640x400:
+        return VideoMode(640, 400, 150)
+    if resolution == gr.RESOLUTION_640x480:
+        return VideoMode(640, 480, 150)
+    if resolution == gr.RESOLUTION_800x600:
+        return VideoMode(800, 600, 247)
+    if resolution == gr.RESOLUTION_856x480:
+        return VideoMode(856, 480, 210)
+    if resolution == gr.RESOLUTION_960x720:
+        return VideoMode(960, 720, 338)
+    return VideoMode(0, 0, 0)
+
+
+@native
+def send_init_field(glide: pointer[Glide], register: u32, mask: u32, value: u32) -> void:
+    send(glide, register, fields.with_field(glide.port.read(glide.port, register), mask, value))
+
+
+@native
+def start_chip(glide: pointer[Glide], mode: VideoMode) -> void:
+    glide.port.reset(glide.port)
+    glide.port.set_init_enable(glide.port, 1)
+    send_init_field(glide, sst.FBI_INIT1, sst.FBI_INIT1_STRIDE, mode.width + 63 >> 6)
+    send_init_field(glide, sst.FBI_INIT1, sst.FBI_INIT1_VIDEO_RESET, False)
+    send_init_field(glide, sst.FBI_INIT2, sst.FBI_INIT2_BUFFER_PAGES, mode.buffer_pages)
+    send_init_field(glide, sst.FBI_INIT3, sst.FBI_INIT3_Y_ORIGIN, mode.height - 1)
+    send(glide, sst.VIDEO_DIMENSIONS, mode.height << 16 | mode.width - 1)
+    # Any timing but 0 starts the picture.
+    send(glide, sst.H_SYNC, 704 << 16 | 96)
+    send(glide, sst.V_SYNC, 523 << 16 | 2)
+
+
+@native
+def set_tmu_defaults(glide: pointer[Glide], tmu: u32) -> void:
+    state = tmu_state(glide, tmu)
+    libc.memset(state, 0, sizeof(Tmu))
+    state.small = state.large = lengths.SMALLEST_LEVEL
+    state.mask = gr.LEVEL_MASK_BOTH
+    state.scale_s = state.scale_t = 256
+    set_tmu_register(glide, tmu, sst.TEXTURE_MODE, sst.TEXTURE_MODE_PACKED_DOWNLOADS)
+    grTexClampMode(glide, tmu, gr.TEXTURE_CLAMP_CLAMP, gr.TEXTURE_CLAMP_CLAMP)
+    grTexMipMapMode(glide, tmu, gr.MIP_MAP_MODE_DISABLE, False)
+    grTexDetailControl(glide, tmu, 0, 1, 1)
+    zero = gr.COMBINE_FUNCTION_ZERO
+    grTexCombine(glide, tmu, zero, gr.COMBINE_FACTOR_ZERO, zero, gr.COMBINE_FACTOR_ZERO, False, False)
+
+
+@native
+def set_defaults(glide: pointer[Glide], origin: u32) -> void:
+    """What this leaves alone lasts from one screen to the next."""
+    state = address(glide.state)
+    libc.memset(state.copies, 0, sizeof(state.copies))
+    state.cull_mode = gr.CULL_MODE_DISABLE
+    state.flat = state.lod_dither_allowed = False
+    state.lfb_alpha, state.lfb_depth = 255, 0
+    set_register(glide, sst.FBZ_COLOR_PATH, sst.FBZ_COLOR_PATH_SUBPIXEL)
+    set_register(glide, sst.FBZ_MODE, sst.FBZ_MODE_CLIP)
+
+    scale, one = gr.COMBINE_FUNCTION_SCALE_OTHER, gr.COMBINE_FACTOR_ONE
+    request(glide, gr.grColorCombine, scale, one, gr.COMBINE_LOCAL_ITERATED, gr.COMBINE_OTHER_ITERATED)
+    request(glide, gr.grAlphaCombine, scale, one, gr.COMBINE_LOCAL_CONSTANT, gr.COMBINE_OTHER_CONSTANT)
+    grDisableAllEffects(glide)
+    request(glide, gr.grAlphaTestReferenceValue, 0)
+    request(glide, gr.grDepthMask, False)
+    request(glide, gr.grDepthBufferFunction, gr.COMPARE_LESS)
+    request(glide, gr.grDitherMode, gr.DITHER_MODE_4x4)
+    request(glide, gr.grRenderBuffer, gr.BUFFER_BACKBUFFER)
+    request(glide, gr.grColorMask, True, False)
+    request(glide, gr.grSstOrigin, origin)
+    request(glide, gr.grClipWindow, 0, 0, glide.screen.width, glide.screen.height)
+    request(glide, gr.grFogColorValue, 0)
+    request(glide, gr.grConstantColorValue, 0xFFFFFFFF)
+    for tmu in range(TMU_COUNT):
+        set_tmu_defaults(glide, tmu)
+    grCoordinateSpace(glide, gr.COORDINATE_SPACE_WINDOW_COORDS)
+    grViewport(glide, 0, 0, glide.screen.width, glide.screen.height)
+    grGammaCorrectionValue(glide, 1.7)
+    guTexMemReset(glide)
+    apply_state(glide)
+
+
+@native
+def grSstWinOpen(
+    glide: pointer[Glide],
+    window: u32,
+    resolution: u32,
+    refresh: u32,
+    color_format: u32,
+    origin: u32,
+    color_buffers: i32,
+    aux_buffers: i32,
+) -> bint:
+    mode = video_mode(resolution)
+    if not glide.ever_started:
+        return ignore(glide, NULL, "grGlideInit has not been called")
+    if mode.width == 0:
+        return ignore(glide, "resolution", "is not 512x256, 512x384, 640x400, 640x480, 800x600, 856x480 or 960x720")
+    if refresh > gr.REFRESH_120Hz:
+        return ignore(glide, "refresh", "is not a rate")
+    if color_buffers >= 3 and glide.api == 2:
+        return ignore(glide, "color_buffers", "is more than 2")
+    screen = address(glide.screen)
+    libc.memset(screen, 0, sizeof(Screen))
+    screen.is_open, screen.width, screen.height, screen.refresh = True, mode.width, mode.height, refresh
+    screen.has_aux, screen.triple_buffered = aux_buffers > 0, color_buffers == 3
+    glide.state.color_format = color_format
+    start_chip(glide, mode)
+    set_defaults(glide, origin)
+    glide.outcome.events |= SCREEN
+    return True
+
+
+@native
+def grSstWinClose(glide: pointer[Glide]) -> void:
+    if glide.screen.is_open:
+        glide.screen.is_open = glide.screen.locks[0].held = glide.screen.locks[1].held = False
+        glide.outcome.events |= SCREEN
+
+
+@native
+def grSstWinClose3(glide: pointer[Glide], context: u32) -> bint:
+    grSstWinClose(glide)
+    return True
+
+
+@native
+def grSstControl(glide: pointer[Glide], code: u32) -> bint:
+    if code in (gr.CONTROL_ACTIVATE, gr.CONTROL_DEACTIVATE):
+        glide.screen.hidden = code == gr.CONTROL_DEACTIVATE
+        glide.outcome.events |= SCREEN
+    return True
+
+
+@native
+def grBufferClear(glide: pointer[Glide], color: u32, alpha: u32, depth: u32) -> void:
+    apply_state(glide)
+    if is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_WRITE_COLOR):
+        send(glide, sst.COLOR1, argb(glide, color))
+    has_alpha_planes = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_ALPHA_PLANES)
+    has_depth = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST)
+    if is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_WRITE_AUX) and (has_alpha_planes or has_depth):
+        fill = copy_of(glide, sst.ZA_COLOR)
+        if has_alpha_planes:
+            fill = fields.with_field(fill, sst.ZA_COLOR_ALPHA, alpha)
+        if has_depth:
+            fill = fill & ~sst.ZA_COLOR_DEPTH | depth  # Glide 3 does not cut it to 16 bits.
+        send(glide, sst.ZA_COLOR, fill)
+    send(glide, sst.FASTFILL_CMD, 1)
+    restore(glide, sst.COLOR1)
+    restore(glide, sst.ZA_COLOR)
+
+
+@native
+def grBufferSwap(glide: pointer[Glide], interval: i32) -> void:
+    glide.screen.swap_interval = max(interval, 0)
+    send(glide, sst.SWAPBUFFER_CMD, 2 * glide.screen.swap_interval - 1 if interval > 0 else 0)
+    glide.screen.unfinished = False
+    glide.outcome.events |= SWAP

@@ -1,0 +1,23 @@
+from typing import Any
+
+from glide.api.stream import Bytes
+from hw import Chip
+
+MAX_SLOTS: int
+SLOT_BYTES: tuple[int, int]
+
+class Core:
+    index: int
+    opcode: int
+    triangles: int
+    memory_bytes: int
+    screen: dict[str, Any]
+    layout: dict[str, Any]
+    slots: dict[tuple[int, int], bytes]
+    def __init__(self, api: int, chip: Chip, strict: bool) -> None: ...
+    def run(self, records: Bytes, start: int, limit: int, stop_at: int) -> tuple[int, int, int]: ...
+    def outcome(self) -> tuple[str | None, str | None, bool, int, int]: ...
+    def reply(self) -> tuple[int, bytes]: ...
+    def mipmap(self, handle: int) -> dict[str, Any] | None: ...
+    def save(self) -> bytes: ...
+    def load(self, memory: bytes) -> None: ...

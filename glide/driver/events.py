@@ -1,0 +1,57 @@
+"""What the driver has to say about the records that it runs."""
+
+from dataclasses import dataclass
+from enum import IntFlag
+
+from glide.api.schema import Call
+from glide.api.stream import Reply, StreamError
+
+_NO_REPLY = Reply()
+
+
+class Event(IntFlag):
+    """What a record can bring about. One record may bring several."""
+
+    NONE = 0
+    SWAP = 1  # A frame is finished.
+    REPLY = 2  # The call has a result or outputs, even if it was ignored.
+    IGNORED = 4  # A bad argument, or no screen: nothing changed.
+    ERROR = 8  # Glide reports this to the program's error callback.
+    MISMATCH = 16  # An EXPECT record differs from the reply of the call before it.
+    SCREEN = 32  # A screen was opened, closed, shown or hidden.
+    RESTORE = 64  # A snapshot was taken on.
+
+
+class BadRecord(StreamError):
+    """A record that is malformed, or has less data than its call reads. It changed nothing."""
+
+    def __init__(self, message: str, index: int, start: int) -> None:
+        super().__init__(message)
+        self.index = index
+        self.start = start
+
+
+@dataclass(slots=True)
+class Stop:
+    """Why `Driver.run` returned. Without events, it reached its limit or the end of the whole records."""
+
+    end: int  # Where the next record starts.
+    events: Event = Event.NONE
+    start: int = 0  # Where the record with these events starts.
+    index: int = 0  # Its call's number.
+    call: Call | None = None
+    reply: Reply = _NO_REPLY  # With REPLY or MISMATCH.
+    expected: Reply = _NO_REPLY  # With MISMATCH.
+    message: str = ""  # With IGNORED, ERROR or MISMATCH: a sentence that names the call, and any argument at fault.
+    argument: str | None = None
+    fatal: bool = False  # With ERROR.
+
+
+def describe_mismatch(call: Call, reply: Reply, expected: Reply) -> str:
+    if expected.result is not None and expected.result != reply.result:
+        return f"{call.name} returned {reply.result!r}, but {expected.result!r} was logged"
+    size = max(len(reply.out or b""), len(expected.out or b""))
+    given, logged = ((out or b"").ljust(size, b"\0") for out in (reply.out, expected.out))
+    at = next((at for at in range(size) if given[at] != logged[at]), 0) & ~3
+    word, logged_word = (int.from_bytes(out[at : at + 4], "little") for out in (given, logged))
+    return f"{call.name} gave {word:#x} at byte {at} of its output, but {logged_word:#x} was logged"
