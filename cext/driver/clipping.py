@@ -89,7 +89,8 @@ def draw_if_outside(
     libc.memcpy(glide.corners, a, sizeof(Vertex))
     libc.memcpy(glide.corners + 1, b, sizeof(Vertex))
     libc.memcpy(glide.corners + 2, c, sizeof(Vertex))
-    draw_clipped(glide, Polygon(glide.corners, NULL, 3), smooth)
+    corners = glide.corners  # A pointer: Cython's struct constructor would copy an array through the member.
+    draw_clipped(glide, Polygon(corners, NULL, 3), smooth)
     return True
 
 
