@@ -7,5 +7,7 @@ A function named after a Glide call is that call. It has a 3 at the end if only 
 runs, the generated dispatcher has checked what the API table declares: the record's shape, an open screen, null
 pointers and enums. Lengths are checked here, beside the code that reads the data.
 
+Cython infers the types of locals, but makes a float that is assigned in two places a double: annotate those as `f32`.
+
 Section numbers are those of docs/reference/glide2.md, unless they name Glide 3.
 """

@@ -46,7 +46,7 @@ def room(chain: Chain, first: u32, end: u32) -> u32:
         if is_held(chain, level):
             width, height = lengths.level_width(level, chain.aspect), lengths.level_height(level, chain.aspect)
             texels += max(width, 2) * max(height, 2)
-    return texels * cast(u32, lengths.texel_bytes(chain.format))
+    return texels * lengths.texel_bytes(chain.format)
 
 
 @native

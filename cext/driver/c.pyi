@@ -1,4 +1,4 @@
-"""For mypy alone: the names that core.pyx brings into scope."""
+"""For mypy alone: the names that c.pxi, core.pyx and the generated dispatcher bring into scope."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, Self, TypeAlias, TypeVar
@@ -45,10 +45,17 @@ def sizeof(value: object) -> int: ...
 class _Namespace(Generic[_T]):
     def __getattr__(self, name: str) -> _T: ...
 
+class _Lengths(_Namespace[Callable[..., int]]):
+    NCC_TABLE_BYTES: int
+    SMALLEST_LEVEL: int
+    SQUARE_ASPECT: int
+    LFB_SIDE: int
+    MAX_VERTEX_OFFSET: int
+
 sst: _Namespace[int]  # The chip's registers and fields.
 gr: _Namespace[int]  # Glide's enums, as ENUM_MEMBER, and each call's opcode under its own name.
 fields: _Namespace[Callable[..., int]]
-lengths: _Namespace[Any]
+lengths: _Lengths
 libm: _Namespace[Callable[..., float]]
 libc: _Namespace[Any]
 port: _Namespace[int]

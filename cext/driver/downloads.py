@@ -77,7 +77,7 @@ def write_rows(
 @native
 def program_bytes(chain: Chain, large: u32, small: u32) -> i64:
     """The size of some levels in the program's memory, where all are present and none is padded."""
-    return cast(i64, lengths.chain_bytes(2, small, large, chain.aspect, chain.format))
+    return lengths.chain_bytes(2, small, large, chain.aspect, chain.format)
 
 
 @native

@@ -1,6 +1,6 @@
 """Two textures on one TMU, by drawing each triangle more than once (section 9)."""
 
-from .c import NULL, fields, gr, native, pointer, sst, u32, void
+from .c import NULL, bint, fields, gr, native, pointer, sst, u32, void
 from .combine import with_texture_units, with_unit
 from .copies import copy_of, is_on, placed, restore, restore_tmu, send, tmu_copy, to_tmu
 from .manager import select_mipmap

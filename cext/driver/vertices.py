@@ -37,7 +37,7 @@ def read_color(glide: pointer[Glide], data: run_of[u8], offsets: run_of[u32], va
         return
     if has(glide, PARAM_RGB):
         for channel in range(3):
-            value = load_f32(data + offsets[PARAM_RGB] + 4 * channel)
+            value: f32 = load_f32(data + offsets[PARAM_RGB] + 4 * channel)
             values[port.SLOT_R + channel] = value * FULL if clip else value
     if has(glide, PARAM_A):
         value = load_f32(data + offsets[PARAM_A])
