@@ -12,6 +12,9 @@ Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Array = NDArray[Any]
 
+QUAD = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+"""A square's corners, in order around it."""
+
 
 def floats(values: ArrayLike) -> Floats:
     return np.asarray(values, np.float32, order="C")

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from glide.scene.values import (
+    LARGEST,
     Byte,
     Color,
     ImageSource,
@@ -37,6 +38,9 @@ class Camera(Settings):
     """Horizontal, in degrees. By default the tangent of its half is 0.788."""
     near: Depth | None = None
     far: Depth | None = None
+    azimuth: Number = 30
+    """Where a camera without a position stands: degrees from the south of its target toward the east."""
+    elevation: Annotated[float, Meta(ge=-90, le=90)] = 20
 
     def __post_init__(self) -> None:
         if isinstance(self.near, int | float) and isinstance(self.far, int | float) and self.near >= self.far:
@@ -88,10 +92,8 @@ class Terrain(Settings):
     """Units for each level of the image. By default white is 2040 units high, whatever the image's depth."""
     offset: Number = 0
     height_table: Annotated[list[Number], Meta(min_length=1)] | None = None
-    step: Annotated[int, Meta(ge=1, le=1024)] = 1
-    """Keeps every so-manyth pixel of the heightmap and the map as a sample."""
     texture: ImageSource | None = None
-    """One picture over the whole grid."""
+    """One picture over the whole grid. With neither this nor tiles, the ground is coloured by height and slope."""
     tiles: Annotated[list[ImageSource], Meta(max_length=256)] = field(default_factory=list)
     map: ImageSource | None = None
     """As large as the heightmap. Red is the tile, green its quarter turns, and blue 0 land, 1 shore or 2 water."""
@@ -162,9 +164,9 @@ class Model(Settings):
 
     mesh: MeshSource
     position: Vector = (0, 0, 0)
-    rotation: Number | Vector = 0
+    rotation: float | Vector = 0
     """Degrees about Y, or about X, Y and Z, which are applied in the order Z, X, Y."""
-    scale: Number | Vector = 1
+    scale: float | Vector = 1
     """Part of the instance's matrix, so it scales the light too. `size` does not."""
     size: Positive | None = None
     """The longest side of the mesh's box, in place of the scene's `units_per_metre`."""
@@ -179,11 +181,18 @@ class Model(Settings):
     keyed: bool | None = None
     """By default, where the file's material has a cut-out."""
     alpha: Byte | None = None
+    two_sided: bool | None = None
     actor: bool = False
     """An actor's position, rotation and scale are read again for each frame."""
     non_moving: bool = False
     animated: bool | None = None
     """By default, whether the file has animations. They are not played: this only decides prelighting."""
+
+    def __post_init__(self) -> None:
+        # Checked here because msgspec 0.23 corrupts memory on a union of a tuple and a float that has a range.
+        for key, value in (("rotation", self.rotation), ("scale", self.scale)):
+            if isinstance(value, int | float) and not abs(value) <= LARGEST:
+                raise ValueError(f"{key} must be between -{LARGEST:g} and {LARGEST:g}, not {value}")
 
 
 class Flat(Settings):

@@ -57,6 +57,12 @@ class Surface:
     normal_indices: Array | None = None
     """Shaped like `triangles`. If given, it picks each corner's row of `normals`, with -1 for none."""
 
+    @property
+    def corner_normals(self) -> Floats:
+        """The normals of a prepared surface, which has one for each vertex."""
+        assert self.normals is not None
+        return self.normals
+
     def coordinates(self, layer: Map) -> Floats:
         """The u and v of each vertex in a map. They are 0 if the surface lacks the map's set."""
         uv = self.uvs.get(layer.uv_set, np.zeros((len(self.positions), 2)))

@@ -30,20 +30,29 @@ def read_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
         raise AssetError(f"{file}: not valid TOML: {error}{hint}") from error
     except RecursionError as error:
         raise AssetError(f"{file}: values are nested too deeply") from error
-    return _convert(document, str(file), file.neighbour)
+    return _convert(document, str(file), file.neighbour, strict=False)  # So that 1.0 will do for 1.
 
 
-def check_scene(scene: Scene) -> None:
+def check_scene(scene: Scene, name: str) -> None:
     """Raise AssetError, naming the key, if a value has the wrong type or is out of range."""
 
-    def plain(value: object) -> object:
-        is_vector = isinstance(value, np.ndarray | np.generic) and value.ndim <= 1
-        return np.asarray(value).tolist() if is_vector else f"<{type(value).__name__}>"
-
-    _convert(msgspec.to_builtins(scene, enc_hook=plain), "Scene", lambda name: AssetFile(Path(name), Folders([])))
+    _convert(_as_document(scene), name, lambda path: AssetFile(Path(path), Folders([])), strict=True)
 
 
-def _convert(document: dict[str, Any], name: str, find: Callable[[str], AssetFile]) -> Scene:
+def _as_document(value: Any) -> Any:
+    """Settings as a file would hold them, with a mere name for each asset. `msgspec.to_builtins` would copy meshes."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
+    elif isinstance(value, np.ndarray | np.generic) and value.ndim <= 1:
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _as_document(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_document(item) for item in value]
+    return value if isinstance(value, str | int | float | None) else type(value).__name__
+
+
+def _convert(document: dict[str, Any], name: str, find: Callable[[str], AssetFile], strict: bool) -> Scene:
     def asset(_: type, value: object) -> AssetFile:
         if not isinstance(value, str):
             raise TypeError(f"Expected a file's name, got `{type(value).__name__}`")
@@ -55,8 +64,7 @@ def _convert(document: dict[str, Any], name: str, find: Callable[[str], AssetFil
     if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
         raise AssetError(f"{name}: version: this softglide reads version {FORMAT_VERSION}, not {document['version']!r}")
     try:
-        # Not strict, so that 1.0 will do for 1.
-        return msgspec.convert(document, Scene, strict=False, dec_hook=asset)
+        return msgspec.convert(document, Scene, strict=strict, dec_hook=asset)
     except msgspec.ValidationError as error:
         raise AssetError(f"{name}: {_explained(str(error), document)}") from error
 

@@ -206,8 +206,7 @@ def _read_grids(settings: Terrain) -> tuple[Floats, Bytes | None]:
     if (levels.shape[0] + BLOCK) * (levels.shape[1] + BLOCK) > 1.1 * MAX_PIXELS:
         raise AssetError(f"{picture.name}: filled out to whole blocks, the grid is past {MAX_PIXELS:,} samples")
     cells = None if settings.map is None else _read_map(Picture.of(settings.map), levels.shape, len(settings.tiles))
-    kept = slice(None, None, -settings.step), slice(None, None, settings.step)  # The bottom row is the south.
-    levels = levels[kept]
+    levels = levels[::-1]  # The bottom row is the south.
     if not (np.abs(levels) <= MAX_HEIGHT).all():
         raise AssetError(f"{picture.name}: some heights are not numbers, or are beyond {MAX_HEIGHT:g}")
 
@@ -225,7 +224,7 @@ def _read_grids(settings: Terrain) -> tuple[Floats, Bytes | None]:
         heights += np.float32(settings.offset)
     if max(-heights.min(), heights.max()) > MAX_HEIGHT:
         raise AssetError(f"{picture.name}: terrain.scale gives heights beyond {MAX_HEIGHT:g}")
-    return heights, None if cells is None else cells[kept]
+    return heights, None if cells is None else cells[::-1]
 
 
 def _read_map(picture: Picture, shape: tuple[int, ...], tile_count: int) -> Bytes:

@@ -20,9 +20,11 @@ else:
     # A scene file can only name files. Python may also pass what is in memory.
     ImageSource = MeshSource = AssetFile
 
-Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
-Positive = Annotated[float, Meta(ge=1e-9, le=1e9)]
-NotNegative = Annotated[float, Meta(ge=0, le=1e9)]
+LARGEST = 1e9
+
+Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+Positive = Annotated[float, Meta(ge=1e-9, le=LARGEST)]
+NotNegative = Annotated[float, Meta(ge=0, le=LARGEST)]
 Integer = Annotated[int, Meta(ge=-(1 << 31), lt=1 << 31)]
 Byte = Annotated[int, Meta(ge=0, le=255)]
 Vector = tuple[Number, Number, Number]

@@ -83,8 +83,9 @@ class View:
         right = unit(np.array([-forward[2], 0, forward[0]])) if forward[[0, 2]].any() else np.array([1.0, 0, 0])
         return cls(position, np.array([right, cross(forward, right), forward]), size, tangent_of(camera), near, far)
 
-    def between(self, near: float, far: float) -> Self:
-        return replace(self, near=near, far=far)
+    def from_origin(self, near: float, far: float) -> Self:
+        """The same view for positions that are relative to the camera, with other limits of depth."""
+        return replace(self, position=np.zeros(3), near=near, far=far)
 
     @property
     def heading(self) -> Doubles:

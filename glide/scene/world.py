@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from glide.scene.description import Finish, Model, Scene
 from glide.scene.formats import load_mesh
 from glide.scene.mesh import Map, Material, Mesh
 from glide.scene.pictures import Picture, palette_of
-from glide.scene.scene_file import check_scene
 from glide.scene.terrain import Ground
 from glide.scene.view import View
 
@@ -49,9 +49,16 @@ class Instance:
         return centre - reach, centre + reach
 
 
+class Flats(NamedTuple):
+    """The scene's flats, in its order."""
+
+    pictures: list[Picture]
+    centres: Doubles
+    half_sizes: Doubles
+
+
 class World:
     def __init__(self, scene: Scene) -> None:
-        check_scene(scene)
         self.scene = scene
         self.palette = None if scene.palette is None else _world_palette(Picture.of(scene.palette))
         self.ground = None if scene.terrain is None else Ground(scene.terrain)
@@ -60,12 +67,9 @@ class World:
         self.instances = self._place_models()
         self._actors = [n for n, instance in enumerate(self.instances) if instance.model.actor]
         self._boxes = np.reshape([instance.bounds() for instance in self.instances], (-1, 2, 3))
+        self.flats = self._place_flats()
         self._check_material_names()
         self._meshes.clear()
-
-    def boxes(self) -> Doubles:
-        """(instance, low or high, xyz): the box around each instance."""
-        return self._boxes
 
     def instances_in(self, view: View) -> list[Instance]:
         """The instances that may show, in the scene's order. Actors are first moved to where their models now are."""
@@ -74,7 +78,7 @@ class World:
             self._boxes[n] = self.instances[n].bounds()
         return [self.instances[n] for n in np.flatnonzero(view.sees_boxes(self._boxes[:, 0], self._boxes[:, 1]))]
 
-    def grounded(self, positions: Array, table: str, numbers: Array) -> Doubles:
+    def _grounded(self, positions: Array, table: str, numbers: Array) -> Doubles:
         """Positions whose Y counts from the terrain, in the world. They are the `numbers` of a `table` of the scene."""
         lifted = positions.astype(np.float64)
         lifted[:, 1] += np.nan if self.ground is None else self.ground.heights_at(lifted[:, 0], lifted[:, 2])
@@ -100,16 +104,29 @@ class World:
             instances.append(Instance(model, shape, self._placement(model, n)))
         return instances
 
+    def _place_flats(self) -> Flats:
+        flats = self.scene.flats
+        pictures = [Picture.of(flat.image) for flat in flats]
+        sizes = {picture: picture.image().size for picture in dict.fromkeys(pictures)}
+        halves = np.reshape(
+            [np.multiply(sizes[p], flat.scale / 2) for p, flat in zip(pictures, flats, strict=True)], (-1, 2)
+        )
+        centres = np.array([flat.position for flat in flats], np.float64).reshape(-1, 3)
+        standing = np.flatnonzero([flat.on_ground for flat in flats])
+        centres[standing] = self._grounded(centres[standing], "flats", standing)
+        centres[standing, 1] += halves[standing, 1]
+        return Flats(pictures, centres, halves)
+
     def _placement(self, model: Model, number: int) -> Doubles:
         position = np.array([model.position], np.float64)
         if model.on_ground:
-            position = self.grounded(position, "models", np.array([number]))
+            position = self._grounded(position, "models", np.array([number]))
         x, y, z = np.multiply(model.rotation, 1 if np.ndim(model.rotation) else (0, 1, 0)).tolist()
         return np.column_stack([rotation(1, y) @ rotation(0, x) @ rotation(2, z) * model.scale, position[0]])
 
     def _shape(self, model: Model) -> Shape:
         source = model.mesh if isinstance(model.mesh, Mesh) else os.fspath(model.mesh)
-        key = source, model.size, model.origin, model.shading, model.material
+        key = source, model.size, model.origin, model.shading, model.material, model.alpha, model.two_sided
         if key in self._shapes:
             return self._shapes[key]
         if source not in self._meshes:
@@ -119,12 +136,13 @@ class World:
         centre = (low + high) / 2
         origin = {"file": np.zeros(3), "centre": centre, "base": np.array([centre[0], low[1], centre[2]])}[model.origin]
         scale = self.scene.units_per_metre if model.size is None else model.size / (high - low).max()
-        surfaces = [replace(s, material=self._material(s.material, model.material)) for s in mesh.surfaces]
+        surfaces = [replace(s, material=self._material(s.material, model)) for s in mesh.surfaces]
         self._shapes[key] = Shape.of(replace(mesh, surfaces=surfaces).prepared(origin, scale, model.shading == "flat"))
         return self._shapes[key]
 
-    def _material(self, material: Material, name: str | None) -> Material:
-        material = material if name is None else replace(material, name=name)
+    def _material(self, material: Material, model: Model) -> Material:
+        """The file's material, as changed by the scene's table of that name and then by the model."""
+        material = material if model.material is None else replace(material, name=model.material)
         finish = self.scene.materials.get(material.name, Finish())
         if finish.texture is not None:
             material = replace(material, texture=Map(Picture.of(finish.texture)), color=None, alpha_mode="mask")
@@ -134,8 +152,12 @@ class World:
             material = replace(material, texture=None, color=tuple(self.palette[finish.palette_index].tolist()))
         if finish.color is not None:
             material = replace(material, color=(finish.color[0], finish.color[1], finish.color[2]))
-        changes = {key: getattr(finish, key) for key in ("brightness", "alpha", "two_sided")}
-        return replace(material, **{key: value for key, value in changes.items() if value is not None})
+        for settings in (finish, model):
+            changes: dict[str, Any] = {
+                key: getattr(settings, key, None) for key in ("brightness", "alpha", "two_sided")
+            }
+            material = replace(material, **{key: value for key, value in changes.items() if value is not None})
+        return material
 
     def material_names(self) -> set[str]:
         return {surface.material.name for shape in self._shapes.values() for surface in shape.mesh.surfaces}

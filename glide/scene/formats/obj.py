@@ -103,7 +103,7 @@ def _surfaces(reader: Any, materials: list[Material], name: str) -> list[Surface
                 normals[normal_rows],
                 {0: uvs[uv_rows]},
                 colors[vertices].clip(0, 1) if tinted else None,
-                materials[number] if number >= 0 else Material(),
+                materials[number] if 0 <= number < len(materials) else Material(),
                 normal_indices.reshape(-1, 3),
             )
         )

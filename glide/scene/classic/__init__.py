@@ -1,0 +1,1 @@
+"""The classic path: light at corners, on encoded bytes (docs/reference/scene.md §1 to §8)."""

@@ -1,0 +1,90 @@
+"""Flying through a scene in a window."""
+
+import math
+import time
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from glide.scene.arrays import Doubles, length
+from glide.scene.description import Camera
+from glide.scene.motion import TICKS_PER_SECOND
+from glide.scene.renderer import Renderer
+from glide.scene.view import DEFAULT_FAR, DEFAULT_NEAR
+from glide.scene.world import rotation
+
+if TYPE_CHECKING:
+    from glide.window import Window
+
+HELP = "W A S D move, Q E sink and rise, arrows or a drag look, Shift hurries, R starts again, Esc quits"
+
+_DEGREES_A_SECOND = 80
+_DEGREES_A_PIXEL = 0.2
+_FRAME_SECONDS = 1 / 60
+_HURRY = 4
+
+
+class Flight:
+    """A camera that is steered by the names of the keys that are held."""
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
+        self._start = renderer.camera()
+        self.restart()
+
+    def restart(self) -> None:
+        self._position = np.array(self._start.position, np.float64)
+        east, up, south = ahead = np.array(self._start.target) - self._position
+        self._speed = min(float(length(ahead)), (self._start.far or DEFAULT_FAR) / 4) / 2
+        self._yaw, self._pitch = math.degrees(math.atan2(-east, -south)), 0.0
+        self.turn(0, -math.degrees(math.atan2(up, math.hypot(east, south))))
+
+    def turn(self, right: float, down: float) -> None:
+        self._yaw -= right
+        self._pitch = min(max(self._pitch - down, -89), 89)
+
+    def steer(self, keys: Collection[str], seconds: float) -> None:
+        def axis(negative: str, positive: str) -> float:
+            return ((positive in keys) - (negative in keys)) * seconds
+
+        self.turn(_DEGREES_A_SECOND * axis("left", "right"), _DEGREES_A_SECOND * axis("up", "down"))
+        step = self._axes() @ (axis("a", "d"), 0, axis("w", "s")) + (0, axis("q", "e"), 0)
+        if step.any():
+            self._position += step * self._speed * (_HURRY if "left shift" in keys or "right shift" in keys else 1)
+            ground = self._renderer.height(self._position[0], self._position[2])
+            if ground is not None:
+                self._position[1] = max(self._position[1], ground + 3 * (self._start.near or DEFAULT_NEAR))
+
+    def camera(self) -> Camera:
+        target = self._position - self._axes()[:, 2]
+        return replace(self._start, position=tuple(self._position.tolist()), target=tuple(target.tolist()))
+
+    def _axes(self) -> Doubles:
+        return rotation(1, self._yaw) @ rotation(0, self._pitch)
+
+
+def fly(renderer: Renderer, window: "Window", threads: int | None = None) -> None:
+    """Draw the scene in a window, in real time, until the user leaves."""
+    import pygame
+
+    flight, keys = Flight(renderer), set()
+    began = last = time.monotonic()
+    with renderer.open_card(threads=threads) as card:
+        while window.is_open and "escape" not in keys:
+            renderer.draw(card, flight.camera(), int((last - began) * TICKS_PER_SECOND))
+            window.show(card.swap().display)
+            time.sleep(max(last + _FRAME_SECONDS - time.monotonic(), 0))
+            for event in window.events():
+                if event.type == pygame.KEYDOWN:
+                    keys.add(pygame.key.name(event.key))
+                    if event.key == pygame.K_r:
+                        flight.restart()
+                elif event.type == pygame.KEYUP and event.key != pygame.K_ESCAPE:
+                    keys.discard(pygame.key.name(event.key))
+                elif event.type == pygame.MOUSEMOTION and any(event.buttons):
+                    flight.turn(*np.multiply(event.rel, _DEGREES_A_PIXEL))
+            now = time.monotonic()
+            flight.steer(keys, min(now - last, 0.25))
+            last = now

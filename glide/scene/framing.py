@@ -1,0 +1,87 @@
+"""Filling in what a camera leaves open, so that the whole scene is in the picture."""
+
+import math
+
+import numpy as np
+from msgspec.structs import replace
+
+from glide.scene.arrays import Array, Doubles, length
+from glide.scene.description import MAX_FAR, Camera
+from glide.scene.view import DEFAULT_FAR, DEFAULT_NEAR, View
+from glide.scene.world import World, rotation
+
+_FILL = 0.88  # Of the picture's width or height.
+_MOST_POINTS = 300_000
+_TURNTABLE_ANGLES = range(0, 360, 15)
+
+
+def framed(camera: Camera, world: World, *, from_all_sides: bool = False) -> Camera:
+    """The camera with a position and a target. If it had no position, `near` and `far` suit the one that it gets."""
+    if camera.position is not None and camera.target is not None:
+        return camera
+    points = _outline(world)
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    target = middle if camera.target is None else np.array(camera.target, np.float64)
+    if camera.position is not None:
+        return replace(camera, target=_tuple(target))
+
+    backward = rotation(1, camera.azimuth) @ rotation(0, -camera.elevation) @ (0, 0, 1)
+    view = View.of(Camera(_tuple(backward), (0, 0, 0), camera.field_of_view), world.scene.size)
+    tangents = _FILL * view.tangent * np.array([1, view.size[1] / view.size[0]])
+    turns = [rotation(1, angle) for angle in (_TURNTABLE_ANGLES if from_all_sides else [0])]
+    if camera.target is None and not from_all_sides:
+        target = target + _centring((points - target) @ view.axes.T, tangents) @ view.axes[:2]
+    distance = max(_distance((points - target) @ (turn @ view.axes.T), tangents) for turn in turns)
+
+    radius = float(length(points - target).max())
+    # A scene can be too small or too large for the card's range of depths.
+    reach = camera.far or MAX_FAR
+    distance = min(max(distance, radius + (camera.near or 1)), max(reach - radius, reach / 3))
+    near = camera.near or min(max(distance - radius, 1), DEFAULT_NEAR)
+    # The default fog is slight up to a quarter of `far`.
+    far = camera.far or min(max(4 * (distance + radius), DEFAULT_FAR, 2 * near), MAX_FAR)
+    return replace(camera, position=_tuple(target + distance * backward), target=_tuple(target), near=near, far=far)
+
+
+def _tuple(vector: Array) -> tuple[float, float, float]:
+    x, y, z = vector.tolist()
+    return x, y, z
+
+
+def _distance(points: Doubles, tangents: Doubles) -> float:
+    """How far back a camera must stand to see points that are given in its own axes."""
+    return float((np.abs(points[:, :2]) / tangents - points[:, 2:]).max())
+
+
+def _centring(points: Doubles, tangents: Doubles) -> Doubles:
+    """The move right and down that leaves equal margins on opposite sides."""
+    shift = np.zeros(2)
+    for _ in range(8):
+        moved = points - (*shift, 0)
+        distance = _distance(moved, tangents)
+        slopes = moved[:, :2] / np.maximum(moved[:, 2:] + distance, 1e-3 * distance + 1e-9)
+        shift += 0.7 * distance * (slopes.min(axis=0) + slopes.max(axis=0)) / 2
+    return shift
+
+
+def _outline(world: World) -> Doubles:
+    """Points that stand for everything in the scene but its `landscape` models, if there is anything else."""
+    instances = [i for i in world.instances if i.model.category != "landscape"] or world.instances
+    allowance = _MOST_POINTS // max(len(instances), 1)
+    groups = []
+    for instance in instances:
+        surfaces = instance.shape.mesh.surfaces
+        points = np.concatenate([surface.positions for surface in surfaces])
+        if len(points) > allowance:
+            extremes = np.concatenate([points.argmin(axis=0), points.argmax(axis=0)])
+            points = np.concatenate([points[:: math.ceil(len(points) / max(allowance, 1))], points[extremes]])
+        groups.append(points @ instance.placement[:, :3].T + instance.placement[:, 3])
+    if world.ground is not None:
+        low, high = world.ground.bounds()
+        x, z = np.meshgrid(np.linspace(low[0], high[0], 129), np.linspace(low[2], high[2], 129))
+        ground = np.stack([x, world.ground.heights_at(x, z), z], axis=-1).reshape(-1, 3)
+        groups.append(ground[~np.isnan(ground[:, 1])])
+    reach = world.flats.half_sizes[:, [0, 1, 0]]
+    groups += [world.flats.centres - reach, world.flats.centres + reach]
+    points = np.concatenate(groups)
+    return points if len(points) else np.array([[-100.0, -100, -100], [100, 100, 100]])
