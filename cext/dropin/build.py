@@ -99,7 +99,7 @@ def build_library(api: int, folder: Path, work: Path, compiler: Sequence[str]) -
         includes = [f"-I{path}" for path in (HERE, HERE.parent, work, folder / "include" / f"glide{api}x")]
 
         def compile_one(source: Path) -> str:
-            output = str(work / f"{source.stem}.o")
+            output = str(work / f"{source.parent.name}-{source.stem}.o")
             flags = [*COMPILE_FLAGS, f"-DGLIDE_API={api}", *includes]
             subprocess.run([*compiler, *flags, "-c", source, "-o", output], check=True)
             return output

@@ -1,0 +1,76 @@
+"""Compiling and running C hosts."""
+
+import os
+import re
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+import jinja2
+
+from glide.api import schema, table
+from glide.dropin import LIBDIR
+from glide.traces import open_trace
+
+ROOT = Path(__file__).parents[2]
+SOURCES = Path(__file__).parent / "c"
+TIMEOUT = 60
+
+
+def compile_host(source, output, *, api=2, compiler="cc", libdir=LIBDIR, link=True):
+    """As the manual says to."""
+    flags = subprocess.check_output(
+        ["pkg-config", "--cflags", *["--libs"] * link, f"glide{api}x"],
+        env=os.environ | {"PKG_CONFIG_PATH": str(libdir / "pkgconfig")},
+        text=True,
+    )
+    libraries = [*shlex.split(flags), "-lm", "-ldl", "-pthread"]
+    subprocess.run([compiler, "-O1", "-Wall", "-Werror", source, *libraries, "-o", output], check=True)
+    return output
+
+
+def compile_player(folder, api, **options):
+    """A host that plays a file made by `write_stream`."""
+    template = jinja2.Template((SOURCES / "player.c.j2").read_text(), trim_blocks=True)
+    source = folder / f"player{api}.c"
+    source.write_text(template.render(vars(schema), api=api, calls=table.calls(api).values(), by_name=table.calls(api)))
+    return compile_host(source, source.with_suffix(""), api=api, **options)
+
+
+def write_stream(trace_path, output):
+    """Gives the trace's version of Glide."""
+    with open_trace(trace_path) as trace:
+        output.write_bytes(b"".join(bytes(batch.records) for batch in trace.batches()))
+        return trace.api
+
+
+def scenarios(name):
+    return re.findall(r"^SCENARIO\((\w+)\)", (SOURCES / f"{name}.c").read_text(), re.MULTILINE)
+
+
+def environment(**settings):
+    """No PATH, no display and no Python variables: the library must need none of them."""
+    kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+    return kept | {name: str(value) for name, value in settings.items()}
+
+
+def run(*command, **settings):
+    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=TIMEOUT)
+
+
+def succeed(*command, **settings):
+    result = run(*command, **settings)
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def start(*command, **settings):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen(command, env=environment(**settings), text=True, bufsize=1, **pipes)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -1,0 +1,58 @@
+"""Conformance cases, played through the libraries by a C host."""
+
+import functools
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from dropin import hosts
+
+from glide.dropin import LIBDIR
+from glide.traces import replay
+
+CASES = hosts.ROOT / "tests/cases/calls"
+EXPECTED = json.loads((CASES / "expected.json").read_text())
+
+# Between them these pass every kind of pointer. Pixels are the business of tests/cases.
+POINTER_CASES = [
+    "api-lfb-pipeline", "api-lfb-read", "api-lfb-regions", "api-lfb-sparse", "api-polygons", "api-saved-state",
+    "api-texture-manager-ncc", "api-texture-rle", "api-texture-updates", "glide3-arrays", "glide3-saved-state",
+    "glide3-queries",
+]  # fmt: skip
+
+
+def recorded_hashes(name, folder, command_for, **settings):
+    api = hosts.write_stream(CASES / f"{name}.jsonl.xz", folder / "stream")
+    result = hosts.run(*command_for(api), folder / "stream", GLIDE_RECORD=folder / "case.gtrace", **settings)
+    assert result.returncode == 0, result.stderr
+    return [frame.hashes for frame in replay(folder / "case.gtrace")]
+
+
+@pytest.fixture(scope="module")
+def player(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("players")
+    return functools.cache(lambda api: [hosts.compile_player(folder, api)])
+
+
+@pytest.mark.parametrize("name", POINTER_CASES)
+def test_a_case_gives_its_results_and_its_recording_gives_its_hashes(player, name, tmp_path):
+    assert recorded_hashes(name, tmp_path, player) == EXPECTED[name]["frames"]
+
+
+@pytest.fixture(scope="module")
+def player_for_i386(tmp_path_factory):
+    compiler, emulator = "i686-linux-gnu-gcc", shutil.which("qemu-i386")
+    if not (emulator and shutil.which(compiler)):
+        pytest.skip(f"needs {compiler} and qemu-i386")
+    folder = tmp_path_factory.mktemp("i386")
+    subprocess.run([sys.executable, hosts.ROOT / "cext/dropin/build.py", folder, "--cc", compiler], check=True)
+    build = functools.partial(hosts.compile_player, folder, compiler=compiler, libdir=folder)
+    return functools.cache(lambda api: [emulator, "-L", "/usr/i686-linux-gnu", build(api)])
+
+
+@pytest.mark.parametrize("name", ["api-lfb-write", "api-texture-manager", "glide3-arrays"])
+def test_a_32_bit_host_and_library_give_the_same(player_for_i386, name, tmp_path):
+    hashes = recorded_hashes(name, tmp_path, player_for_i386, GLIDE_DEVICE=LIBDIR / "glide-device")
+    assert hashes == EXPECTED[name]["frames"]

@@ -1,0 +1,122 @@
+"""What a compiler, a linker and a loader see, and the calls that never leave the host."""
+
+import ctypes
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from dropin import hosts
+
+from glide.api import constants, table
+from glide.api.schema import Linkage
+from glide.dropin import LIBDIR
+
+SIZES = {
+    2: {"GrVertex": 60, "GrState": 312, "GrHwConfiguration": 148, "GrMipMapInfo": 208, "GrMPState": 12},
+    3: {"GrResolution": 16},
+}
+COMMON_SIZES = {"GrTexInfo": 24, "GrLfbInfo_t": 32, "GuNccTable": 112, "Gu3dfInfo": 1064, "GrSstPerfStats_t": 20}
+
+
+def exported(api):
+    return {name for name, call in table.calls(api).items() if call.linkage in (Linkage.DECLARED, Linkage.UNDECLARED)}
+
+
+def library(api):
+    return ctypes.CDLL(str(LIBDIR / f"libglide{api}x.so"))
+
+
+def test_libdir_prints_the_folder(cli):
+    names = {path.name for path in Path(cli("libdir").stdout.strip()).iterdir()}
+    assert names >= {"libglide2x.so", "libglide.so.2", "libglide.so", "libglide3x.so", "libglide3.so.3"}
+
+
+@pytest.mark.parametrize(("api", "soname"), [(2, "libglide.so.2"), (3, "libglide3.so.3")])
+def test_a_library_exports_the_api_and_nothing_else(api, soname):
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", LIBDIR / soname], text=True).splitlines()
+    assert {line.split()[2] for line in symbols} == exported(api)
+    assert f"[{soname}]" in subprocess.check_output(["readelf", "-d", LIBDIR / f"libglide{api}x.so"], text=True)
+
+
+@pytest.mark.parametrize("language", [["-xc", "-std=c89"], ["-xc++"]])
+@pytest.mark.parametrize("api", constants.VERSIONS)
+def test_the_headers_compile_with_the_right_sizes(api, language):
+    source = "".join(f"#include <{name}.h>\n" for name in ("sst1vid", "3dfx", "glidesys", "glide", "glideutl"))
+    for name, size in (SIZES[api] | COMMON_SIZES).items():
+        source += f"typedef char size_of_{name}[sizeof({name}) == {size} ? 1 : -1];\n"
+    flags = ["-pedantic", "-Wall", "-Werror", "-fsyntax-only", f"-I{LIBDIR}/include/glide{api}x"]
+    subprocess.run(["cc", *language, *flags, "-"], input=source, text=True, check=True)
+
+
+def test_dosbox_xs_pass_through_works_and_unloads(tmp_path):
+    texture = tmp_path / "two.3df"
+    texture.write_bytes(b"3df v1.1\nrgb565\nlod range: 1 2\naspect ratio: 1 1\n" + b"\x12\x34" * 5)
+    names = exported(2) - {"guFbReadRegion", "guFbWriteRegion"}
+    assert len(names) == 130
+    program = hosts.compile_host(hosts.SOURCES / "pass_through.c", tmp_path / "host", link=False)
+    hosts.succeed(program, texture, *names, LD_LIBRARY_PATH=LIBDIR)
+
+
+def load_3df(api, path, content):
+    path.write_bytes(content)
+    texels = ctypes.create_string_buffer(1 << 18)
+    info = ctypes.create_string_buffer(bytes(1048) + struct.pack("P", ctypes.addressof(texels)), 1064)
+    if not library(api).gu3dfLoad(bytes(path), info):
+        return None
+    return struct.unpack_from("6i", info), info.raw[24:1048], texels.raw[: struct.unpack_from("I", info, 1056)[0]]
+
+
+@pytest.mark.parametrize(("api", "header"), [(2, (4, 1, 7, 6, 1, 14)), (3, (4, 1, 1, 2, 2, 14))])
+def test_a_3df_file_is_read_in_each_versions_numbering(tmp_path, api, header):
+    text = b"3df v1.1\r\nAP88\r\nlod range: 2 4\r\naspect ratio: 4 1\r\n"
+    content = text + struct.pack(">256I6H", *range(256), *range(6))
+    expected = header, struct.pack("<256I", *range(256)), struct.pack("<6H", *range(6))
+    assert load_3df(api, tmp_path / "a.3df", content) == expected
+    assert load_3df(api, tmp_path / "a.3df", content[:-1]) is None
+
+
+def test_a_3df_files_ncc_table_is_packed(tmp_path):
+    numbers = struct.pack(">40h", *range(256, 272), -1, 2, 3, *[0] * 18, 4, 5, -256)
+    _, ncc, _ = load_3df(2, tmp_path / "a.3df", b"3df v1.1\nyiq\nlod range: 1 1\naspect ratio: 1 1\n" + numbers + b"x")
+    packed = struct.unpack_from("<12I", ncc, 64)
+    assert (packed[0], packed[4], packed[11]) == (0x03020100, 511 << 18 | 2 << 9 | 3, 4 << 18 | 5 << 9 | 256)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "argb8888\nlod range: 1 1\naspect ratio: 1 1",
+        "i8\nlod range: 1 512\naspect ratio: 1 1",
+        "i8\nlod range: 4 2\naspect ratio: 1 1",
+        "i8\nlod range: 1 3\naspect ratio: 1 1",
+        "i8\nlod range: 1 1\naspect ratio: 2 2",
+        "i" * 500,
+    ],
+)
+def test_an_impossible_3df_header_is_refused(tmp_path, lines):
+    assert load_3df(2, tmp_path / "a.3df", f"3df v1.1\n{lines}\n".encode() + bytes(1 << 19)) is None
+
+
+def test_resolutions_are_listed_in_order():
+    query, modes = library(3).grQueryResolutions, ctypes.create_string_buffer(1024)
+    assert query(struct.pack("4i", -1, 255, 0, 2), None) == 64 * 16
+    size = query(struct.pack("4i", -1, 0, 2, 1), modes)
+    assert list(struct.iter_unpack("4i", modes.raw[:size])) == [(3, 0, 2, 1), (7, 0, 2, 1), (8, 0, 2, 1)]
+
+
+def test_only_extensions_have_an_address():
+    find = library(3).grGetProcAddress
+    find.restype = ctypes.c_void_p
+    assert find(b"grGlideInit") is None
+    width, height = ctypes.c_uint32(), ctypes.c_uint32()
+    ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)(find(b"guQueryResolutionXYExt"))(
+        10, ctypes.byref(width), ctypes.byref(height)
+    )
+    assert (width.value, height.value) == (856, 480)
+
+
+def test_runs_cross_rows_and_are_split():
+    pixels, words = b"\x01\x80" * 32769 + b"\x02\x00", ctypes.create_string_buffer(12)
+    assert library(2).guEncodeRLE16(None, pixels, 16385, 2) == library(2).guEncodeRLE16(words, pixels, 16385, 2) == 12
+    assert struct.unpack("<3I", words) == (0x7FFF8001, 0x00028001, 0x00010002)
