@@ -40,11 +40,6 @@ FxU16 *guTexCreateColorMipMap(void)
     return chain;
 }
 
-void grSstVidMode(FxU32 board, void *timings)
-{
-    (void)board, (void)timings;
-}
-
 static void refuse_movies(void)
 {
     errors_deliver(&(struct error){.message = "guMovie does nothing. Record with `glide run --out DIR` instead."});
