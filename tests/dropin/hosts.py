@@ -15,7 +15,7 @@ from glide.traces import open_trace
 
 ROOT = Path(__file__).parents[2]
 SOURCES = Path(__file__).parent / "c"
-TIMEOUT = 60
+TIMEOUT = 30
 
 
 def compile_host(source, output, *, api=2, compiler="cc", libdir=LIBDIR, link=True):

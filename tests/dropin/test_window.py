@@ -10,6 +10,7 @@ from dropin import hosts
 
 WIDTH, HEIGHT = 800, 600
 POINTER_ROOT = 1
+FULL = 254  # A channel at its brightest, through the default gamma table.
 
 
 class Display:
@@ -42,13 +43,13 @@ def display(tmp_path_factory):
 
 def test_by_default_a_window_shows_swaps_front_drawing_and_a_new_size_without_taking_the_keyboard(host, display):
     with hosts.start(host("lives"), "draws_to_the_front", DISPLAY=display.name) as program:
-        for color, area in [(0xFF0000, 640 * 480), (0x00FF00, 640 * 480), (0x0000FF, 512 * 384)]:
+        for color, area in [(FULL << 16, 640 * 480), (FULL << 8, 640 * 480), (FULL, 512 * 384)]:
             assert program.stdout.readline() == "ready\n"
             hosts.eventually(lambda: display.count(color) == area)  # noqa: B023
             assert display.focus() == POINTER_ROOT
             program.stdin.write("\n")
     assert program.returncode == 0
-    hosts.eventually(lambda: display.count(0x0000FF) == 0)
+    hosts.eventually(lambda: display.count(FULL) == 0)
 
 
 def test_a_window_paces_swaps(host, display, tmp_path):
