@@ -1,0 +1,121 @@
+import shutil
+import subprocess
+import tracemalloc
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from glide.animation import AnimationWriter
+from glide.errors import OutputError, UsageError
+
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
+
+
+def moving_square(count, size=(40, 61)):
+    """The square stands still once, and lands on odd and even columns."""
+    for number in range(count):
+        picture = np.full((*size, 3), (200, 40, 90), np.uint8)
+        at = 3 * max(number, 1) % 30
+        picture[at : at + 9, at : at + 7] = 20, 220, 130
+        yield picture
+
+
+def write(path, pictures, **options):
+    with AnimationWriter(path, **options) as writer:
+        for picture in pictures:
+            writer.add(picture)
+
+
+def read(path):
+    with Image.open(path) as image:
+        return [(np.asarray(frame.convert("RGB")), frame.info["duration"]) for frame in ImageSequence.Iterator(image)]
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "é a.GIF"])
+def test_every_picture_comes_back_and_the_whole_lasts_as_long_as_asked(tmp_path, name):
+    write(tmp_path / name, moving_square(6), fps=30)
+    pictures, durations = zip(*read(tmp_path / name), strict=True)
+    assert np.array_equal(pictures, list(moving_square(6)))
+    assert sum(durations) == 200
+
+
+def test_webp_loses_nothing(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (3, 33, 47, 3), np.uint8)
+    write(tmp_path / "a.webp", noise)
+    assert np.array_equal([picture for picture, _ in read(tmp_path / "a.webp")], noise)
+
+
+def test_a_gif_has_no_delay_that_browsers_would_stretch(tmp_path):
+    write(tmp_path / "a.gif", moving_square(5), fps=60)
+    assert [duration for _, duration in read(tmp_path / "a.gif")] == [20] * 5
+
+
+def test_a_picture_of_another_size_is_fitted_to_the_first(tmp_path):
+    write(tmp_path / "a.webp", [np.zeros((20, 40, 3), np.uint8), np.full((50, 50, 3), 255, np.uint8)])
+    assert read(tmp_path / "a.webp")[1][0][7, :, 0].tolist() == [0] * 10 + [255] * 20 + [0] * 10
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp"])
+def test_memory_does_not_grow_with_the_number_of_frames(tmp_path, name):
+    def peak(count):
+        noise = np.random.default_rng(0)
+        tracemalloc.start()
+        write(tmp_path / name, (noise.integers(0, 6, (128, 128, 3), np.uint8) for _ in range(count)))
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    assert peak(3) + 300_000 > peak(40)  # Their compressed data alone is twice that.
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("name", ["a.mp4", "-a:b%d.webm"])
+def test_a_video_has_each_frame_in_its_colours(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    write(name, moving_square(6))
+    decode = ["ffmpeg", "-v", "error", "-i", f"file:{name}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    frames = np.frombuffer(subprocess.check_output(decode), np.uint8).reshape(6, 40, 62, 3)
+    assert np.abs(frames[:, 35, 45].astype(int) - (200, 40, 90)).max() <= 4
+
+
+def test_a_failure_of_ffmpeg_is_passed_on(tmp_path, monkeypatch):
+    (tmp_path / "ffmpeg").write_text("#!/bin/sh\necho Unknown encoder >&2\nexit 1\n")
+    (tmp_path / "ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(OutputError, match=r"a\.mp4: cannot write: ffmpeg failed: Unknown encoder"):
+        write(tmp_path / "a.mp4", moving_square(40))
+    assert [path.name for path in tmp_path.iterdir()] == ["ffmpeg"]
+
+
+def test_without_ffmpeg_a_video_is_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UsageError, match="needs ffmpeg"):
+        AnimationWriter(tmp_path / "a.mp4")
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", pytest.param("a.mp4", marks=needs_ffmpeg)])
+def test_an_interruption_leaves_the_old_file_and_nothing_else(tmp_path, name):
+    def interrupted():
+        yield from moving_square(2)
+        raise KeyboardInterrupt
+
+    (tmp_path / name).write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write(tmp_path / name, interrupted())
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pictures", "fps", "message"),
+    [
+        ("a.gif", [], 30, "no frames"),
+        ("a.avi", [], 30, "must end in one of"),
+        ("a.gif", [], float("nan"), "frames a second"),
+        ("a.gif", [np.zeros((4, 4))], 30, "array of uint8"),
+    ],
+)
+def test_what_cannot_be_an_animation_is_refused(tmp_path, name, pictures, fps, message):
+    with pytest.raises(UsageError, match=message):
+        write(tmp_path / name, pictures, fps=fps)
+    assert not list(tmp_path.iterdir())
