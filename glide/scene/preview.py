@@ -61,7 +61,7 @@ def terrain_scene(file: AssetFile) -> Scene:
         heights = (heights - heights.min()) / relief
         # The file does not say how high its hills are. They get slopes that read well, within reason.
         slope = float(np.hypot(*np.gradient(heights, cell)).mean())
-        heights = heights * np.clip(0.42 / max(slope, 1e-9), 0.03 * TERRAIN_SIZE, 0.2 * TERRAIN_SIZE)
+        heights = heights * np.clip(0.55 / max(slope, 1e-9), 0.03 * TERRAIN_SIZE, 0.2 * TERRAIN_SIZE)
     else:
         heights = np.zeros_like(heights)
     bottom = -0.03 * TERRAIN_SIZE
@@ -70,8 +70,8 @@ def terrain_scene(file: AssetFile) -> Scene:
         np.random.default_rng(0).random((_SAMPLES, 3)) * np.multiply(heights.shape, cell)[[1, 0, 0]] * (1, 0, -1)
     )
     return _stage(
-        Camera(field_of_view=42, azimuth=25, elevation=33),
-        Lighting((104, 112, 134), (214, 196, 156), (0.75, -0.55, -0.25)),
+        Camera(field_of_view=36, azimuth=14, elevation=38),
+        Lighting((120, 126, 146), (232, 210, 164), (0.75, -0.55, -0.25)),
         [Model(sides, two_sided=True), _floor_shadow(np.add(footprint, (0, bottom, 0)), bottom)],
         terrain=Terrain(heights, cell_size=cell, scale=1, split="hash"),
     )

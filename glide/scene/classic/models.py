@@ -6,11 +6,12 @@ from typing import NamedTuple
 from glide.scene import lighting
 from glide.scene.arrays import Array, Bytes, Floats, floats
 from glide.scene.classic.detail import overlays_of
-from glide.scene.classic.style import LEAST_OPAQUE_ALPHA, Style, lit_pass
+from glide.scene.classic.style import Style, lit_pass
 from glide.scene.description import Light, Model
 from glide.scene.lighting import Daylight
 from glide.scene.mesh import Material, Surface
-from glide.scene.painter import Painter, Pass, Sampler
+from glide.scene.painter import OPAQUE, Painter, Pass, Sampler
+from glide.scene.pictures import Picture
 from glide.scene.textures import Sheet, TextureLibrary
 from glide.scene.view import RGB, ST0, Slot, View
 from glide.scene.world import Instance, World
@@ -71,7 +72,7 @@ class Models:
         for instance, lit in self._visible.items():
             overlay = self._overlays.get(instance.model.category) if opaque and self._scene.building_detail else None
             for (surface, state, sheet, texels, _), rgb in zip(self._faces[instance], lit.colors, strict=True):
-                if (surface.material.alpha >= LEAST_OPAQUE_ALPHA) != opaque:
+                if (state.blend == OPAQUE) != opaque:
                     continue
                 projected = view.project(
                     surface.positions,
@@ -134,6 +135,12 @@ def _with_lights(base: Array, faces: Faces, instance: Instance, lights: list[Lig
     )
 
 
+def _veil(picture: Picture) -> float | None:
+    """The mean opacity of an image that is mostly translucent, which a constant alpha suits better than a cut-out."""
+    alpha = picture.rgba()[..., 3]
+    return float(alpha.mean()) / 255 if ((alpha > 8) & (alpha < 248)).mean() > 0.5 else None
+
+
 def _faces(surface: Surface, model: Model, textures: TextureLibrary) -> Faces:
     material, layer = surface.material, surface.material.texture
     tint: Array | None
@@ -144,8 +151,11 @@ def _faces(surface: Surface, model: Model, textures: TextureLibrary) -> Faces:
         is_plain = material.color in (None, WHITE) and surface.colors is None
         tint = None if is_plain else floats(material.color or WHITE) * 256 / 255
         keyed = False if model.keyed is None and material.alpha_mode == "opaque" else model.keyed
+        alpha = material.alpha
+        if keyed is None and material.alpha_mode == "blend" and (veil := _veil(layer.picture)) is not None:
+            keyed, alpha = False, round(alpha * veil)
         sheet = textures.color(layer.picture, keyed=keyed)
-        state = lit_pass(Sampler(sheet.texture, not model.point, layer.clamp), sheet.key, material.alpha)
+        state = lit_pass(Sampler(sheet.texture, not model.point, layer.clamp), sheet.key, alpha)
         texels = {ST0: surface.coordinates(layer) * sheet.scale}
     if tint is not None and surface.colors is not None:
         tint = tint * surface.colors
