@@ -43,4 +43,7 @@ def _what_it_is(head: bytes) -> str:
         return "the file is empty"
     if head.startswith(b"version https://git-lfs"):
         return "this is a Git LFS pointer, not the trace itself. Run: git lfs pull"
-    return "not a trace: it starts like neither a call log (JSON Lines in UTF-8), a .gtrace nor a register trace"
+    return (
+        f"not a trace: it starts with {repr(head[:12]).removeprefix('b')}. A call log is UTF-8 with a JSON object on "
+        "each line, and this is no .gtrace or register trace either"
+    )

@@ -71,7 +71,7 @@ def test_a_log_as_people_save_it_reads_like_a_clean_one(logs, rewrite):
     [
         ("grBufferSwap(1)", "not JSON"),
         ('{"call": "grBufferSwap", "args": [1]', "not JSON"),
-        ('{"call": "grGammaCorrectionValue", "args": [NaN]}', "not JSON"),
+        ('{"call": "grGammaCorrectionValue", "args": [NaN]}', 'not JSON.* write "nan"'),
         ("[1, 2]", "must be an object"),
         ('{"args": []}', "missing required field `call`"),
         (("grBufferSwop", 1), "unknown call 'grBufferSwop'. Is it grBufferSwap?"),

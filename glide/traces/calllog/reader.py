@@ -123,6 +123,8 @@ class CallLog(CallTrace):
         else:
             detail = str(fault).removeprefix("JSON is malformed: ").replace("Input data was truncated", "it ends early")
             cause = f"the line is not JSON: {detail}"
+            if "NaN" in text or "Infinity" in text:
+                cause += '. JSON has no NaN or Infinity: write "nan", "inf" or "-inf", with the quotes'
         return TraceError(f"{self.name}:{number}: {cause}")
 
 
