@@ -21,7 +21,6 @@ from .c import (
     void,
 )
 from .deferred import apply_state
-from .layout import is_read, parameter_words
 from .outcome import holds, reject
 from .primitives3 import draw_line3, draw_point3, draw_smooth_triangle3, draw_triangle3
 from .state import PARAM_COUNT, PARAM_Q, PARAM_Q0, PARAM_Q1, PARAM_W, SMOOTH_TRIANGLES, Blob, Glide, Offsets, Vertex
@@ -34,22 +33,23 @@ MAX_REPEATS = 65536
 
 @native
 def remember(glide: pointer[Glide], which: u32, data: run_of[u8]) -> void:
-    for parameter in range(PARAM_COUNT):
-        words = glide.strip.vertices[which].words + 3 * parameter
-        is_factor = parameter in (PARAM_W, PARAM_Q, PARAM_Q0, PARAM_Q1)
-        for word in range(parameter_words(parameter)):
-            if is_read(glide, parameter):
-                words[word] = load_u32(data + glide.state.layout.offsets[parameter] + 4 * word)
-            else:
-                words[word] = bits_of(ONE) if is_factor else 0
+    kept, reading = address(glide.strip.vertices[which]), address(glide.reading)
+    kept.present = reading.parameters
+    for i in range(reading.word_count):
+        kept.words[reading.word_places[i]] = load_u32(data + reading.word_offsets[i])
 
 
 @native
 def recall(glide: pointer[Glide], which: u32, vertex: pointer[Vertex]) -> void:
+    kept = address(glide.strip.vertices[which])
     offsets = declare(Offsets)
     for parameter in range(PARAM_COUNT):
         offsets.of[parameter] = 12 * parameter
-    read_vertex(glide, cast(run_of[u8], glide.strip.vertices[which].words), offsets.of, SNAP_BIAS, vertex)
+        if not kept.present >> parameter & 1:
+            words = kept.words + 3 * parameter
+            words[0] = bits_of(ONE) if parameter in (PARAM_W, PARAM_Q, PARAM_Q0, PARAM_Q1) else 0
+            words[1] = words[2] = 0
+    read_vertex(glide, cast(run_of[u8], kept.words), offsets.of, SNAP_BIAS, vertex)
 
 
 @native
@@ -125,11 +125,11 @@ def draw_array(glide: pointer[Glide], primitive: u32, data: run_of[u8], count: i
 def grDrawVertexArrayContiguous(glide: pointer[Glide], primitive: u32, count: u32, vertices: Blob, stride: u32) -> void:
     if stride == 0 and count > MAX_REPEATS:
         reject(glide, "an array whose stride is 0 may have 65536 vertices at most")
-    elif count and holds(glide, vertices, lengths.strided_bytes(count, stride, glide.vertex_bytes)):
+    elif count and holds(glide, vertices, lengths.strided_bytes(count, stride, glide.reading.size)):
         draw_array(glide, primitive, vertices.data, count, stride)
 
 
 @native
 def grDrawVertexArray(glide: pointer[Glide], primitive: u32, count: u32, each: u32, vertices: Blob) -> void:
-    if count and holds(glide, Blob(vertices.data, each, "a vertex"), glide.vertex_bytes):
+    if count and holds(glide, Blob(vertices.data, each, "a vertex"), glide.reading.size):
         grDrawVertexArrayContiguous(glide, primitive, count, vertices, each)

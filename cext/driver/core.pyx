@@ -110,15 +110,18 @@ cdef class Core:
             return None
         return dict(mipmap[0], ncc_table=(<char*>mipmap.ncc_table)[:lengths.NCC_TABLE_BYTES])
 
+    cdef char* memory(self) noexcept:
+        return <char*>&self.glide.started
+
     @property
     def memory_bytes(self):
-        return <char*>&self.glide.parameters - <char*>&self.glide
+        return <char*>(&self.glide.manager + 1) - self.memory()
 
     def save(self):
-        return (<char*>&self.glide)[:self.memory_bytes]
+        return self.memory()[:self.memory_bytes]
 
     def load(self, bytes memory not None):
         if len(memory) != self.memory_bytes:
             raise ValueError(f"the driver's state has {self.memory_bytes} bytes, not {len(memory)}")
-        libc.memcpy(&self.glide, <char*>memory, len(memory))
+        libc.memcpy(self.memory(), <char*>memory, len(memory))
         layout_changed(&self.glide)

@@ -3,7 +3,7 @@
 Their opcodes are consecutive and in replay order, and the API table gives their groups.
 """
 
-from .c import apply_setting, declare, fields, gr, libc, native, pointer, run_of, setting_group, u32, void
+from .c import apply_setting, bint, declare, fields, gr, libc, native, pointer, run_of, setting_group, u32, void
 from .copies import release_writes
 from .parameters import choose_parameters
 from .state import SETTING_COUNT, SETTING_WORDS, Glide, Setting
@@ -36,6 +36,11 @@ def apply_pending(glide: pointer[Glide]) -> void:
         apply_setting(glide, gr.grAlphaBlendFunction + index, glide.state.settings[index].words)
         pending &= pending - 1
     release_writes(glide)
+
+
+@native
+def is_up_to_date(glide: pointer[Glide]) -> bint:
+    return glide.pending | glide.parameters.stale == 0
 
 
 @native

@@ -37,11 +37,6 @@ def has_alpha(glide: pointer[Glide]) -> bint:
 
 
 @native
-def is_read(glide: pointer[Glide], parameter: u32) -> bint:
-    return has(glide, parameter) or parameter == PARAM_XY or (parameter == PARAM_W and glide.state.clip_space)
-
-
-@native
 def parameter_words(parameter: u32) -> u32:
     if parameter == PARAM_RGB:
         return 3
@@ -50,12 +45,17 @@ def parameter_words(parameter: u32) -> u32:
 
 @native
 def layout_changed(glide: pointer[Glide]) -> void:
-    end: i64
-    glide.vertex_bytes = 0
+    reading = address(glide.reading)
+    reading.parameters = glide.state.layout.enabled | 1 << PARAM_XY | (1 << PARAM_W if glide.state.clip_space else 0)
+    reading.size = reading.word_count = 0
     for parameter in range(PARAM_COUNT):
-        if is_read(glide, parameter):
-            end = glide.state.layout.offsets[parameter]
-            glide.vertex_bytes = max(glide.vertex_bytes, end + 4 * parameter_words(parameter))
+        if reading.parameters >> parameter & 1:
+            offset: i64 = glide.state.layout.offsets[parameter]
+            reading.size = max(reading.size, offset + 4 * parameter_words(parameter))
+            for word in range(parameter_words(parameter)):
+                reading.word_offsets[reading.word_count] = offset + 4 * word
+                reading.word_places[reading.word_count] = 3 * parameter + word
+                reading.word_count += 1
     glide.parameters.stale = True
 
 

@@ -85,5 +85,5 @@ def grDrawLine(glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex]) ->
     x: f32 = 0 if wide else HALF
     y: f32 = HALF if wide else 0
     sign = dx if wide else -ONE
-    submit(glide, address(packet), moved(a, -x, -y), moved(b, -x, -y), moved(b, x, y), sign)
+    submit(glide, address(packet), moved(a, -x, -y), moved(b, -x, -y), moved(b, x, y), canonical_bits(sign))
     draw_corners(glide, moved(a, -x, -y), moved(a, x, y), moved(b, x, y), -sign)

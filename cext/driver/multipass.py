@@ -67,6 +67,8 @@ def draw_passes(glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex], c
     select_pass_texture(glide, 0)
     if multiply:
         send_pass(glide, plain, fog | sst.FOG_MODE_ZERO_FOG, unbiased)
+    else:
+        send_pass(glide, plain, fog, path)
     draw_triangle(glide, a, b, c)
 
     select_pass_texture(glide, 1)

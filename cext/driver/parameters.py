@@ -83,6 +83,7 @@ def choose_parameters(glide: pointer[Glide]) -> void:
     color = slots & 1 << port.SLOT_R
     coordinates = slots & (1 << port.SLOT_S0 | 1 << port.SLOT_S1)
     glide.parameters.slots = slots | color << 1 | color << 2 | coordinates << 1
+    glide.parameters.tmus_differ = slots >> port.SLOT_W0 != 0
     for slot in range(port.SLOT_COUNT):
         glide.parameters.sources[slot] = slot
     inherit(glide, port.SLOT_W0, port.SLOT_W)

@@ -13,7 +13,7 @@ from .vertices import converted, read_vertex
 
 @native
 def is_vertex(glide: pointer[Glide], blob: Blob) -> bint:
-    return holds(glide, blob, glide.vertex_bytes)
+    return holds(glide, blob, glide.reading.size)
 
 
 @native

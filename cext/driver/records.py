@@ -1,12 +1,14 @@
 """Walks a command stream (docs/formats/stream.md). Nothing in it is trusted."""
 
-from .c import NULL, address, bint, cast, dispatch, i64, inline, libc, native, pointer, run_of, text, u8, u32, void
+from .c import NULL, address, bint, cast, dispatch, gr, i64, inline, libc, native, pointer, run_of, text, u8, u32, void
 from .outcome import reject
-from .state import BAD_RECORD, MISMATCH, RESTORE, Blob, Cursor, Glide, Payload
+from .state import BAD_RECORD, MISMATCH, RESTORE, Blob, Cursor, Glide, Payload, Vertex
+from .triangles import draw_triangle
 
 EXPECT = 1
 HEADER_BYTES = 8
 MAX_PAYLOAD_BYTES = 0x4000000
+TRIANGLE_BYTES = 180
 NULL_SIZE = 0xFFFFFFFF
 
 
@@ -65,6 +67,24 @@ def snapshot(glide: pointer[Glide], chip: Blob, driver: Blob) -> void:
 
 
 @native
+def run_triangles(glide: pointer[Glide], data: run_of[u8], most: i64) -> i64:
+    """Take Glide 2 triangles for as long as they come, since they need no checks and bring no events."""
+    index = cast(u32, glide.index)
+    count: i64 = 0
+    while (
+        count < most
+        and cast(run_of[u32], data)[0] == gr.grDrawTriangle
+        and cast(run_of[u32], data)[1] == TRIANGLE_BYTES
+    ):
+        corners = cast(run_of[Vertex], data + HEADER_BYTES)
+        glide.port.tag = index + count
+        draw_triangle(glide, address(corners[0]), address(corners[1]), address(corners[2]))
+        data += HEADER_BYTES + TRIANGLE_BYTES
+        count += 1
+    return count
+
+
+@native
 def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, limit: i64, stop_at: u32) -> Cursor:
     """The last record that was run. The outcome has events only if it stopped there for one of them."""
     end = start
@@ -90,5 +110,10 @@ def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, 
             glide.index += 1
         if glide.outcome.events & stop_at:
             return Cursor(start, end)
+        if opcode == gr.grDrawTriangle and glide.api == 2 and glide.screen.is_open:
+            whole = (size - end) // (HEADER_BYTES + TRIANGLE_BYTES)
+            count = run_triangles(glide, data + end, min(whole, last_index - glide.index))
+            glide.index += count
+            end += count * (HEADER_BYTES + TRIANGLE_BYTES)
     glide.outcome.events = 0
     return Cursor(start, end)

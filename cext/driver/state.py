@@ -268,6 +268,7 @@ class Remembered(Struct):
     """A Glide 3 vertex as it was given, with three words for each parameter."""
 
     words: run_of[u32] = array(3 * PARAM_COUNT)
+    present: u32  # A bit for each parameter that was read.
 
 
 class Strip(Struct):
@@ -288,7 +289,18 @@ class Parameters(Struct):
 
     stale: bint
     slots: u32  # Those that are sent.
+    tmus_differ: bint  # A TMU has values of its own, beyond TMU 0's S and T.
     sources: run_of[u32] = array(12)  # Each slot's index in a vertex's values.
+
+
+class Reading(Struct):
+    """What follows from the layout for each Glide 3 vertex."""
+
+    parameters: u32  # A bit for each that is read.
+    size: i64  # The bytes up to the end of the last.
+    word_count: u32
+    word_offsets: run_of[u32] = array(3 * PARAM_COUNT)  # Of each word in the program's vertex,
+    word_places: run_of[u32] = array(3 * PARAM_COUNT)  # and in a remembered one.
 
 
 class Outcome(Struct):
@@ -310,18 +322,8 @@ class Reply(Struct):
 
 
 class Glide(Struct):
-    """One library. A snapshot holds the members before `parameters`, all of which are made of 32-bit words."""
+    """One library. A snapshot holds the members from `started` to `manager`, which are all made of 32-bit words."""
 
-    started: bint
-    ever_started: bint
-    state: State
-    pending: u32  # A bit for each setting that Glide 3 has yet to apply.
-    screen: Screen
-    counts: Counts
-    strip: Strip
-    manager: Manager
-
-    parameters: Parameters
     api: u32
     strict: bint
     port: pointer[Port]
@@ -333,6 +335,16 @@ class Glide(Struct):
     triangles: u64
     holding_writes: bint
     held_writes: u32  # A bit for each copy.
-    vertex_bytes: i64
+    parameters: Parameters
+    reading: Reading
     bare_packet: TrianglePacket
     corners: run_of[Vertex] = array(3)
+
+    started: bint
+    ever_started: bint
+    state: State
+    pending: u32  # A bit for each setting that Glide 3 has yet to apply.
+    screen: Screen
+    counts: Counts
+    strip: Strip
+    manager: Manager

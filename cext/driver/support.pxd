@@ -16,11 +16,16 @@ cdef extern from * nogil:
     static inline uint32_t load_u32(const uint8_t *source) { return bits_of(load_f32(source)); }
     static inline f32x4 load_lanes(const float *source) { f32x4 lanes; memcpy(&lanes, source, 16); return lanes; }
     static inline void store_lanes(float *target, f32x4 lanes) { memcpy(target, &lanes, 16); }
+    static inline f32x4 lanes_of(float a, float b, float c, float d) { return (f32x4){a, b, c, d}; }
     static inline f32x4 gather_lanes(const float *source, const uint32_t *at) {
         return (f32x4){source[at[0]], source[at[1]], source[at[2]], source[at[3]]};
     }
-    /* `first ? a : b`, in a form that the compiler will not turn into a branch. */
-    #define pick(first, a, b) ((void *)((uintptr_t)(b) ^ (((uintptr_t)(a) ^ (uintptr_t)(b)) & -(uintptr_t)(first))))
+    /* `first ? a : b`. With even odds and operands that it cannot see through, the compiler will not branch. */
+    static inline void *pick(int first, void *a, void *b) {
+        __asm__("" : "+r"(first), "+r"(a), "+r"(b));
+        return __builtin_expect_with_probability(first != 0, 1, 0.5) ? a : b;
+    }
+    #define rarely(condition) __builtin_expect(condition, 0)
     """
     # Declared as a float so that Cython allows arithmetic on it.
     ctypedef float f32x4
@@ -35,7 +40,9 @@ cdef extern from * nogil:
     float float_of(uint32_t bits)
     float load_f32(const uint8_t* source)
     uint32_t load_u32(const uint8_t* source)
+    f32x4 lanes_of(float a, float b, float c, float d)
     f32x4 load_lanes(const float* source)
     f32x4 gather_lanes(const float* source, const uint32_t* indices)
     void store_lanes(float* target, f32x4 lanes)
+    bint rarely(bint condition)
     void* pick(bint first, void* a, void* b)

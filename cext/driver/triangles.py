@@ -4,46 +4,51 @@ from .c import (
     ONE,
     TrianglePacket,
     address,
+    bits_of,
     cast,
     declare,
     f32,
     f32x4,
+    float_of,
     gather_lanes,
     gr,
     i32,
+    i64,
     inline,
+    lanes_of,
     load_lanes,
     native,
     pick,
     pointer,
     port,
+    rarely,
+    run_of,
     store_lanes,
     u32,
     void,
 )
 from .copies import canonical_bits
-from .deferred import apply_state
+from .deferred import apply_state, is_up_to_date
 from .parameters import restart
 from .state import CULLED, DRAWN, EMPTY, Glide, Point, Sorted, Vertex
 
 
 @native
-def height_key(vertex: pointer[Vertex]) -> i32:
+def height_key(y_bits: u32) -> i32:
     """An integer in the order of y, with -0 below +0."""
-    bits = cast(i32, canonical_bits(vertex.y))
-    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+    return y_bits ^ cast(u32, cast(i32, y_bits) >> 31) >> 1
 
 
 @native
 @inline
-def sort_corners(a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex]) -> Sorted:
+def sort_by_keys(
+    a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex], key_a: i32, key_b: i32, key_c: i32
+) -> Sorted:
     """The six rows of the specification's table, without a branch: the order of a mesh's corners is a coin toss."""
-    key_a, key_b, key_c = height_key(a), height_key(b), height_key(c)
     a_above_b: i32 = key_a < key_b
-    upper = pick(a_above_b, a, b)
-    lower = pick(a_above_b, b, a)
+    upper, lower = pick(a_above_b, a, b), pick(a_above_b, b, a)
     c_first: i32 = key_c <= min(key_a, key_b)
-    c_last: i32 = key_c > max(key_a, key_b) - a_above_b
+    c_last: i32 = cast(i64, key_c) + a_above_b > max(key_a, key_b)
 
     t = declare(Sorted)
     t.a = cast(pointer[Vertex], pick(c_first, c, upper))
@@ -58,10 +63,21 @@ def sort_corners(a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex]) -> 
 
 @native
 @inline
+def sort_corners(a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex]) -> Sorted:
+    t = sort_by_keys(a, b, c, height_key(bits_of(a.y)), height_key(bits_of(b.y)), height_key(bits_of(c.y)))
+    if rarely(t.area != t.area):
+        key_a, key_b = height_key(canonical_bits(a.y)), height_key(canonical_bits(b.y))
+        t = sort_by_keys(a, b, c, key_a, key_b, height_key(canonical_bits(c.y)))
+        t.area = float_of(canonical_bits(t.area))
+    return t
+
+
+@native
+@inline
 def fate_of(glide: pointer[Glide], t: pointer[Sorted]) -> u32:
     if t.area == 0:
         return EMPTY
-    negative = canonical_bits(t.area) >> 31 ^ t.mirrored
+    negative = bits_of(t.area) >> 31 ^ t.mirrored
     return CULLED if glide.state.cull_mode == gr.CULL_MODE_POSITIVE - negative else DRAWN
 
 
@@ -72,11 +88,11 @@ def position(vertex: pointer[Vertex]) -> Point:
 
 @native
 @inline
-def submit(glide: pointer[Glide], packet: pointer[TrianglePacket], a: Point, b: Point, c: Point, sign: f32) -> void:
+def submit(glide: pointer[Glide], packet: pointer[TrianglePacket], a: Point, b: Point, c: Point, sign: u32) -> void:
     packet.vertices[0], packet.vertices[1] = a.x, a.y
     packet.vertices[2], packet.vertices[3] = b.x, b.y
     packet.vertices[4], packet.vertices[5] = c.x, c.y
-    packet.command = canonical_bits(sign)
+    packet.command = sign
     glide.triangles += 1
     glide.port.triangle(glide.port, packet)
 
@@ -85,7 +101,7 @@ def submit(glide: pointer[Glide], packet: pointer[TrianglePacket], a: Point, b: 
 def draw_corners(glide: pointer[Glide], a: Point, b: Point, c: Point, sign: f32) -> void:
     """Draw with whatever the iterators hold."""
     glide.bare_packet.slots = 0
-    submit(glide, address(glide.bare_packet), a, b, c, sign)
+    submit(glide, address(glide.bare_packet), a, b, c, canonical_bits(sign))
 
 
 @native
@@ -103,26 +119,43 @@ def find_gradients(
 
 
 @native
+@inline
+def share_with_tmus(slots: run_of[f32]) -> void:
+    w, s, t = slots[port.SLOT_W], slots[port.SLOT_S0], slots[port.SLOT_T0]
+    store_lanes(slots + port.SLOT_W0, lanes_of(w, s, t, w))
+
+
+@native
+@inline
+def send_triangle(glide: pointer[Glide], t: pointer[Sorted]) -> void:
+    packet = declare(TrianglePacket)
+    packet.slots = glide.parameters.slots
+    for first in range(0, port.SLOT_W0, 4):
+        a, b, c = load_lanes(t.a.values + first), load_lanes(t.b.values + first), load_lanes(t.c.values + first)
+        find_gradients(address(packet), first, t, a, b, c)
+    # Only the last four slots can take another's value, and mostly they all do.
+    if not glide.parameters.tmus_differ:
+        share_with_tmus(packet.start)
+        share_with_tmus(packet.step_x)
+        share_with_tmus(packet.step_y)
+    else:
+        at = glide.parameters.sources + port.SLOT_W0
+        d, e, f = gather_lanes(t.a.values, at), gather_lanes(t.b.values, at), gather_lanes(t.c.values, at)
+        find_gradients(address(packet), port.SLOT_W0, t, d, e, f)
+    submit(glide, address(packet), position(t.a), position(t.b), position(t.c), bits_of(t.area))
+
+
+@native
 def draw_triangle(glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex]) -> u32:
     t = sort_corners(a, b, c)
     glide.counts.triangles_in += 1
     fate = fate_of(glide, address(t))
-    if fate != DRAWN:
-        return fate
-    glide.counts.triangles_out += 1
-    apply_state(glide)
-
-    packet = declare(TrianglePacket)
-    packet.slots = glide.parameters.slots
-    for first in range(0, port.SLOT_W0, 4):
-        lanes_a, lanes_b = load_lanes(t.a.values + first), load_lanes(t.b.values + first)
-        find_gradients(address(packet), first, address(t), lanes_a, lanes_b, load_lanes(t.c.values + first))
-    # Only the last four slots can take another's value.
-    sources = glide.parameters.sources + port.SLOT_W0
-    lanes_a, lanes_b = gather_lanes(t.a.values, sources), gather_lanes(t.b.values, sources)
-    find_gradients(address(packet), port.SLOT_W0, address(t), lanes_a, lanes_b, gather_lanes(t.c.values, sources))
-    submit(glide, address(packet), position(t.a), position(t.b), position(t.c), t.area)
-    return DRAWN
+    if fate == DRAWN:
+        glide.counts.triangles_out += 1
+        if rarely(not is_up_to_date(glide)):
+            apply_state(glide)
+        send_triangle(glide, address(t))
+    return fate
 
 
 @native

@@ -38,10 +38,10 @@ def restore_snapshot(api: int, core: Core, chip: Chip, payload: stream.Bytes) ->
     core.slots.update(slots)
 
 
-def _inflate(blob: bytes) -> bytes:
+def _inflate(blob: bytes | None) -> bytes:
     inflater = zlib.decompressobj()
     try:
-        data = inflater.decompress(blob, _MAX_BYTES)
+        data = inflater.decompress(blob or b"", _MAX_BYTES)
     except zlib.error as error:
         raise ValueError(f"it is damaged ({error})") from None
     if not inflater.eof:
