@@ -31,13 +31,14 @@ def command(
     threads: Threads = None,
 ) -> None:
     """Draw a scene, a model or a heightmap, as a picture, an animation or a trace."""
+    from glide import animation
     from glide.scene import Renderer, load_scene
     from glide.scene.assets import AssetFile
     from glide.traces import EXTENSIONS
 
-    name = out.name.lower()
-    if not name.endswith((".png", *EXTENSIONS)):
-        raise UsageError(f"{out}: the output's name must end in one of {', '.join(('.png', *EXTENSIONS))}")
+    name, endings = out.name.lower(), (".png", *animation.EXTENSIONS, *EXTENSIONS)
+    if not name.endswith(endings):
+        raise UsageError(f"{out}: the output's name must end in one of {', '.join(endings)}")
     if name.endswith(".png") and (turntable or (frames or 1) > 1):
         raise UsageError(f"{out}: a .png holds one frame. For more, name an animation or a trace")
 
@@ -45,7 +46,7 @@ def command(
     scene = load_scene(file)
     if size is not None:
         scene.size = _parse_size(size)
-    if turntable or (frames or 1) > 1 or (frames and scene.animation):
+    if turntable or frames or animation.is_animation(out):
         _animate(scene, turntable, frames)
     renderer = Renderer(scene, source)
     refuse_overwriting(out, *set(file.folders.found))
@@ -55,6 +56,10 @@ def command(
             frame = next(renderer.frames(card, tick))
             with atomic_write(out) as picture:
                 frame.image().save(picture, "PNG")
+        elif scene.animation and animation.is_animation(out):
+            with animation.AnimationWriter(out, scene.animation.rate) as film:
+                for frame in _frames(renderer, card, tick):
+                    film.add(frame)
         else:
             with card.record(out, title=source.name, live=False):
                 for _ in _frames(renderer, card, tick):
@@ -72,7 +77,7 @@ def _animate(scene: "Scene", turntable: bool, frames: int | None) -> None:
     """A scene that has no animation of its own gets a turntable."""
     from glide.scene import Animation
 
-    scene.animation = scene.animation or Animation(turntable=True)
+    scene.animation = scene.animation or Animation(turntable=frames != 1)
     if turntable:
         scene.animation.turntable, scene.animation.path = True, []
     if frames is not None:
