@@ -116,6 +116,7 @@ def _library(api: int) -> Iterator[Call]:
     yield inert("grSplash", 19, "Do nothing: no logo is drawn.", f32("x y width height") + u32("frame"))
     yield any_time("grErrorSetCallback", None, "Choose the function that is told of errors.",
         host("callback", c_type="GrErrorCallbackFnc_t"))
+    yield any_time("grSstVidMode", None, "Do nothing.", u32("board") + unused("timings"), linkage=Linkage.UNDECLARED)
     if api == 3:
         yield any_time("grSelectContext", 20, "Do nothing: there is one context.",
             (replace(context, name="context"),), BOOL)
@@ -137,7 +138,6 @@ def _library(api: int) -> Iterator[Call]:
     yield Call("grSstConfigPipeline", 29, "Write a register of one TMU, or of every chip.",
         i32("chip register_index") + u32("value"), linkage=Linkage.UNDECLARED)
     undeclared = partial(any_time, linkage=Linkage.UNDECLARED)
-    yield undeclared("grSstVidMode", None, "Do nothing.", u32("board") + unused("timings"))
     yield undeclared("guMovieSetName", None, "Report an error.", host("name", c_type="const char *"))
     yield undeclared("guMovieStart", None, "Report an error.")
     yield undeclared("guMovieStop", None, "Report an error.")
