@@ -2,14 +2,15 @@
 
 #include <string.h>
 
-/* DOSBox-X lets its guest reach this far from the pointer, unchecked. */
-enum { SURFACE_BYTES = 8 << 20 };
+/* As much memory surrounds the pointer as on a card. DOSBox-X lets its guest reach 8 MiB past it, and MesaFX's
+ * glDrawPixels does not clip rows that lie before it. */
+enum { BYTES_BEFORE = 4 << 20, MAPPED_BYTES = 16 << 20 };
 
 bool surface_allocate(struct surface *surface)
 {
     if (!surface->memory) {
-        void *memory = mmap(NULL, SURFACE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        surface->memory = memory == MAP_FAILED ? NULL : memory;
+        uint8_t *memory = mmap(NULL, MAPPED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        surface->memory = memory == MAP_FAILED ? NULL : memory + BYTES_BEFORE;
     }
     return surface->memory;
 }
@@ -17,7 +18,7 @@ bool surface_allocate(struct surface *surface)
 void surface_free(struct surface *surface)
 {
     if (surface->memory)
-        munmap(surface->memory, SURFACE_BYTES);
+        munmap(surface->memory - BYTES_BEFORE, MAPPED_BYTES);
     surface->memory = NULL;
     surface->fill = (struct fill){0};
 }

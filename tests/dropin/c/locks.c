@@ -115,6 +115,15 @@ SCENARIO(a_store_with_only_a_read_lock_is_lost)
     CHECK(pixel(BACK, 0, 0) == 0);
 }
 
+SCENARIO(stores_off_the_screen_are_dropped)
+{
+    open_screen();
+    GrLfbInfo_t info = lock(WRITE, BACK, GR_LFBWRITEMODE_565, BOTTOM, FXTRUE);
+    for (int y = -1024; y < 1024; y++)
+        ((FxU16 *)info.lfbPtr)[1024 * y + 5] = GREEN;
+    CHECK(grLfbUnlock(WRITE, BACK) && pixel(BACK, 5, 0) == GREEN && pixel(FRONT, 5, 0) == 0 && pixel(AUX, 5, 0) == 0);
+}
+
 SCENARIO(reopening_ends_a_lock)
 {
     open_screen();
