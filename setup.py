@@ -41,6 +41,8 @@ def generate_sources() -> None:
 
 
 def extension(name: str, source: Path, *flags: str) -> Extension:
+    if "# distutils: language = c++" in source.read_text():
+        flags = ("-std=c++17", *flags)
     return Extension(
         name,
         [str(source)],
@@ -55,7 +57,11 @@ def extensions() -> list[Extension]:
     for source in sorted(NATIVE.glob("**/*.pyx")):
         if source.parent.name == "dropin" and sys.platform != "linux":
             continue
-        found.append(extension(source.read_text().splitlines()[0].removeprefix("# module: "), source))
+        name = source.read_text().splitlines()[0].removeprefix("# module: ")
+        if not name.endswith("_avx2"):
+            found.append(extension(name, source))
+        elif sysconfig.get_platform().endswith("x86_64"):
+            found.append(extension(name, source, "-mavx2", "-mbmi", "-mbmi2"))
     for source in sorted(Path("glide").glob("**/*.py")):
         if source.read_text().startswith("# cython:"):
             found.append(extension(".".join(source.with_suffix("").parts), source))

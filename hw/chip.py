@@ -1,8 +1,9 @@
 """The card behind its bus."""
 
+import importlib
 import weakref
 from types import TracebackType
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,12 @@ from hw.threads import MAX_THREADS, Helpers, default_threads
 
 BufferName = Literal["front", "back", "aux"]
 _BUFFERS = {"front": registers.Buffer.FRONT, "back": registers.Buffer.BACK, "aux": registers.Buffer.AUX}
+
+
+def _fastest_device() -> type[_chip.Device]:
+    if _chip.can_use_avx2():
+        return cast(type[_chip.Device], importlib.import_module("hw._chip_avx2").Device)
+    return _chip.Device
 
 
 class Chip:
@@ -31,7 +38,7 @@ class Chip:
             raise ValueError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
         self.tmus = tmus
         self.threads = threads or default_threads()
-        self._device = _chip.Device(tmus, MEMORY_BYTES[tmus], self.threads)
+        self._device = _fastest_device()(tmus, MEMORY_BYTES[tmus], self.threads)
         self._dismiss_helpers = weakref.finalize(self, Helpers(self._device, self.threads - 1).dismiss)
 
     def __enter__(self) -> Self:

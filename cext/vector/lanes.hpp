@@ -55,6 +55,14 @@ using U64 = Lanes<uint64_t, 8>;
 using Int4 = Lanes<int32_t, 4>;
 using Float4 = Lanes<float, 4>;
 
+template <class V, class... Registers>
+LANE_OP V from(Registers... registers) {
+    V v;
+    int p = 0;
+    ((v.part[p++] = typename V::Part(registers)), ...);
+    return v;
+}
+
 template <class To, class From>
 LANE_OP To bits_as(From from) {
     To to;

@@ -112,7 +112,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     F32 select(F32 mask, F32 if_set, F32 if_clear)
     Int4 select(Int4 mask, Int4 if_set, Int4 if_clear)
 
-    # Whether any lane is not zero, and the sum of the lanes.
+    # Whether any lane is not zero, and the sum of the lanes. 16-bit lanes to be summed must be below 2**15.
     bint any_lane "lanes::any"(U16)
     bint any_lane "lanes::any"(Int4)
     uint32_t total(U16)

@@ -7,14 +7,6 @@ namespace lanes {
 
 inline bool cpu_has_avx2() { return false; }
 
-template <class V, class... Registers>
-LANE_OP V from(Registers... registers) {
-    V v;
-    int p = 0;
-    ((v.part[p++] = typename V::Part(registers)), ...);
-    return v;
-}
-
 LANE_OP U16 load_quads(const uint16_t* first, const uint16_t* second) {
     return from<U16>(vcombine_u16(vld1_u16(first), vld1_u16(second)));
 }

@@ -1,0 +1,74 @@
+// The part of x86.hpp that uses AVX2. Its gather instructions are left alone: on many processors plain loads beat them.
+#pragma once
+
+namespace lanes {
+
+template <class V>
+LANE_OP __m256i ymm(V v, int p = 0) { return __m256i(v.part[p]); }
+
+template <class V>
+LANE_OP __m128i first_quad(V v) { return _mm256_castsi256_si128(ymm(v)); }
+
+template <class V>
+LANE_OP __m128i second_quad(V v) { return _mm256_extracti128_si256(ymm(v), 1); }
+
+LANE_OP int32_t total(I32 v) { return total(from<Int4>(_mm_add_epi32(first_quad(v), second_quad(v)))); }
+
+LANE_OP U16 signed_halves(I32 v) { return from<U16>(_mm_packs_epi32(first_quad(v), second_quad(v))); }
+LANE_OP U16 saturated_halves(I32 v) { return from<U16>(_mm_packus_epi32(first_quad(v), second_quad(v))); }
+
+template <int Order>
+LANE_OP U32 words_of(U64 v) {
+    const __m256 by_half = _mm256_shuffle_ps(__m256(v.part[0]), __m256(v.part[1]), Order);
+    return from<U32>(_mm256_permute4x64_epi64(__m256i(by_half), _MM_SHUFFLE(3, 1, 2, 0)));
+}
+
+LANE_OP U32 low_halves(U64 v) { return words_of<_MM_SHUFFLE(2, 0, 2, 0)>(v); }
+LANE_OP U32 high_halves(U64 v) { return words_of<_MM_SHUFFLE(3, 1, 3, 1)>(v); }
+
+LANE_OP U32 widened(U16 v) { return from<U32>(_mm256_cvtepu16_epi32(xmm(v))); }
+LANE_OP U32 wide_product(U16 a, U16 b) { return from<U32>(_mm256_madd_epi16(ymm(widened(a)), ymm(widened(b)))); }
+
+LANE_OP U32 high_product(U32 a, U32 b) {
+    const __m256i even = _mm256_mul_epu32(ymm(a), ymm(b));
+    const __m256i odd = _mm256_mul_epu32(_mm256_srli_epi64(ymm(a), 32), _mm256_srli_epi64(ymm(b), 32));
+    return from<U32>(_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xAA));
+}
+
+LANE_OP U16 shifted_right(U16 v, U16 counts) {
+    // A byte shuffle looks up 2**(15 - count), and the top half of the product is the shifted value.
+    const __m128i powers = _mm_setr_epi8(-128, 64, 32, 16, 8, 4, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0);
+    const __m128i multiplier = _mm_shuffle_epi8(powers, xmm(counts * 0x101 ^ 8));
+    return from<U16>(_mm_mulhi_epu16(xmm(v + v), multiplier));
+}
+
+LANE_OP U32 shifted_right(U32 v, U32 counts) { return from<U32>(_mm256_srlv_epi32(ymm(v), ymm(counts))); }
+
+LANE_OP I32 ceiling(F32 v) { return from<I32>(_mm256_cvttps_epi32(_mm256_ceil_ps(v.part[0]))); }
+
+LANE_OP U16 look_up(const uint8_t* table, U16 index) {
+    // A shuffle gives 0 for an index byte from 128 up, which all but one quarter of the table make of each index.
+    __m128i found = _mm_setzero_si128();
+#pragma GCC unroll 4
+    for (int quarter = 0; quarter < 4; quarter++) {
+        const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table + 16 * quarter));
+        found |= _mm_shuffle_epi8(entries, xmm((index ^ (16 * quarter)) + 0x8070));
+    }
+    return from<U16>(found);
+}
+
+LANE_OP Words gather_words(const uint64_t* table, const uint32_t* index) {
+    // Entries are loaded in the order that a shuffle within each half puts right.
+    const auto first = __m256(U64::Part{table[index[0]], table[index[1]], table[index[4]], table[index[5]]});
+    const auto second = __m256(U64::Part{table[index[2]], table[index[3]], table[index[6]], table[index[7]]});
+    return {from<U32>(_mm256_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0))),
+            from<U32>(_mm256_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1)))};
+}
+
+LANE_OP void mix_bytes(__m128i a, __m128i b, U16 weight, U16& low, U16& high) {
+    const __m128i both_weights = xmm(weight * 255 + 16);  // 16 - weight in the low byte, and weight in the high.
+    low = from<U16>(_mm_maddubs_epi16(_mm_unpacklo_epi8(a, b), both_weights)) >> 4;
+    high = from<U16>(_mm_maddubs_epi16(_mm_unpackhi_epi8(a, b), both_weights)) >> 4;
+}
+
+}  // namespace lanes
