@@ -3,9 +3,11 @@ import random
 import struct
 import zlib
 
+import numpy as np
 import pytest
 import zstandard
 
+from glide.api import stream
 from glide.errors import TraceError
 from glide.traces import TraceWriter, open_trace
 from glide.traces.convert import convert
@@ -40,6 +42,30 @@ def test_a_file_made_from_the_document_reads(logs):
     with open_trace(path) as trace:
         assert (trace.api, trace.title) == (2, "Title")
         assert [(logged.call.name, logged.args) for logged in trace.calls()] == [("grFogTable", [blob])] * 2
+
+
+def run(triangles, *halves):
+    return struct.pack(f"<3I{len(halves)}H", 0, 4 + 2 * len(halves), triangles, *halves)
+
+
+def test_a_run_of_triangles_made_from_the_document_reads(logs):
+    packed = run(1, 0b01, 0, 0x3F80, 0b10, 0, 0x4000, 0x8002, 0)
+    path = logs.save(HEAD + chunk(b"CALL", 1, packed) + chunk(b"DONE", 2, b""))
+    vertices = np.zeros((3, 15), np.float32)
+    vertices[:, :2] = (1, 0), (1, 2), (1, 0)
+    assert logs.stream(path) == bytes(stream.encode_triangles(vertices))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_triangles_come_back_to_the_bit_however_their_vertices_repeat(logs, seed):
+    rng = np.random.default_rng(seed)
+    pool = rng.integers(0, 1 << 32, (10**seed, 15), np.uint32)
+    pool[rng.random(pool.shape) < seed / 6] = 0
+    runs = [pool[rng.integers(0, len(pool), 3 * count)] for count in (1, 1, 2, 7, 12_000, 1)]
+    records = INIT.join(stream.encode_triangles(vertices.view("<f4")) for vertices in runs)
+    with TraceWriter(logs.folder / "triangles.gtrace", 2) as writer:
+        writer.write(records)
+    assert logs.stream(writer.path) == records
 
 
 def test_repeated_texels_are_stored_once_however_far_apart_and_wherever_they_go(logs):
@@ -101,7 +127,13 @@ def test_no_changed_byte_alters_the_stream_unnoticed(logs):
         (HEAD + chunk(b"CALL", 1, INIT, size=1 << 30), "the limit is"),
         (HEAD + chunk(b"CALL", 1, bytes(1 << 20), size=8), "must state its size"),
         (HEAD + chunk(b"CALL", 1, INIT[:5]), "ends inside a record"),
-        (HEAD + chunk(b"CALL", 1, struct.pack("<II", 10, 4)), "cannot have 4 bytes"),
+        (HEAD + chunk(b"CALL", 1, struct.pack("<IIH", 10, 2, 0)), "cannot have 2 bytes"),
+        (HEAD + chunk(b"CALL", 1, bytes(8)), "has no count"),
+        (HEAD + chunk(b"CALL", 1, run(2**32 - 1)), "with its triangles, a chunk passes the limit"),
+        (HEAD + chunk(b"CALL", 1, run(1, 0, 0)), "run of triangles is malformed"),
+        (HEAD + chunk(b"CALL", 1, run(1, 0, 0, 3, 0)), "run of triangles is malformed"),
+        (HEAD + chunk(b"CALL", 1, run(1, 0, 0x8002, 0, 0)), "run of triangles is malformed"),
+        (HEAD + chunk(b"CALL", 1, run(1, 0, 0x8000, 0, 0)), "run of triangles is malformed"),
         (HEAD + chunk(b"CALL", 1, struct.pack("<II", 1, 0)), "follows no call"),
         (HEAD + chunk(b"CALL", 1, INIT, entries=1), "no room"),
         (HEAD + chunk(b"CALL", 1, struct.pack("<3I", 0, 5, 512), entries=1), "no blob 5"),

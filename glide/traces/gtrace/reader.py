@@ -12,6 +12,7 @@ from glide.api.constants import VERSIONS
 from glide.api.schema import Role
 from glide.api.stream import Bytes
 from glide.errors import TraceError, counted
+from glide.traces.gtrace import _triangle_runs
 from glide.traces.gtrace.layout import (
     CHUNK,
     ENTRY,
@@ -92,7 +93,7 @@ class NativeTrace(CallTrace):
             return None
         if chunk.kind != Kind.CALLS:
             raise _Fault(f"a chunk of kind {chunk.kind.decode('latin-1')!r} cannot stand here")
-        records = self._with_blobs(chunk) if chunk.entries else chunk.content
+        records = _triangle_runs.unpack(self._with_blobs(chunk) if chunk.entries else chunk.content, MAX_CHUNK_BYTES)
         if records[: WORD.size] == WORD.pack(stream.EXPECT):
             raise _Fault("a logged result follows no call")
         return records

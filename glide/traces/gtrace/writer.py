@@ -11,6 +11,7 @@ from glide.api import stream
 from glide.api.schema import Role
 from glide.api.stream import Bytes
 from glide.api.table import calls_by_opcode
+from glide.traces.gtrace import _triangle_runs
 from glide.traces.gtrace.layout import (
     CHUNK,
     ENTRY,
@@ -73,7 +74,8 @@ class NativeEncoder(Encoder):
         view, start = memoryview(records), 0
         while start < len(view):
             end = call_from(view, start, start + _CHUNK_BYTES - self._stream_bytes)
-            self._add(view[start:end])
+            self._add(memoryview(_triangle_runs.pack(view[start:end])))
+            self._stream_bytes += end - start
             if end < len(view):
                 self.flush()
             start = end
@@ -102,7 +104,6 @@ class NativeEncoder(Encoder):
                 self._add_blob(records[blob_start:blob_end])
                 done = blob_end
         self._literals.write(records[done:])
-        self._stream_bytes += len(records)
 
     def _add_blob(self, blob: memoryview) -> None:
         digest = hashlib.sha256(blob).digest()
