@@ -215,7 +215,7 @@ class BaseCard(TextureResidency):
 
         By default it holds the buffer's own RGB565 words or depths, and stores are exact; for that, dither is off in
         the block, and the drawing state is put back after it. With another `mode`, or through the pixel pipeline,
-        the array is only for storing.
+        the array is only for storing, and holds -1 where nothing has been stored.
         """
         target = _buffer(buffer, "lock_for_writing: buffer")
         with ExitStack() as stack:

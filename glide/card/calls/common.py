@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.api.constants import Buffer, LfbWriteMode, Lock, Origin
+from glide.api.constants import Aspect3, Buffer, LfbWriteMode, Lock, Lod3, Origin
 from glide.card.arrays import describe
 from glide.card.calls.library import Library
-from glide.card.calls.structures import GrLfbInfo_t, GrState
+from glide.card.calls.structures import GrLfbInfo_t, GrState, Gu3dfHeader, Gu3dfInfo
+from glide.card.textures.three_df import open_3df
+from glide.driver.texture_file import Texture3df
 from glide.errors import UsageError
+from glide.files import StrPath
 
 
 class CommonGlide(Library):
@@ -25,6 +28,9 @@ class CommonGlide(Library):
         if not (callback is None or callable(callback)):
             raise UsageError(f"grErrorSetCallback: callback must be a function, not {describe(callback)}")
         self._on_error = callback
+
+    def grSstVidMode(self, board: int, timings: object) -> None:
+        """Do nothing."""
 
     def grGlideGetState(self) -> GrState:
         """Save the drawing state."""
@@ -78,6 +84,21 @@ class CommonGlide(Library):
         return self._output(np.uint16, "grLfbReadRegion", buffer, x, y, width, height, stride, None).reshape(
             height, width
         )
+
+    def gu3dfGetInfo(self, path: StrPath) -> Gu3dfInfo:
+        """Read the header of a .3df file."""
+        return self._file_info(open_3df(path, header_only=True))
+
+    def gu3dfLoad(self, path: StrPath) -> Gu3dfInfo:
+        """Read the header, table and texels of a .3df file."""
+        return self._file_info(open_3df(path))
+
+    def _file_info(self, file: Texture3df) -> Gu3dfInfo:
+        shape: tuple[int, int, int] = file.small_lod, file.large_lod, file.aspect
+        if self.api == 3:
+            shape = Lod3(8 - file.small_lod), Lod3(8 - file.large_lod), Aspect3(3 - file.aspect)
+        header = Gu3dfHeader(file.width, file.height, *shape, file.format)
+        return Gu3dfInfo(header, file.mem_required, file.table, file.data)
 
     def _output(self, dtype: type[np.generic], name: str, *args: Any) -> NDArray[Any]:
         return np.frombuffer(self._call(name, *args).out or b"", dtype).copy()

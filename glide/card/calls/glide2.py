@@ -1,8 +1,10 @@
 """Glide 2's own calls that hand back more than a number, or that only concern the host."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from glide.api.constants import VERSION_STRINGS, SstType
+from glide.card.arrays import as_integers
 from glide.card.calls.arguments import as_integer
 from glide.card.calls.generated import Calls2
 from glide.card.calls.structures import (
@@ -12,6 +14,7 @@ from glide.card.calls.structures import (
     GrTMUConfig_t,
     GrVoodooConfig_t,
 )
+from glide.driver import utilities
 from glide.errors import UsageError
 
 
@@ -32,10 +35,8 @@ class Glide2(Calls2):
         return GrHwConfiguration(num_sst=1)
 
     def grSstQueryHardware(self) -> GrHwConfiguration:
-        """Describe the board. Before `grGlideInit`, there is none."""
+        """Describe the board."""
         words = self._output(np.int32, "grSstQueryHardware", None).tolist()
-        if not any(words):
-            return GrHwConfiguration(num_sst=0)
         count, kind, ram, revision, tmus, sli = words[:6]
         units = GrTMUConfig_t(*words[6:8]), GrTMUConfig_t(*words[8:10])
         return GrHwConfiguration(count, (GrVoodooConfig_t(SstType(kind), ram, revision, tmus, bool(sli), units),))
@@ -52,9 +53,17 @@ class Glide2(Calls2):
     def guTexGetMipMapInfo(self, handle: int) -> GrMipMapInfo:
         """A copy of a texture's record."""
         record = self._driver.mipmap_info(as_integer("guTexGetMipMapInfo: handle", range(1 << 32), None, handle))
-        if not (record and record["valid"]):
+        if record is None:
             raise UsageError(f"guTexGetMipMapInfo: handle {handle} is not one that guTexAllocateMemory gave")
         return GrMipMapInfo._make(record[name] for name in GrMipMapInfo._fields)
+
+    def guTexCreateColorMipMap(self) -> NDArray[np.uint16]:
+        """Make an RGB565 chain from 256x256 down, with one colour in each level."""
+        return utilities.color_mipmap()
+
+    def guEncodeRLE16(self, source: ArrayLike) -> NDArray[np.uint32]:
+        """Code 16-bit pixels as a word for each run, with its length in the upper half."""
+        return utilities.encode_rle16(as_integers(source, np.uint16, "guEncodeRLE16: source"))
 
     def guEndianSwapBytes(self, value: int) -> int:
         """Exchange the bytes of a 16-bit number."""
@@ -65,9 +74,6 @@ class Glide2(Calls2):
         """Exchange the halves of a 32-bit number."""
         high, low = divmod(as_integer("guEndianSwapWords: value", range(1 << 32), None, value), 1 << 16)
         return low << 16 | high
-
-    def grSstVidMode(self, board: int, timings: object) -> None:
-        """Do nothing."""
 
     def guMovieSetName(self, name: str) -> None:
         """Report an error, as Glide does. To keep what is drawn, use `record`."""

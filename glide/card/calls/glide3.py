@@ -7,10 +7,15 @@ from typing import Any
 import numpy as np
 
 from glide.api import table
-from glide.api.constants import Query
+from glide.api.constants import Query, Resolution
 from glide.api.schema import Linkage
+from glide.card.arrays import describe
 from glide.card.calls.generated import Calls3
-from glide.card.calls.structures import GrState
+from glide.card.calls.structures import GrResolution, GrState
+from glide.driver import utilities
+from glide.errors import UsageError
+
+_ANY_MODE = GrResolution()
 
 # How many numbers each query gives, where that is not one.
 _QUERY_WORDS: dict[int, int] = {
@@ -45,6 +50,19 @@ class Glide3(Calls3):
         """Bring back a saved vertex layout."""
         slot = self._slot(layout, "grGlideGetVertexLayout", "grGlideSetVertexLayout: layout")
         self._call("grGlideSetVertexLayout", slot)
+
+    def grQueryResolutions(self, pattern: GrResolution = _ANY_MODE) -> list[GrResolution]:
+        """List the modes that match a pattern."""
+        if not isinstance(pattern, GrResolution):
+            raise UsageError(f"grQueryResolutions: pattern must be a GrResolution, not {describe(pattern)}")
+        return [GrResolution(*mode) for mode in utilities.query_resolutions(*pattern)]
+
+    def guQueryResolutionXYExt(self, resolution: Resolution | int) -> tuple[int, int]:
+        """Give a resolution's width and height."""
+        try:
+            return utilities.resolution_size(resolution)
+        except ValueError as error:
+            raise UsageError(f"guQueryResolutionXYExt: resolution: {error}") from None
 
     def grGetProcAddress(self, name: str) -> Callable[..., Any] | None:
         """Find an extension by name. Each is also an ordinary method."""

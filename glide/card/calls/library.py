@@ -15,8 +15,9 @@ from glide.driver import BadRecord, Driver, Event, Stop
 from glide.errors import UsageError
 from glide.files import StrPath
 from glide.traces import TraceWriter
-from hw.chip import MAX_THREADS, Chip
+from hw.chip import Chip
 from hw.frame import Frame
+from hw.threads import MAX_THREADS
 
 __all__ = ["Frame", "GlideWarning", "Library"]
 

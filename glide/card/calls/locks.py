@@ -1,6 +1,8 @@
-"""The arrays that stand for locked buffers (docs/reference/glide2.md, section 10.1).
+"""The arrays that stand for locked buffers.
 
-Nothing tells us of a store into an array, so each is filled beforehand and searched for changes afterwards.
+Nothing tells us of a store into an array, so each is filled beforehand and searched for changes afterwards. It holds
+the buffer's own pixels where storing one of those would change nothing. Any other is of a wider type than its pixels
+and full of -1, so that, unlike a C program's pointer, it shows every store.
 """
 
 from typing import Any
@@ -16,14 +18,13 @@ from hw.chip import BufferName
 
 BUFFER_NAMES: tuple[BufferName, ...] = ("front", "back", "aux")
 
-# What a pixel holds until it is stored to, where x + y is even and where it is odd.
-_SHORT_MARKERS = {
-    LfbWriteMode.LFBWRITEMODE_565: (0xE876, 0x1779),
-    LfbWriteMode.LFBWRITEMODE_555: (0xE876, 0x9779),
-    LfbWriteMode.LFBWRITEMODE_1555: (0x6876, 0x1779),
-    LfbWriteMode.ZA16: (0xE876, 0x1779),
-}
-_LONG_MARKERS = (0xE8761779, 0x1779E876)
+_UNTOUCHED = -1
+_SHORT_MODES = (
+    LfbWriteMode.LFBWRITEMODE_565,
+    LfbWriteMode.LFBWRITEMODE_555,
+    LfbWriteMode.LFBWRITEMODE_1555,
+    LfbWriteMode.ZA16,
+)
 _HEADER_WORDS = 5  # Of an lfbWrite record: the opcode, the size, x, y, and the size of the pixels.
 
 
@@ -34,8 +35,7 @@ class Locks:
         self._driver = driver
         self._mirrors: dict[int, NDArray[np.uint16]] = {}  # Each locked buffer's own pixels.
         self._target: NDArray[Any] | None = None  # The write lock's array.
-        self._markers: NDArray[Any] | None = None  # What fills that array, unless it is a mirror.
-        self._before: NDArray[Any] = np.empty(0)
+        self._before: NDArray[np.uint16] | int = _UNTOUCHED
 
     def for_reading(self, lock: Lock) -> NDArray[np.uint16]:
         pixels = self._mirror(lock.buffer).view()
@@ -45,27 +45,19 @@ class Locks:
     def for_writing(self, lock: Lock) -> NDArray[Any]:
         mode = LfbWriteMode(lock.write_mode)
         if self._stores_own_pixels(mode) and not lock.pixel_pipeline:
-            self._markers, self._target = None, self._mirror(lock.buffer).view()
+            self._target = self._mirror(lock.buffer).view()
         else:
-            width, height = self._driver.chip.size
-            pair = np.array(_SHORT_MARKERS.get(mode, _LONG_MARKERS), np.uint16 if mode in _SHORT_MARKERS else np.uint32)
-            self._markers = np.tile([pair, pair[::-1]], (height // 2, width // 2))
-            self._target = self._markers.copy()
+            self._target = np.empty(self._driver.chip.size[::-1], np.int32 if mode in _SHORT_MODES else np.int64)
         return self._target
 
     def stores(self) -> bytes:
         """An lfbWrite record for each run of pixels that was stored since `refresh`."""
         if self._target is None:
             return b""
-        pixels = self._target
-        stored = pixels != self._before
+        stored = self._target != self._before
         if not stored.any():
             return b""
-        if self._markers is not None:  # A flat fill must not lose the pixels whose marker is its colour.
-            alike = pixels[:, 1:] == pixels[:, :-1]
-            stored[:, 1:] |= alike
-            stored[:, :-1] |= alike
-        return _runs(pixels, stored)
+        return _runs(self._target[stored].astype("<u4" if self._target.dtype == np.int64 else "<u2"), stored)
 
     def refresh(self) -> bool:
         """Fill the arrays again, after a call. Returns whether any lock is still held."""
@@ -74,13 +66,15 @@ class Locks:
         flipped = bool(self._mirrors) and self._lfb_mode()["flip_y"]
         for buffer, mirror in self._mirrors.items():
             mirror[:] = self._driver.chip.buffer(BUFFER_NAMES[buffer])[:: -1 if flipped else 1]
-        if self._target is not None and not self._driver.write_lock:
+        if self._target is None:
+            pass
+        elif not self._driver.write_lock:
             self._target.flags.writeable = False  # A late store would be lost, so let it fail.
             self._target = None
-        if self._target is not None:
-            if self._markers is not None:
-                self._target[:] = self._markers
+        elif self._target.dtype == np.uint16:
             self._before = self._target.copy()
+        else:
+            self._target[:] = self._before = _UNTOUCHED
         return bool(locks)
 
     def _mirror(self, buffer: int) -> NDArray[np.uint16]:
@@ -101,7 +95,7 @@ class Locks:
 
 
 def _runs(pixels: NDArray[Any], stored: NDArray[np.bool_]) -> bytes:
-    """The records are built all at once, since scattered stores can make 150,000 of them."""
+    """Records for the stored pixels, given in order. They are built all at once, since there can be 150,000."""
     edges = np.flatnonzero(np.diff(stored, axis=1, prepend=False, append=False))
     y, x = np.divmod(edges[::2], stored.shape[1] + 1)
     size = (edges[1::2] - edges[::2]) * pixels.itemsize
@@ -114,5 +108,5 @@ def _runs(pixels: NDArray[Any], stored: NDArray[np.bool_]) -> bytes:
     parts = np.tile(np.arange(3, dtype=np.uint8), len(size)).repeat(lengths.ravel())
     words = np.zeros(len(parts), "<u2")
     words[parts == 0] = headers.view("<u2").ravel()
-    words[parts == 1] = pixels[stored].view("<u2")
+    words[parts == 1] = pixels.view("<u2")
     return words.tobytes()

@@ -4,11 +4,9 @@ import ctypes
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 from numpy.typing import NDArray
 
 from glide.api.constants import Aspect, Aspect3, LfbWriteMode, Lod, Lod3, Origin, SstType, TextureFormat
-from glide.card.textures.ncc import GuNccTable
 from glide.card.textures.texture import Texture
 
 
@@ -148,11 +146,11 @@ class Gu3dfHeader(NamedTuple):
 
 
 class Gu3dfInfo(NamedTuple):
-    """A .3df file. `table` is a palette of 0xRRGGBB words or an NCC table, as `grTexDownloadTable` takes them."""
+    """A .3df file. `table` is its palette or NCC table, as `grTexDownloadTable` takes it."""
 
     header: Gu3dfHeader
     mem_required: int
-    table: NDArray[np.uint32] | GuNccTable | None = None
+    table: bytes | None = None
     data: bytes | None = None
 
 

@@ -33,6 +33,12 @@ class GuNccTable:
             object.__setattr__(self, name, array)
 
     @classmethod
+    def from_bytes(cls, structure: bytes) -> Self:
+        """From the C structure, whose signed numbers have nine bits."""
+        i, q = ((np.frombuffer(structure, "<i2", 24, offset=16) + 256) % 512 - 256).reshape(2, 4, 3)
+        return cls(np.frombuffer(structure, np.uint8, 16), i, q)
+
+    @classmethod
     def fit(cls, rgb: NDArray[np.uint8]) -> Self:
         """A table that suits some pixels, whose last axis is red, green and blue."""
         pixels = rgb.reshape(-1, 3)

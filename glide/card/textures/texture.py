@@ -10,7 +10,7 @@ from PIL import Image
 
 from glide.api.constants import TextureFormat
 from glide.card.arrays import as_integers, describe
-from glide.card.textures import formats, images
+from glide.card.textures import formats, images, three_df
 from glide.card.textures.formats import LAYOUTS, NCC_FORMATS, PALETTE_FORMATS, Texels
 from glide.card.textures.ncc import GuNccTable
 from glide.card.textures.palette import as_palette, fit_chain_palette, palette_words
@@ -24,7 +24,7 @@ class Texture:
     `image` is a file, a Pillow image, or an array of shape (height, width) or (height, width, channels): grey, grey
     and alpha, RGB or RGBA, as integers to 255 or floats to 1. It is resized to the nearest shape that the card takes.
     Without a `format`, the one that loses least is chosen. A `palette` or `ncc` table is fitted if the format needs
-    one and none is given.
+    one and none is given. A .3df file keeps its own levels, and its format unless told otherwise.
     """
 
     format: TextureFormat
@@ -47,6 +47,14 @@ class Texture:
         ncc: GuNccTable | None = None,
     ) -> None:
         chosen = None if format is None else formats.as_format(format, "Texture: format")
+        if isinstance(image, str | os.PathLike) and os.fspath(image).lower().endswith(".3df"):
+            file = three_df.open_3df(image)
+            self._set_format(file.format, *three_df.tables_of(file), "Texture")
+            self._set_texels(three_df.levels_of(file)[: None if mipmaps else 1])
+            if chosen not in (None, self.format) or palette is not None or ncc is not None:
+                levels = [self.decode(level) for level in range(len(self.texels))]
+                self._convert(levels, self.format if chosen is None else chosen, palette, ncc, "Texture")
+            return
         source = images.open_image(image) if isinstance(image, str | os.PathLike) else image
         rgba = images.as_rgba(images.as_channels(source, "Texture: image"), chosen is TextureFormat.ALPHA_8)
         if chosen is None:
