@@ -20,6 +20,7 @@ cdef enum:
     SCREEN_X = 0  # Columns of a GrVertex.
     SCREEN_Y = 1
     OOW = 8
+    VERTEX_COLUMNS = 15
     # Six planes give a triangle at most nine corners, but rounding can leave a sliver slightly concave.
     MAX_CORNERS = 16
 
@@ -69,7 +70,7 @@ cdef inline float snap(double coordinate) noexcept nogil:
 
 @cython.final
 cdef class Projector:
-    """One mesh on its way to the screen."""
+    """Takes meshes to the screen, one at a time."""
 
     cdef float near, far
     cdef double half_width, half_height
@@ -89,11 +90,14 @@ cdef class Projector:
     cdef Py_ssize_t vertex_count, fan_count
 
     def __init__(self, float near, float far, double width, double height, const float[::1] blank):
-        if blank.shape[0] <= OOW:
-            raise ValueError("the blank vertex has no room for oow")
+        if blank.shape[0] < VERTEX_COLUMNS:
+            raise ValueError("the blank vertex is shorter than a GrVertex")
         self.near, self.far = near, far
         self.half_width, self.half_height = width / 2, height / 2
         self.blank = blank
+        self.channel_memory = np.empty(blank.shape[0] * sizeof(Channel), np.uint8)
+        self.channels = <Channel*>&self.channel_memory[0]
+        self.polygons = np.empty((2, MAX_CORNERS * (FIRST_ATTRIBUTE + blank.shape[0])), np.float32)
 
     def run(
         self,
@@ -110,8 +114,7 @@ cdef class Projector:
         self.find_channels(attributes, count)
         self.points = np.empty((count, 3), np.float32)
         self.outside = np.empty(count, np.uint8)
-        self.emitted = np.full(count, -1, np.int32)
-        self.polygons = np.empty((2, MAX_CORNERS * (FIRST_ATTRIBUTE + self.channel_count)), np.float32)
+        self.emitted = np.empty(count, np.int32)
         with nogil:
             self.transform(positions, matrix)
             crossing = self.count_crossing(triangles)
@@ -130,8 +133,6 @@ cdef class Projector:
         cdef Py_ssize_t k, column
         cdef bint perspective
         self.arrays = attributes
-        self.channel_memory = np.empty(self.blank.shape[0] * sizeof(Channel), np.uint8)
-        self.channels = <Channel*>&self.channel_memory[0]
         self.channel_count = 0
         for values, column, perspective in attributes:
             if values.shape[0] != count:
@@ -155,6 +156,7 @@ cdef class Projector:
                     + m[axis][3]
                 )
                 self.points[i, axis] = p[axis]
+            self.emitted[i] = -1
             # Each test is written so that a NaN is outside.
             self.outside[i] = (
                 (not p[Z] >= near) << NEAR | (not p[Z] <= far) << FAR
@@ -175,21 +177,27 @@ cdef class Projector:
         return total
 
     cdef void emit_triangles(self, const int32_t[:, ::1] triangles, double handedness) noexcept nogil:
-        cdef Py_ssize_t i, a, b, c, k
+        cdef Py_ssize_t i, a, b, c
+        if not triangles.shape[0]:
+            return
+        cdef const uint8_t* outside = &self.outside[0]
+        cdef const float* points = &self.points[0, 0]
+        cdef int32_t* fan
         for i in range(triangles.shape[0]):
             a, b, c = triangles[i, 0], triangles[i, 1], triangles[i, 2]
-            if self.outside[a] & self.outside[b] & self.outside[c]:
+            if outside[a] & outside[b] & outside[c]:
                 continue
-            if faces_away(&self.points[a, 0], &self.points[b, 0], &self.points[c, 0], handedness):
+            if faces_away(points + 3 * a, points + 3 * b, points + 3 * c, handedness):
                 continue
-            if self.outside[a] | self.outside[b] | self.outside[c]:
+            if outside[a] | outside[b] | outside[c]:
                 self.emit_clipped(&triangles[i, 0])
                 continue
-            for k in range(3):
-                self.fans[self.fan_count, k] = self.shared_vertex(triangles[i, k])
+            fan = &self.fans[self.fan_count, 0]
+            fan[0], fan[1], fan[2] = self.shared_vertex(a), self.shared_vertex(b), self.shared_vertex(c)
             self.fan_count += 1
 
     cdef inline int32_t shared_vertex(self, Py_ssize_t point) noexcept nogil:
+        """A point that needs no clipping is projected once, however many triangles use it."""
         if self.emitted[point] < 0:
             self.gather(point, &self.polygons[0, 0])
             self.emitted[point] = self.emit_vertex(&self.polygons[0, 0])
@@ -238,21 +246,25 @@ cdef class Projector:
 
     cdef inline void gather(self, Py_ssize_t point, float* corner) noexcept nogil:
         cdef Py_ssize_t k
+        cdef const Channel* channels = self.channels
         memcpy(corner, &self.points[point, 0], 3 * sizeof(float))
         for k in range(self.channel_count):
-            corner[FIRST_ATTRIBUTE + k] = self.channels[k].values[point * self.channels[k].stride]
+            corner[FIRST_ATTRIBUTE + k] = channels[k].values[point * channels[k].stride]
 
     cdef inline Py_ssize_t emit_vertex(self, const float* corner) noexcept nogil:
         cdef float* vertex = &self.vertices[self.vertex_count, 0]
         cdef float value, w = <float>1 / corner[Z]
         cdef Py_ssize_t k
-        memcpy(vertex, &self.blank[0], self.blank.shape[0] * sizeof(float))
+        cdef const Channel* channels = self.channels
+        memcpy(vertex, &self.blank[0], VERTEX_COLUMNS * sizeof(float))  # A constant size makes this a few moves.
+        for k in range(VERTEX_COLUMNS, self.blank.shape[0]):
+            vertex[k] = self.blank[k]
         vertex[SCREEN_X] = snap(self.half_width + self.half_width * corner[X] * w)
         vertex[SCREEN_Y] = snap(self.half_height + self.half_height * corner[Y] * w)
         vertex[OOW] = w
         for k in range(self.channel_count):
             value = corner[FIRST_ATTRIBUTE + k]
-            vertex[self.channels[k].column] = value * w if self.channels[k].perspective else value
+            vertex[channels[k].column] = value * w if channels[k].perspective else value
         self.vertex_count += 1
         return self.vertex_count - 1
 

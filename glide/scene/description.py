@@ -232,5 +232,5 @@ class Scene(Settings, kw_only=True):
     detail: Detail = field(default_factory=Detail)
     materials: dict[str, Finish] = field(default_factory=dict)
     models: list[Model] = field(default_factory=list)
-    flats: list[Flat] = field(default_factory=list)
+    flats: Annotated[list[Flat], Meta(max_length=100_000)] = field(default_factory=list)
     hud: Annotated[list[Hud], Meta(max_length=256)] = field(default_factory=list)

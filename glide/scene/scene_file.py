@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def read_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
         raise AssetError(f"{file}: not valid TOML: {error}{hint}") from error
     except RecursionError as error:
         raise AssetError(f"{file}: values are nested too deeply") from error
-    return _convert(document, str(file), file.neighbour, strict=False)  # So that 1.0 will do for 1.
+    return _convert(document, str(file), cache(file.neighbour), strict=False)  # So that 1.0 will do for 1.
 
 
 def check_scene(scene: Scene, name: str) -> None:

@@ -18,6 +18,7 @@ from glide.scene.mesh import MAX_TRIANGLES
 from glide.scene.pictures import Picture
 
 MAX_JSON_OBJECTS = 200_000
+MAX_BUFFER_BYTES = 384 << 20
 
 _COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -29,7 +30,8 @@ class Document:
     def __init__(self, file: AssetFile) -> None:
         self.file = file
         self.gltf = _parse(file.read())
-        self._buffers: dict[object, memoryview] = {}
+        self._buffers: dict[str, memoryview] = {}
+        self._bytes_read = 0
 
     def item(self, table: str, index: Any) -> Any:
         items = getattr(self.gltf, table) or []
@@ -66,8 +68,8 @@ class Document:
         image, name = self.item("images", index), f"{self.file}: images[{index}]"
         if image.uri and not image.uri.startswith("data:"):
             return Picture.of(self._neighbour(image.uri, f"images[{index}]"))
-        data = _inline(image.uri) if image.uri else self._view(image.bufferView)
-        return Picture(name, name, lambda: bytes(data))
+        data = self._bytes_at(image.uri, name) if image.uri else self._view(image.bufferView)
+        return Picture((str(self.file), image.uri or image.bufferView), name, lambda: bytes(data))
 
     def _rows(self, user: Any, component: int, count: int, width: int) -> Array:
         dtype, data = np.dtype(_COMPONENTS[component]), self._view(user.bufferView)
@@ -86,11 +88,15 @@ class Document:
 
     def _buffer(self, index: int) -> memoryview:
         uri = self.item("buffers", index).uri
+        return self._bytes_at(uri, f"buffers[{index}]") if uri else memoryview(self.gltf.binary_blob() or b"")
+
+    def _bytes_at(self, uri: str, place: str) -> memoryview:
         if uri not in self._buffers:
-            if not uri:
-                data = self.gltf.binary_blob() or b""
-            else:
-                data = _inline(uri) if uri.startswith("data:") else self._neighbour(uri, f"buffers[{index}]").read()
+            inline = uri.startswith("data:")
+            data = base64.b64decode(uri.partition(",")[2]) if inline else self._neighbour(uri, place).read()
+            self._bytes_read += len(data)
+            if self._bytes_read > MAX_BUFFER_BYTES:
+                raise ValueError(f"the buffers come to more than the limit of {MAX_BUFFER_BYTES >> 20} MiB")
             self._buffers[uri] = memoryview(data)
         return self._buffers[uri]
 
@@ -99,10 +105,6 @@ class Document:
             return self.file.neighbour(unquote(uri))
         except LookupError as error:
             raise LookupError(f"{place}.uri: {error}") from error
-
-
-def _inline(uri: str) -> bytes:
-    return base64.b64decode(uri.partition(",")[2])
 
 
 def _parse(data: bytes) -> Any:

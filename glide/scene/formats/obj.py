@@ -20,11 +20,11 @@ from glide.scene.formats.polygons import triangulate
 from glide.scene.mesh import Map, Material, Mesh, Surface, check_triangle_count, distinct_corners
 from glide.scene.pictures import Picture
 
-MAX_POLYGON_CORNERS = 10_000
+MAX_POLYGON_CORNERS = 2048
 
-_LIBRARY = re.compile(r"\n[ \t]*mtllib[ \t]+(.*\S)")
-_USE = re.compile(r"\n[ \t]*usemtl[ \t]+(.*\S)")
-_DEFINITION = re.compile(r"\n[ \t]*newmtl[ \t]+(.*\S)")
+_LIBRARY = re.compile(r"\n[ \t]*mtllib[ \t]++(.*\S)")
+_USE = re.compile(r"\n[ \t]*usemtl[ \t]++(.*\S)")
+_DEFINITION = re.compile(r"\n[ \t]*newmtl[ \t]++(.*\S)")
 
 
 def read_obj(file: AssetFile) -> Mesh:
@@ -127,7 +127,7 @@ def _find(file: AssetFile, keyword: str, name: str) -> AssetFile:
             return file.neighbour(candidate)
         except LookupError as error:
             causes.append(error)
-    raise AssetError(f"{file}: {keyword}: {causes[0]}")
+    raise AssetError(f"{file}: {keyword}: {causes[0]}. Put it there, or remove the line to do without it")
 
 
 def _read_materials(file: AssetFile, wanted: set[str]) -> dict[str, Material]:
