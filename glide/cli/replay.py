@@ -1,13 +1,20 @@
 import json
+from collections import deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from glide.cli._options import Threads, TraceArgument
 from glide.cli._terminal import Status, printable, progress, warn
-from glide.errors import UsageError, counted
+from glide.errors import TraceError, UsageError, counted
 from glide.files import refuse_overwriting
+
+if TYPE_CHECKING:
+    from glide.traces import ReplayedFrame, Trace
+
+Frames = Iterator["ReplayedFrame"]
 
 _MESSAGES_SHOWN = 20
 
@@ -32,38 +39,87 @@ def command(
     trace: TraceArgument,
     hashes: Annotated[bool, typer.Option("--hashes", help="Print each frame's hashes, as a line of JSON.")] = False,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", metavar="DIR", help="Write each frame here, as a PNG.")
+        Path | None,
+        typer.Option(
+            "--out", "-o", metavar="DIR|FILE", help="A folder for a PNG of each frame; or a .webp, .gif, .mp4 or .webm."
+        ),
     ] = None,
-    raw: Annotated[bool, typer.Option("--raw", help="With --out, also write the colour and aux buffers.")] = False,
+    raw: Annotated[bool, typer.Option("--raw", help="Also write the colour and aux buffers to the folder.")] = False,
+    fps: Annotated[float | None, typer.Option(metavar="N", help="An animation's frames a second.")] = None,
     warnings: Annotated[bool, typer.Option("--warnings", help="Say which calls the driver ignores, and why.")] = False,
     threads: Threads = None,
 ) -> None:
     """Play a trace, and write its frames or print their hashes.
 
-    What was drawn after the last swap is written too, marked as unfinished. The status is 1 if a call gives back
+    A folder also gets what was drawn after the last swap, marked as unfinished. The status is 1 if a call gives back
     something other than what the trace logged.
     """
-    from glide.traces import frame_path, open_player, save_frame
+    from glide.traces import open_player
 
-    if raw and not out:
-        raise UsageError("--raw needs --out, to say where the buffers go")
+    animated = out is not None and _is_animation(out)
+    if raw and (animated or not out):
+        raise UsageError("--raw needs --out to name a folder")
+    if fps is not None and not animated:
+        raise UsageError("--fps needs --out to name an animation, such as film.webp")
     mismatches, ignored = _Messages("logged results differ"), _Messages("warnings")
     on_warning = ignored.add if warnings else None
     with (
         open_player(trace, threads=threads, on_mismatch=mismatches.add, on_warning=on_warning) as player,
         progress(trace.name) as update,
     ):
-        for frame in player.frames(unfinished=out is not None):
-            if out:
-                refuse_overwriting(frame_path(out, frame.number, finished=frame.finished), trace)
-                save_frame(out, frame.number, frame, finished=frame.finished, raw=raw)
-            if hashes and frame.finished:
-                print(json.dumps({"frame": frame.number, **frame.hashes}), flush=True)
-            update(player.trace.progress, f"frame {frame.number}")
-        summary = counted(player.frame_number, "frame") + " and an unfinished one" * player.has_unfinished_frame
+        frames = _reporting(player.frames(unfinished=bool(out) and not animated), player.trace, hashes, update)
+        if out and animated:
+            _write_animation(frames, out, fps, trace)
+        elif out:
+            _write_pictures(frames, out, raw, trace)
+        else:
+            deque(frames, maxlen=0)
+        summary = counted(player.frame_number, "frame")
+        if player.has_unfinished_frame and not animated:
+            summary += " and an unfinished one"
     if not hashes:
         print(printable(f"Wrote {summary} to {out}" if out else f"Replayed {summary}"))
     ignored.sum_up()
     mismatches.sum_up()
     if mismatches.count:
         raise typer.Exit(Status.DIFFERENT)
+
+
+def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Callable[[float | None, str], None]) -> Frames:
+    for frame in frames:
+        yield frame
+        if hashes and frame.finished:
+            print(json.dumps({"frame": frame.number, **frame.hashes}), flush=True)
+        update(trace.progress, f"frame {frame.number}")
+
+
+def _write_pictures(frames: Frames, folder: Path, raw: bool, trace: Path) -> None:
+    from glide.traces import frame_path, save_frame
+
+    for frame in frames:
+        refuse_overwriting(frame_path(folder, frame.number, finished=frame.finished), trace)
+        save_frame(folder, frame.number, frame, finished=frame.finished, raw=raw)
+
+
+def _is_animation(out: Path) -> bool:
+    from glide.animation import is_animation
+
+    return is_animation(out) and not out.is_dir()
+
+
+def _write_animation(frames: Frames, path: Path, fps: float | None, trace: Path) -> None:
+    """A trace that a crash cut short still gives the film of its finished frames."""
+    from glide.animation import DEFAULT_FPS, AnimationWriter
+
+    refuse_overwriting(path, trace)
+    fault = None
+    with AnimationWriter(path, DEFAULT_FPS if fps is None else fps) as film:
+        try:
+            for frame in frames:
+                film.add(frame)
+        except TraceError as error:
+            if not film.count:
+                raise
+            fault = error
+    if fault:
+        raise fault

@@ -3,6 +3,7 @@
 from glide.traces.formats import open_trace
 from glide.traces.pictures import frame_path, save_frame
 from glide.traces.player import (
+    Bookmark,
     CallPlayer,
     Player,
     Reached,
@@ -19,6 +20,7 @@ from glide.traces.writer import EXTENSIONS, TraceWriter, check_extension
 __all__ = [
     "EXTENSIONS",
     "Batch",
+    "Bookmark",
     "CallPlayer",
     "CallTrace",
     "LoggedCall",

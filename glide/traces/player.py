@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +17,9 @@ from glide.files import StrPath
 from glide.traces import vood
 from glide.traces.formats import open_trace
 from glide.traces.registers import RegisterTrace
-from glide.traces.search import call_from
+from glide.traces.search import call_from, count_calls, end_of_call
 from glide.traces.trace import Batch, CallTrace, LoggedCall, Trace
-from hw import ACCESS, Chip, Frame, registers
+from hw import ACCESS, Chip, Frame, Snapshot, registers
 from hw.accesses import draws
 
 Listener = Callable[[str], None]
@@ -36,6 +37,14 @@ class Reached(Enum):
     FRAME = auto()
     INDEX = auto()
     END = auto()
+
+
+class Bookmark(NamedTuple):
+    """A place straight after a swap, with the whole state there."""
+
+    frame_number: int
+    next_index: int
+    state: bytes
 
 
 def unfinished_frame(chip: Chip, shown: NDArray[np.uint16] | None = None) -> Frame:
@@ -83,6 +92,19 @@ class Player(ABC):
     @abstractmethod
     def advance(self, until: int | None = None) -> Reached:
         """Play through the next swap, but stop before number `until` or at the end. Raises TraceError."""
+
+    @abstractmethod
+    def bookmark(self) -> Bookmark:
+        """Ask only straight after a swap."""
+
+    def jump_to(self, bookmark: Bookmark) -> None:
+        """Bring a new player to a place that another marked in the same trace, reading on but drawing nothing."""
+        self._jump_to(bookmark)
+        self.frame_number = bookmark.frame_number
+        self._note_screen()
+
+    @abstractmethod
+    def _jump_to(self, bookmark: Bookmark) -> None: ...
 
     def frames(self, *, unfinished: bool = False) -> Iterator[ReplayedFrame]:
         """Play the rest and give each frame. The `unfinished` one comes even before a bad trace's error."""
@@ -176,6 +198,20 @@ class CallPlayer(Player):
             self._run(records)  # Its logged result.
         return logged, stop
 
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.frame_number, self.index, self.driver.snapshot())
+
+    def _jump_to(self, bookmark: Bookmark) -> None:
+        for self.batch in self._batches:
+            if self.batch.first_index + count_calls(self.batch.records) >= bookmark.next_index:
+                break
+        for _ in range(bookmark.next_index - self.batch.first_index):
+            self._start = end_of_call(self.batch.records, self._start)
+        self.driver.restore(bookmark.state)
+        self.driver.index = bookmark.next_index
+        if self.on_batch:
+            self.on_batch(self.batch)
+
     def _refill(self) -> bool:
         """Bring a call to hand, if any is left."""
         while True:
@@ -261,6 +297,16 @@ class RegisterPlayer(Player):
                 return Reached.END
             self._stretch = stretch
 
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.frame_number, self.index, self.chip.snapshot().to_bytes())
+
+    def _jump_to(self, bookmark: Bookmark) -> None:
+        frame_ends = (stretch for stretch in self._stretches if stretch.ends_frame)
+        for _ in range(bookmark.frame_number):
+            next(frame_ends, None)
+        self.chip.restore(Snapshot.from_bytes(bookmark.state))
+        self._index = bookmark.next_index
+
     def _play(self, accesses: NDArray[np.void]) -> None:
         if len(accesses):
             self.chip.play(accesses)
@@ -274,16 +320,22 @@ def open_player(
     threads: int | None = None,
     on_mismatch: Listener | None = None,
     on_warning: Listener | None = None,
+    start: Bookmark | None = None,
 ) -> CallPlayer | RegisterPlayer:
-    """A player at the start of a trace of any format. CallPlayer describes the two listeners."""
-    trace = open_trace(path)
-    try:
-        if isinstance(trace, RegisterTrace):
-            return RegisterPlayer(trace, threads)
-        return CallPlayer(trace, threads, on_mismatch, on_warning)
-    except BaseException:
-        trace.close()
-        raise
+    """A player for a trace of any format, at its beginning or at `start`. CallPlayer describes the two listeners."""
+    with ExitStack() as on_failure:
+        trace = open_trace(path)
+        on_failure.push(trace)
+        player = (
+            RegisterPlayer(trace, threads)
+            if isinstance(trace, RegisterTrace)
+            else CallPlayer(trace, threads, on_mismatch, on_warning)
+        )
+        on_failure.push(player)
+        if start:
+            player.jump_to(start)
+        on_failure.pop_all()
+    return player
 
 
 def replay(

@@ -52,6 +52,13 @@ def test_a_bad_trace_gives_one_message_and_keeps_what_was_drawn(cli, logs):
     assert names(logs.folder / "out") == ["frame-00000.png", "frame-00001-unfinished.png"]
 
 
+def test_an_animation_has_the_finished_frames_even_of_a_bad_trace(cli, logs):
+    path = logs.write(logs.clear(0xFF0000), logs.SWAP, logs.clear(0xFF), logs.SWAP, logs.TRIANGLE, "oops")
+    assert cli("replay", path, "--out", logs.folder / "film.GIF", "--fps", 10).exit_code == 2
+    with Image.open(logs.folder / "film.GIF") as film:
+        assert (film.n_frames, film.info["duration"]) == (2, 100)
+
+
 def test_differing_results_give_status_1_and_a_bounded_report_but_every_frame(cli, logs):
     result = cli("replay", logs.write(*[WRONG_WIDTH] * 100, logs.SWAP), "--hashes")
     assert (result.exit_code, len(result.stdout.splitlines()), len(result.stderr.splitlines())) == (1, 1, 21)
@@ -85,6 +92,8 @@ def test_a_closed_pipe_ends_quietly(logs):
         (["replay", "absent.jsonl"], "absent.jsonl: cannot read: No such file"),
         (["replay", "."], "this is a folder"),
         (["replay", "trace.jsonl", "--raw"], "--raw needs --out"),
+        (["replay", "trace.jsonl", "--raw", "--out", "a.gif"], "--raw needs --out"),
+        (["replay", "trace.jsonl", "--fps", "10", "--out", "frames"], "--fps needs --out"),
         (["replay", "trace.jsonl", "--threads", "0"], "--threads"),
         (["replay", "trace.jsonl", "--out", "trace.jsonl"], "cannot write"),
         (["bench", "trace.jsonl", "--seconds", "inf"], "finite"),

@@ -104,6 +104,20 @@ def test_a_trace_that_starts_with_a_snapshot_stands_alone(logs, extension):
     assert [frame.hashes for frame in replay(writer.path)] == [frame.hashes for frame in replay(path)]
 
 
+@pytest.mark.parametrize("frames", [0, 1, 2])
+def test_a_player_opened_at_a_bookmark_goes_on_like_the_one_that_made_it(logs, in_each_format, frames):
+    path = in_each_format(logs.TRIANGLE, logs.SWAP, *[("grSstIdle",)] * 17_000, logs.SWAP, logs.SWAP)
+
+    def rest(player):
+        return [(frame.number, frame.hashes, player.index) for frame in player.frames()]
+
+    with open_player(path) as first:
+        for _ in range(frames):
+            first.advance()
+        with open_player(path, start=first.bookmark()) as second:
+            assert rest(second) == rest(first) != []
+
+
 def test_a_capture_folder_starts_from_its_state(logs):
     convert(logs.write(), logs.folder / "opening.vood")
     opening = (logs.folder / "opening.vood").read_bytes()

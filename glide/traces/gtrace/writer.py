@@ -36,7 +36,7 @@ _LEVEL = 6
 class _PacedCompressor:
     """Compresses a recording well while that takes a small share of the time, and otherwise hardly at all."""
 
-    SHARE = 0.04
+    SHARE = 0.03
     MOST_SAVED_SECONDS = 0.01
 
     def __init__(self) -> None:
