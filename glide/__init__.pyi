@@ -6,6 +6,7 @@ from .card.calls.glide2 import Glide2 as Glide2
 from .card.calls.glide3 import Glide3 as Glide3
 from .card.calls.library import Frame as Frame
 from .card.calls.library import GlideWarning as GlideWarning
+from .card.cards import SCREEN_SIZES as SCREEN_SIZES
 from .card.cards import Card as Card
 from .card.cards import Card3 as Card3
 from .card.fog import FOG_DISTANCES as FOG_DISTANCES

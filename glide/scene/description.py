@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from glide import SCREEN_SIZES
 from glide.scene.values import (
     LARGEST,
     Byte,
@@ -234,3 +235,7 @@ class Scene(Settings, kw_only=True):
     models: list[Model] = field(default_factory=list)
     flats: Annotated[list[Flat], Meta(max_length=100_000)] = field(default_factory=list)
     hud: Annotated[list[Hud], Meta(max_length=256)] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if tuple(self.size) not in SCREEN_SIZES:
+            raise ValueError(f"size must be one of the card's: {', '.join(str(list(size)) for size in SCREEN_SIZES)}")

@@ -16,9 +16,7 @@ _TURNTABLE_ANGLES = range(0, 360, 15)
 
 
 def framed(camera: Camera, world: World, *, from_all_sides: bool = False) -> Camera:
-    """The camera with a position and a target. If it had no position, `near` and `far` suit the one that it gets."""
-    if camera.position is not None and camera.target is not None:
-        return camera
+    """Supply a missing position or target. If the position was missing, `near` and `far` suit the one that it gets."""
     points = _outline(world)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     target = middle if camera.target is None else np.array(camera.target, np.float64)

@@ -1,6 +1,7 @@
 """From a scene, or any file that stands for one, to frames on a card."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from glide import Card, Frame
@@ -52,14 +53,15 @@ class Renderer:
     def __init__(self, scene: Scene, name: StrPath = "Scene") -> None:
         check_scene(scene, str(name))
         self.scene = scene
-        try:
+        self._name = name
+        self._last_framed: tuple[str, Camera] | None = None
+        with self._naming():
             self.world = World(scene)
             self.path: Path = ClassicPath(self.world)
             self._hud = HudLayer(scene.hud, scene.size)
-        except AssetError as error:
-            raise AssetError(f"{name}: {error}") from error
 
     def open_card(self, *, threads: int | None = None, record: StrPath | None = None) -> Card:
+        """A card of the scene's size. `record` names a trace to write."""
         return Card(*self.scene.size, gamma=1, threads=threads, record=record)
 
     def camera(self) -> Camera:
@@ -74,7 +76,8 @@ class Renderer:
         """Draw one frame into the back buffer, without swapping."""
         if (card.width, card.height) != tuple(self.scene.size):
             raise UsageError(f"the scene's size is {self.scene.size}, but the card's is {card.width, card.height}")
-        view = View.of(self.camera() if camera is None else framed(camera, self.world), self.scene.size)
+        with self._naming():
+            view = View.of(self.camera() if camera is None else self._framed(camera), self.scene.size)
         painter = Painter(card)
         self.path.draw(painter, view, tick)
         self._hud.draw(painter)
@@ -88,8 +91,24 @@ class Renderer:
     def _shots(self, animation: Animation) -> Iterator[tuple[Camera, int]]:
         camera = self.scene.camera
         if not animation.path:
-            camera = framed(camera, self.world, from_all_sides=animation.turntable)
+            camera = self._framed(camera, animation.turntable)
         return shots(camera, animation)
+
+    def _framed(self, camera: Camera, from_all_sides: bool = False) -> Camera:
+        """Framing is slow, and should not follow the actors about, so the last result is kept."""
+        if camera.position is not None and camera.target is not None:
+            return camera
+        request = f"{camera!r} {from_all_sides}"
+        if self._last_framed is None or self._last_framed[0] != request:
+            self._last_framed = request, framed(camera, self.world, from_all_sides=from_all_sides)
+        return self._last_framed[1]
+
+    @contextmanager
+    def _naming(self) -> Iterator[None]:
+        try:
+            yield
+        except (AssetError, UsageError) as error:
+            raise type(error)(f"{self._name}: {error}") from error
 
 
 def render(scene: Scene | StrPath, *, tick: int = 0, threads: int | None = None) -> Frame:

@@ -109,4 +109,7 @@ def test_first_frame_of_a_large_file(job, write, size, tmp_path, report):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    report("Loading a scene and drawing its first frame", {"Job": job, "s": f"{seconds:.2f}", "Peak of arrays, MiB": peak >> 20})
+    report(
+        "Loading a scene and drawing its first frame",
+        {"Job": job, "s": f"{seconds:.2f}", "Peak of arrays, MiB": peak >> 20},
+    )
