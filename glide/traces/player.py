@@ -202,8 +202,9 @@ class CallPlayer(Player):
         return Bookmark(self.frame_number, self.index, self.driver.snapshot())
 
     def _jump_to(self, bookmark: Bookmark) -> None:
-        for self.batch in self._batches:
-            if self.batch.first_index + count_calls(self.batch.records) >= bookmark.next_index:
+        for batch in self._batches:
+            self.batch = batch
+            if batch.first_index + count_calls(batch.records) >= bookmark.next_index:
                 break
         for _ in range(bookmark.next_index - self.batch.first_index):
             self._start = end_of_call(self.batch.records, self._start)
