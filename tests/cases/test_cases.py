@@ -7,6 +7,7 @@ from glide.traces import replay
 from glide.traces.convert import convert
 
 HERE = Path(__file__).parent
+SAMPLES = [HERE.parents[1] / "traces", HERE.parent / "benchmarks/workloads"]
 
 
 def cases_under(root):
@@ -21,7 +22,7 @@ def cases_under(root):
 
 def pytest_generate_tests(metafunc):
     if "frames" in metafunc.fixturenames:
-        roots = [HERE, *metafunc.config.getoption("conformance")]
+        roots = [HERE, *SAMPLES, *metafunc.config.getoption("conformance")]
         metafunc.parametrize(("trace", "frames"), [case for root in roots for case in cases_under(root)])
 
 

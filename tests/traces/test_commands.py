@@ -71,6 +71,10 @@ def test_ignored_calls_are_reported_on_request(cli, logs):
     assert f"{path}:{logs.FIRST_LINE}: grCullMode" in cli("replay", path, "--warnings").stderr
 
 
+def test_the_sample_replays(cli):
+    assert cli("replay", cli("sample").stdout.strip()).stdout == "Replayed 1 frame\n"
+
+
 def test_a_trace_may_come_through_a_pipe(logs):
     data = logs.write(logs.SWAP, name="a.jsonl.xz").read_bytes()
     run = subprocess.run([sys.executable, "-m", "glide", "replay", "/dev/stdin"], input=data, capture_output=True)
