@@ -1,4 +1,4 @@
-"""SpinalVoodoo's register traces and state files, as streams of bus accesses (docs/reference/vood.md)."""
+"""SpinalVoodoo's register traces and state files, as streams of bus accesses (docs/formats/vood.md)."""
 
 import struct
 from collections.abc import Iterator

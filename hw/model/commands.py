@@ -5,7 +5,7 @@ import numpy as np
 from hw import registers as reg
 from hw.model import memory, parameters, pipeline
 from hw.model.bits import ALPHA, Ints
-from hw.model.card import Card
+from hw.model.card import Card, RegisterFile
 from hw.model.combine import select_other
 from hw.model.coverage import cover
 from hw.model.dither import to_rgb565
@@ -17,8 +17,8 @@ from hw.registers import Buffer
 _ROWS_AT_ONCE = 128
 
 
-def is_textured(card: Card) -> bool:
-    return bool(card.fbi[reg.FBZ_COLOR_PATH].texturing and not card.fbi[reg.FBI_INIT3].no_texturing)
+def is_textured(fbi: RegisterFile) -> bool:
+    return bool(fbi[reg.FBZ_COLOR_PATH].texturing and not fbi[reg.FBI_INIT3].no_texturing)
 
 
 class TrianglePixels(PipelinePixels):
@@ -29,7 +29,7 @@ class TrianglePixels(PipelinePixels):
         self.fog_alpha = self.iterated[ALPHA][:, 0]
 
     def texture_color(self, card: Card) -> Ints:
-        return texture_color(card, self) if is_textured(card) else np.zeros_like(self.iterated)
+        return texture_color(card, self) if is_textured(card.fbi) else np.zeros_like(self.iterated)
 
     def other_color(self, card: Card) -> Ints:
         return select_other(card, self)
@@ -41,7 +41,7 @@ class TrianglePixels(PipelinePixels):
 def triangle(card: Card, observer: Observer | None) -> None:
     mode = card.fbi[reg.FBZ_MODE]
     if card.fbi[reg.FBZ_COLOR_PATH].subpixel:
-        parameters.correct_to_pixel_center(card, is_textured(card))
+        parameters.correct_to_pixel_center(card, is_textured(card.fbi))
     buffer = memory.color_buffer(mode.draw_buffer)
     if buffer == Buffer.NONE:
         return

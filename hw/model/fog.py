@@ -32,13 +32,13 @@ def fog(card: Card, pixels: PipelinePixels) -> None:
     mode = card.fbi[reg.FOG_MODE]
     if not mode.enable:
         return
-    fog_color = card.fbi.color(reg.FOG_COLOR)[RGB]
+    fog_color = pixels.each(card.fbi.color(reg.FOG_COLOR))[RGB]
     rgb = np.zeros_like(pixels.color[RGB]) if mode.zero_color else pixels.color[RGB]
     if mode.constant:
         pixels.color = with_alpha(saturate(rgb + fog_color), pixels.color[ALPHA])
-        pixels.report("fog", color=pixels.color)
+        pixels.report("fog", fog_color=fog_color, color=pixels.color)
         return
     density = _density(card, pixels)
     distance = (0 if mode.zero_fog else fog_color) - rgb
     pixels.color = with_alpha(saturate(rgb + ((distance * (density[:, None] + 1)) >> 8)), pixels.color[ALPHA])
-    pixels.report("fog", density=density, color=pixels.color)
+    pixels.report("fog", density=density, fog_color=fog_color, color=pixels.color)

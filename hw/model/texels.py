@@ -6,7 +6,7 @@ import numpy as np
 
 from hw import registers as reg
 from hw.model.bits import RGB, Ints, bits, saturate, signed, swizzle, unpack_argb, unpack_fields, widen, with_alpha
-from hw.model.card import Card, Tmu
+from hw.model.card import Card, RegisterFile, Tmu
 from hw.registers import TexelFormat
 
 LEVELS = 9
@@ -28,11 +28,11 @@ class Level(NamedTuple):
     stored: bool
 
 
-def texel_bytes(tmu: Tmu) -> int:
+def texel_bytes(tmu: RegisterFile) -> int:
     return 2 if tmu[reg.TEXTURE_MODE].format >= 8 else 1
 
 
-def levels(tmu: Tmu) -> list[Level]:
+def levels(tmu: RegisterFile) -> list[Level]:
     lod = tmu[reg.T_LOD]
     found, occupied = [], 0
     for number in range(LEVELS):

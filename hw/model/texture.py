@@ -66,19 +66,20 @@ def _sample(tmu: Tmu, pixels: Pixels, s: Ints, t: Ints, lod: Ints) -> Ints:
     starts, widths, heights, stored = np.array(texels.levels(tmu)).T
     level = np.where(stored[lod >> 8], lod >> 8, np.minimum((lod >> 8) + 1, 8))
     bilinear = np.where(lod == 64 * tmu[reg.T_LOD].min, mode.bilinear_magnify, mode.bilinear_minify)
+    width, height, name = widths[level], heights[level], f"tmu{tmu.number}"
+    pixels.report(f"{name} level", s=s, t=t, lod=lod, level=level, width=width, height=height, format=mode.format)
 
-    columns, across = _neighbors(s, level, bilinear, widths[level], mode.clamp_s)
-    rows, down = _neighbors(t, level, bilinear, heights[level], mode.clamp_t)
+    columns, across = _neighbors(s, level, bilinear, width, mode.clamp_s)
+    rows, down = _neighbors(t, level, bilinear, height, mode.clamp_t)
     # Indexed by pixel, row and column.
-    index = (rows * widths[level, None])[:, :, None] + columns[:, None, :]
+    index = (rows * width[:, None])[:, :, None] + columns[:, None, :]
     words = texels.fetch(tmu, starts[level, None, None], index)
     colors = texels.decode(tmu, words)
 
     upper, lower = (_mix(colors[:, row, 0], colors[:, row, 1], across) for row in (0, 1))
     color = _mix(upper, lower, down)
-    pixels.report(f"tmu{tmu.number} level", s=s, t=t, lod=lod, level=level, width=widths[level], height=heights[level])
     pixels.report(
-        f"tmu{tmu.number} filter",
+        f"{name} filter",
         bilinear=bilinear,
         columns=columns,
         rows=rows,

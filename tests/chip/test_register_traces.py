@@ -187,7 +187,7 @@ def test_writes_that_init_enable_forbids_are_left_out():
 
 
 @pytest.mark.parametrize("triple_buffer", [False, True])
-@pytest.mark.parametrize(("suite", "swaps"), [(texture_changes, 0), (two_tmus, 1), (two_tmus, 2)])
+@pytest.mark.parametrize(("suite", "swaps"), [(texture_changes, 1), (two_tmus, 1), (two_tmus, 2)])
 def test_a_snapshot_becomes_writes_that_draw_the_same(suite, swaps, triple_buffer):
     recording = Recording(tmus=1)
     chip = recording.chip

@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glide.cli._options import TraceArgument
+from glide.cli._ranges import parse_range
+from glide.cli._terminal import printable
+from glide.errors import UsageError, counted
+from glide.files import refuse_overwriting
+
+
+def _show_moment(trace: Path, index: int, out: Path | None) -> None:
+    from glide.inspect import moment
+    from glide.inspect.calls import describe_call
+
+    now = moment(trace, index)
+    what = f"call {index}, {describe_call(now.call, brief=True)}," if now.call else f"record {index},"
+    print(f"After {what} in frame {now.frame}\n\n{now.state}\n\nTextures")
+    for texture in now.textures:
+        height, width, _ = texture.levels[0].shape
+        size = f"{width}x{height}, {counted(len(texture.levels), 'level')}"
+        print(f"  {texture.name:24}{size}{' (current)' * (texture in now.current)}")
+    covered = now.overdraw[now.overdraw > 0]
+    if covered.size:
+        print(
+            f"\nTriangles cover {covered.size:,} pixels, {covered.mean():.2f} deep on average, {covered.max()} at most"
+        )
+    if out:
+        for name, _ in now.images():
+            refuse_overwriting(out / name, trace)
+        print(printable(f"\nWrote {counted(len(now.save(out)), 'picture')} to {out}"))
+
+
+def command(
+    trace: TraceArgument,
+    frames: Annotated[str | None, typer.Option(metavar="A[-B]", help="Only these frames, from 0.")] = None,
+    calls: Annotated[str | None, typer.Option(metavar="A[-B]", help="Only these calls, or records.")] = None,
+    registers: Annotated[bool, typer.Option("--registers", help="Add the bus writes that each call makes.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Show every vertex of a long array.")] = False,
+    at: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Instead of a list, show the card just after this call.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", metavar="DIR", help="With --at, write the picture, depth, overdraw and textures."),
+    ] = None,
+) -> None:
+    """List a trace's calls, or show the card at one of them.
+
+    Constants and register fields appear by name. A register trace is listed by record.
+    """
+    from glide.inspect import listing
+
+    if at is None and out:
+        raise UsageError("--out needs --at, to say at which call the pictures are taken")
+    if at is not None and (frames or calls or registers or full):
+        raise UsageError("--at shows one moment, so it cannot go with --frames, --calls, --registers or --full")
+    if at is not None:
+        _show_moment(trace, at, out)
+        return
+    ranges = {"frames": parse_range("--frames", frames), "calls": parse_range("--calls", calls)}
+    for line in listing(trace, **ranges, registers=registers, full=full):
+        print(line)
