@@ -104,6 +104,7 @@ def test_a_bad_line_is_named_with_its_cause_after_the_calls_before_it(logs, line
         (b"", "empty"),
         (b"\x89PNG\r\n", "not a trace"),
         ('{"format":"glide-calls","version":1,"api":2}'.encode("utf-16"), "UTF-8"),
+        ('{"format":"glide-calls","version":1,"api":2,"title":"é"}\n'.encode("cp1252"), "UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b'{"call":"grGlideInit","args":[]}\n', "must open with a header"),
         (b'{"format":"glide-calls","version":2,"api":2}\n', '"version" must be 1, but it is 2'),

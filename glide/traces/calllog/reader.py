@@ -1,12 +1,12 @@
 """Reads a call log as a command stream."""
 
+import codecs
 import difflib
 import io
 import re
-import reprlib
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -24,10 +24,7 @@ _ABSENT = msgspec.Raw(b"null")
 
 # Lax decoding takes 1.0 for 1.
 _decoder = partial(msgspec.json.Decoder, strict=False)
-_FAULTS = (msgspec.DecodeError, StreamError, RecursionError)
-
-_quote = reprlib.Repr()
-_quote.maxstring = 60
+_FAULTS = (msgspec.DecodeError, StreamError, RecursionError, UnicodeDecodeError)
 
 
 class _Header(msgspec.Struct):
@@ -40,7 +37,7 @@ class _Header(msgspec.Struct):
 class _Line(msgspec.Struct, gc=False):
     """The types of the other parts follow from `call`, so they are parsed later."""
 
-    call: str
+    call: Annotated[str, msgspec.Meta(max_length=100)]
     args: msgspec.Raw = msgspec.Raw(b"[]")
     result: msgspec.Raw = _ABSENT
     out: msgspec.Raw = _ABSENT
@@ -51,9 +48,12 @@ class CallLog(CallTrace):
 
     def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
         super().__init__(file, name)
-        self._text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
+        if file.peek().startswith(codecs.BOM_UTF8):
+            file.read(len(codecs.BOM_UTF8))
+        # Latin-1 leaves the bytes as they are, for the parser to read as UTF-8. This only finds every kind of line end.
+        self._text = io.TextIOWrapper(file, encoding="latin-1")
         self._lines = self._read_lines()
-        number, text = next(self._lines, (1, "{}"))
+        number, text = next(self._lines, (1, b"{}"))
         try:
             self._read_header(text)
         except _FAULTS as fault:
@@ -81,13 +81,14 @@ class CallLog(CallTrace):
             raise
         yield Batch(records, index, lines)
 
-    def _read_lines(self) -> Iterator[tuple[int, str]]:
+    def _read_lines(self) -> Iterator[tuple[int, bytes]]:
         """Each line that is not blank, with its number."""
         number = last_filled = 0
-        for number, text in enumerate(iter(partial(self._text.readline, forms.MAX_LINE_BYTES + 1), ""), 1):
+        while text := self._text.readline(forms.MAX_LINE_BYTES + 1).encode("latin-1"):
+            number += 1
             if len(text) > forms.MAX_LINE_VALUES:
                 try:
-                    forms.check_line_size(len(text), text.count(","))
+                    forms.check_line_size(len(text), text.count(b","))
                 except StreamError as fault:
                     raise TraceError(f"{self.name}:{number}: {fault}") from fault
             if not text.isspace():
@@ -98,7 +99,7 @@ class CallLog(CallTrace):
         if failure := self._file.raw.failure:
             raise TraceError(f"{self.name}:{number + 1}: {failure}")
 
-    def _read_header(self, text: str) -> None:
+    def _read_header(self, text: bytes) -> None:
         header = _decoder(_Header).decode(text)
         if header.format != forms.FORMAT:
             example = f'{{"format":"{forms.FORMAT}","version":{forms.VERSION},"api":2}}'
@@ -111,19 +112,21 @@ class CallLog(CallTrace):
             raise StreamError(f'the header\'s "api" must be 2 or 3, but it is {header.api or "missing"}')
         self.api, self.title = header.api, header.title
 
-    def _error(self, number: int, text: str, fault: Exception) -> TraceError:
+    def _error(self, number: int, text: bytes, fault: Exception) -> TraceError:
         if isinstance(fault, RecursionError):
             cause = "the line's values are nested too deeply"
+        elif isinstance(fault, UnicodeDecodeError):
+            cause = "the line is not UTF-8. Save the file in that encoding"
         elif isinstance(fault, StreamError):
             cause = str(fault)
-        elif not text.endswith("\n") and (self._file.raw.failure or "truncated" in str(fault)):
+        elif not text.endswith(b"\n") and (self._file.raw.failure or "truncated" in str(fault)):
             cause = self._file.raw.failure or "the trace is cut short: the file ends in the middle of this line"
         elif isinstance(fault, msgspec.ValidationError):
             cause = f"each line must be an object such as {_EXAMPLE}: {_reworded(fault)}"
         else:
             detail = str(fault).removeprefix("JSON is malformed: ").replace("Input data was truncated", "it ends early")
             cause = f"the line is not JSON: {detail}"
-            if "NaN" in text or "Infinity" in text:
+            if b"NaN" in text or b"Infinity" in text:
                 cause += '. JSON has no NaN or Infinity: write "nan", "inf" or "-inf", with the quotes'
         return TraceError(f"{self.name}:{number}: {cause}")
 
@@ -137,8 +140,8 @@ def _find_call(api: int, name: str) -> Call:
         other = next(version for version in VERSIONS if version != api)
         if name in table.calls(other):
             raise StreamError(f'unknown call {name}: it belongs to Glide {other}, but the header says "api":{api}')
-        guesses = difflib.get_close_matches(name[:100], calls, n=1, cutoff=0.8)
-        raise StreamError(f"unknown call {_quote.repr(name)}" + "".join(f". Is it {guess}?" for guess in guesses))
+        guesses = difflib.get_close_matches(name, calls, n=1, cutoff=0.8)
+        raise StreamError(f"unknown call {name!r}" + "".join(f". Is it {guess}?" for guess in guesses))
     if calls[name].host_only:
         raise StreamError(f"{name} only concerns the host, so a call log cannot hold it")
     return calls[name]
