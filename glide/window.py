@@ -64,7 +64,10 @@ class Window:
         size = picture.shape[1], picture.shape[0]
         surface = pygame.display.get_surface()
         if surface is None or surface.get_size() != size:
-            surface = self._open(size)
+            try:
+                surface = self._open(size)
+            except pygame.error as error:
+                raise UsageError(f"cannot open a window: {error}") from error
         surface.blit(pygame.image.frombuffer(np.ascontiguousarray(picture).data, size, "RGB"), (0, 0))
         pygame.display.flip()
 

@@ -64,6 +64,7 @@ cdef extern from "dropin/channel.h" nogil:
 # A host that has just asked something, as for a lock, tends to ask again at once.
 cdef int NEXT_QUESTION_MICROSECONDS = 200
 
+SOCKET_FD = DEVICE_SOCKET_FD
 FIRST_FREE_FD = DEVICE_MEMORY_FD + 1
 
 

@@ -96,12 +96,14 @@ int launch_device(int socket, int memory)
     posix_spawn_file_actions_adddup2(&launch.files, socket, DEVICE_SOCKET_FD);
     posix_spawn_file_actions_adddup2(&launch.files, memory, DEVICE_MEMORY_FD);
 
-    /* In a process group of its own the device outlives a Ctrl-C, and so finishes the recording. */
+    /* In a process group of its own the device outlives a Ctrl-C, and so finishes the recording.
+     * Old games are often setuid root, which a process that the environment steers must not inherit. */
     sigset_t all, none, host_mask;
     sigfillset(&all);
     sigemptyset(&none);
     posix_spawnattr_init(&launch.attributes);
-    posix_spawnattr_setflags(&launch.attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&launch.attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_RESETIDS |
+                                                     POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     posix_spawnattr_setsigmask(&launch.attributes, &none);
     posix_spawnattr_setsigdefault(&launch.attributes, &all);
 

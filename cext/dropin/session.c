@@ -31,8 +31,8 @@ static void start_device(void)
 {
     int host_errno = errno, failure = transport_open();
     if (failure) {
-        errors_raise(true, "cannot start the device %s: %s. If the library was copied, set GLIDE_DEVICE.",
-                     device_path(), strerror(failure));
+        const char *advice = failure == ENOENT ? " If the library was copied, set GLIDE_DEVICE." : "";
+        errors_raise(true, "cannot start the device: %s.%s (%s)", strerror(failure), advice, device_path());
         transport.is_lost = true;
     }
     stage = failure ? FAILED : RUNNING;
@@ -121,6 +121,8 @@ __attribute__((destructor)) static void unload(void)
     bool is_between_calls = pthread_mutex_timedlock(&mutex, &deadline) == 0;
 
     stage = ENDED;
+    if (is_between_calls && locks.are_held && transport.channel)
+        locks_send_stores();
     transport_finish();
     if (is_between_calls) {
         for (struct error error; errors_take(&error);)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "launch.h"
@@ -30,6 +31,10 @@ static int out_of_the_way(int descriptor)
 
 int transport_open(void)
 {
+    struct rlimit file_size; /* It limits shared memory too, and passing it would kill the host. */
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < CHANNEL_FILE_BYTES)
+        return EFBIG;
+
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;

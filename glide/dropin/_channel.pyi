@@ -1,5 +1,6 @@
 from enum import IntEnum
 
+SOCKET_FD: int
 FIRST_FREE_FD: int
 
 class Topic(IntEnum):

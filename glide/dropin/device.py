@@ -9,6 +9,7 @@ from glide.api import stream
 from glide.driver import BadRecord, Driver, Event, Stop
 from glide.dropin._channel import FIRST_FREE_FD, Channel
 from glide.dropin.answers import Answers
+from glide.dropin.host import Host
 from glide.dropin.names import claim_folder, claim_trace
 from glide.dropin.outputs import Output, Pictures, Recording
 from glide.dropin.roll import Attendance
@@ -24,7 +25,7 @@ _IDLE_MS = 10
 class Device:
     def __init__(self, driver: Driver, attendance: Attendance) -> None:
         self._driver, self._attendance = driver, attendance
-        self._channel = Channel()
+        self._channel, self._host = Channel(), Host()
         self._answers = Answers(self._channel, driver)
         self._outputs: list[Output] = []
         self._timeout_ms = -1
@@ -47,7 +48,7 @@ class Device:
             if question:
                 self._answers.give(*question)
             self._tell_outputs(lambda output: output.idle())
-        complete = self._channel.host_said_goodbye or not self._driver.is_open
+        complete = self._channel.host_said_goodbye or not self._driver.is_open or self._host.is_known_to_have_exited()
         self._tell_outputs(lambda output: output.close(complete=complete))
 
     def _play(self, records: memoryview) -> None:

@@ -1,6 +1,7 @@
 """The device's life beside its host's, and `glide run`."""
 
 import os
+import re
 import select
 import shlex
 import shutil
@@ -16,6 +17,7 @@ from glide.errors import TraceError
 from glide.traces import replay
 
 RED, GREEN, BLUE, WHITE = 0xF800, 0x07E0, 0x001F, 0xFFFF
+KERNEL = [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]
 
 
 @pytest.fixture
@@ -120,6 +122,17 @@ def test_run_has_all_of_a_crashed_programs_work_on_disk_when_it_returns(host, cl
     assert colors_before_the_cut(trace) == [RED, GREEN]
     assert cli("replay", trace).exit_code == 2
     assert (tmp_path / "frame-00002-unfinished.png").exists()
+
+
+@pytest.mark.skipif(KERNEL < [6, 15], reason="older kernels do not tell how a stranger ended")
+def test_a_host_that_leaves_through_exit_alone_has_a_sound_trace(host, cli, trace):
+    assert cli("run", "--record", trace, host("lives"), "leaves_without_goodbye").exit_code == 0
+    assert colors(trace) == [RED, GREEN, BLUE]
+
+
+def test_a_limit_on_file_size_is_an_error_and_no_signal(host):
+    result = hosts.run("/bin/sh", "-c", 'ulimit -f 100; exec "$0" three_frames', host("lives"))
+    assert "not true: grSstWinOpen" in result.stdout
 
 
 def test_a_full_disk_fails_the_run_but_not_the_program(host, cli, trace, capfd):

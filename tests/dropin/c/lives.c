@@ -29,6 +29,12 @@ SCENARIO(killed_in_the_third_frame)
     raise(SIGKILL);
 }
 
+SCENARIO(leaves_without_goodbye)
+{
+    three_frames();
+    _exit(0);
+}
+
 SCENARIO(forks)
 {
     open_screen();
