@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from glide.errors import UsageError
-from hw.chip import MAX_THREADS
+from hw.threads import MAX_THREADS
 
 _SWITCH = {"1": True, "yes": True, "on": True, "true": True, "0": False, "no": False, "off": False, "false": False}
 
