@@ -27,18 +27,21 @@ def framed(camera: Camera, world: World, *, from_all_sides: bool = False) -> Cam
     view = View.of(Camera(_tuple(backward), (0, 0, 0), camera.field_of_view), world.scene.size)
     tangents = _FILL * view.tangent * np.array([1, view.size[1] / view.size[0]])
     turns = [rotation(1, angle) for angle in (_TURNTABLE_ANGLES if from_all_sides else [0])]
+    aim = target
     if camera.target is None and not from_all_sides:
-        target = target + _centring((points - target) @ view.axes.T, tangents) @ view.axes[:2]
-    distance = max(_distance((points - target) @ (turn @ view.axes.T), tangents) for turn in turns)
+        aim = target + _centring((points - target) @ view.axes.T, tangents) @ view.axes[:2]
+    radius = float(length(points - aim).max())
+    distance = max(_distance((points - aim) @ (turn @ view.axes.T), tangents) for turn in turns)
+    distance = max(distance, radius + (camera.near or 1))
 
-    radius = float(length(points - target).max())
-    # A scene can be too small or too large for the card's range of depths.
-    reach = camera.far or MAX_FAR
-    distance = min(max(distance, radius + (camera.near or 1)), max(reach - radius, reach / 3))
-    near = camera.near or min(max(distance - radius, 1), DEFAULT_NEAR)
+    if distance + radius > (camera.far or MAX_FAR):  # It cannot all be seen, so look at the middle from close by.
+        aim, distance = target, (camera.far or MAX_FAR) / 8
+        if camera.target is None and world.ground is not None:
+            aim[1] = world.ground.bounds()[1][1]
+    near = camera.near or max(min(distance / 20, abs(distance - radius), DEFAULT_NEAR), 1)
     # The default fog is slight up to a quarter of `far`.
     far = camera.far or min(max(4 * (distance + radius), DEFAULT_FAR, 2 * near), MAX_FAR)
-    return replace(camera, position=_tuple(target + distance * backward), target=_tuple(target), near=near, far=far)
+    return replace(camera, position=_tuple(aim + distance * backward), target=_tuple(aim), near=near, far=far)
 
 
 def _tuple(vector: Array) -> tuple[float, float, float]:

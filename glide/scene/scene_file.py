@@ -31,6 +31,8 @@ def read_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
         raise AssetError(f"{file}: not valid TOML: {error}{hint}") from error
     except RecursionError as error:
         raise AssetError(f"{file}: values are nested too deeply") from error
+    if not document:
+        raise AssetError(f"{file}: the scene is empty")
     return _convert(document, str(file), cache(file.neighbour), strict=False)  # So that 1.0 will do for 1.
 
 

@@ -16,8 +16,9 @@ from glide.scene.pictures import Picture, palette_of
 from glide.scene.terrain import Ground
 from glide.scene.view import View
 
+MAX_LOADED_TRIANGLES = 8_000_000
 MAX_PLACED_TRIANGLES = 40_000_000
-MAX_PLACED_SURFACES = 200_000
+MAX_PLACED_SURFACES = 100_000
 
 
 @dataclass(eq=False)
@@ -64,6 +65,7 @@ class World:
         self.ground = None if scene.terrain is None else Ground(scene.terrain)
         self._meshes: dict[object, Mesh] = {}
         self._shapes: dict[object, Shape] = {}
+        self._loaded_triangles = 0
         self.instances = self._place_models()
         self._actors = [n for n, instance in enumerate(self.instances) if instance.model.actor]
         self._boxes = np.reshape([instance.bounds() for instance in self.instances], (-1, 2, 3))
@@ -132,6 +134,11 @@ class World:
         if source not in self._meshes:
             self._meshes[source] = model.mesh.checked() if isinstance(model.mesh, Mesh) else load_mesh(model.mesh)
         mesh = self._meshes[source]
+        self._loaded_triangles += mesh.triangle_count
+        if self._loaded_triangles > MAX_LOADED_TRIANGLES:
+            raise AssetError(
+                f"the scene's distinct meshes have more than the limit of {MAX_LOADED_TRIANGLES:,} triangles"
+            )
         low, high = mesh.bounds()
         centre = (low + high) / 2
         origin = {"file": np.zeros(3), "centre": centre, "base": np.array([centre[0], low[1], centre[2]])}[model.origin]

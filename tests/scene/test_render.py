@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from scene.staging import models, panel, stage
 
-from glide.scene import Animation, Camera, Renderer, Terrain, Waypoint, load_scene, render
+from glide.scene import Animation, Camera, Renderer, Scene, Terrain, Waypoint, load_scene, render
 from glide.scene.flight import Flight, fly
 from glide.scene.motion import shots
 from glide.scene.preview import BACKDROP
@@ -47,6 +47,11 @@ def test_a_heightmap_is_well_shown_whatever_its_size_and_range(tmp_path, shape, 
     hills = 1000 + relief * (0.5 + 0.5 * np.sin(20 * east) * np.cos(15 * north)) ** 2 * east
     Image.fromarray(hills.astype(np.uint16)).save(tmp_path / "a.png")
     assert_well_shown(render(tmp_path / "a.png"))
+
+
+def test_a_terrain_too_large_to_frame_is_seen_from_over_its_middle():
+    scene = Scene(terrain=Terrain(np.indices((33, 33)).sum(axis=0).astype(np.uint8), cell_size=20_000))
+    assert render(scene).display[240:].mean() > 40
 
 
 def test_a_turntable_keeps_the_model_whole(tmp_path):

@@ -78,6 +78,12 @@ def test_a_mistake_is_named_with_its_file_and_key(folder, old, new, message):
         render(edited(folder, old, new))
 
 
+def test_an_empty_file_is_not_taken_for_a_black_scene(tmp_path):
+    (tmp_path / "a.toml").write_text("# Nothing yet")
+    with pytest.raises(AssetError, match="the scene is empty"):
+        load_scene(tmp_path / "a.toml")
+
+
 def test_objects_in_python_are_held_to_the_same_rules():
     with pytest.raises(AssetError, match=r"models\[0\]\.position: Expected `array` of length 3"):
         render(stage(models=models(panel(), position=(1, 2))))

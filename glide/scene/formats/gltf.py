@@ -14,7 +14,7 @@ from glide.scene.formats.gltf_materials import encoded, read_material
 from glide.scene.mesh import MAX_TRIANGLES, Material, Mesh, Surface, check_triangle_count
 
 UV_SETS = 4
-MAX_PRIMITIVES = 100_000
+MAX_PRIMITIVES = 50_000
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _UNDERSTOOD = ("KHR_materials_", "KHR_texture_transform", "KHR_mesh_quantization", "KHR_lights_", "EXT_texture_webp")

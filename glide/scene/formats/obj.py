@@ -21,7 +21,9 @@ from glide.scene.mesh import Map, Material, Mesh, Surface, check_triangle_count,
 from glide.scene.pictures import Picture
 
 MAX_POLYGON_CORNERS = 2048
+MAX_MATERIALS = 10_000
 
+_FACE = re.compile(r"\n[ \t]*f[ \t](.*)")
 _LIBRARY = re.compile(r"\n[ \t]*mtllib[ \t]++(.*\S)")
 _USE = re.compile(r"\n[ \t]*usemtl[ \t]++(.*\S)")
 _DEFINITION = re.compile(r"\n[ \t]*newmtl[ \t]++(.*\S)")
@@ -29,11 +31,13 @@ _DEFINITION = re.compile(r"\n[ \t]*newmtl[ \t]++(.*\S)")
 
 def read_obj(file: AssetFile) -> Mesh:
     text = _read_text(file)
-    check_triangle_count(text.count("\nf"), str(file))
+    _check_size(text, str(file))
 
     # The parser would end a name at its first space, so it is given numbers instead.
     numbers: dict[str, int] = {}
     text = _USE.sub(lambda use: f"\nusemtl {numbers.setdefault(use[1], len(numbers))}", text)
+    if len(numbers) > MAX_MATERIALS:
+        raise AssetError(f"{file}: the model uses more than the limit of {MAX_MATERIALS:,} materials")
     materials = {name: Material(name) for name in numbers}
     for library in _libraries(file, text) if numbers else ():
         materials.update(_read_materials(library, set(numbers)))
@@ -42,7 +46,7 @@ def read_obj(file: AssetFile) -> Mesh:
     del text
     try:
         with np.errstate(all="ignore"):  # Numbers that are out of range are refused later, by name.
-            return Mesh(_surfaces(reader, list(materials.values()), str(file)), name=str(file))
+            return Mesh(_surfaces(reader, list(materials.values())), name=str(file))
     except IndexError as error:
         raise AssetError(f"{file}: a face names a vertex, normal or texture coordinate that does not exist") from error
 
@@ -50,6 +54,17 @@ def read_obj(file: AssetFile) -> Mesh:
 def _read_text(file: AssetFile) -> str:
     text = file.read().decode("utf-8-sig", errors="replace")
     return "\n" + text.replace("\r\n", "\n").replace("\r", "\n").replace("\\\n", " ")
+
+
+def _check_size(text: str, name: str) -> None:
+    """Before parsing, which takes many times the memory of the text."""
+    triangles = 0
+    for face in _FACE.finditer(text):
+        corners = len(face[1].split(maxsplit=MAX_POLYGON_CORNERS))
+        if corners > MAX_POLYGON_CORNERS:
+            raise AssetError(f"{name}: a face has more than the limit of {MAX_POLYGON_CORNERS:,} corners")
+        triangles += max(corners - 2, 1)
+        check_triangle_count(triangles, name)
 
 
 def _parse(file: AssetFile, geometry: str, materials: str) -> Any:
@@ -62,16 +77,13 @@ def _parse(file: AssetFile, geometry: str, materials: str) -> Any:
     return reader
 
 
-def _surfaces(reader: Any, materials: list[Material], name: str) -> list[Surface]:
+def _surfaces(reader: Any, materials: list[Material]) -> list[Surface]:
     attributes, shapes = reader.GetAttrib(), reader.GetShapes()
 
     def gathered(values_of: Callable[[Any], list[int]]) -> Array:
         return np.concatenate([np.empty(0, np.int32), *(np.array(values_of(s.mesh), np.int32) for s in shapes)])
 
     sizes = gathered(lambda mesh: mesh.num_face_vertices)
-    check_triangle_count(int((sizes - 2).sum()), name)
-    if sizes.max(initial=0) > MAX_POLYGON_CORNERS:
-        raise AssetError(f"{name}: a face has more than the limit of {MAX_POLYGON_CORNERS:,} corners")
     positions = np.reshape(attributes.vertices, (-1, 3))
     colors = np.reshape(attributes.colors, (-1, 3))
     colors = colors / 255 if colors.max(initial=0) > 2 else colors  # Scanners write bytes.
