@@ -1,7 +1,6 @@
 """A card with its screen open, and what a Python program expects of one besides Glide's own calls."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,18 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from glide.api import constants as gr
 from glide.api import stream
-from glide.card.arrays import as_bytes, as_integers, as_numbers, check_range, describe
-from glide.card.calls.arguments import as_float, as_integer
+from glide.card.arrays import as_bytes, as_numbers, describe
+from glide.card.buffers import BufferAccess
+from glide.card.calls.arguments import Vertices, as_float, as_integer
 from glide.card.calls.glide2 import Glide2
 from glide.card.calls.glide3 import Glide3
-from glide.card.calls.locks import BUFFER_NAMES
 from glide.card.fog import as_fog_table
-from glide.card.geometry import as_vertex_rows
+from glide.card.geometry import as_vertex_rows, triangle_batches
 from glide.card.residency import TextureResidency
 from glide.card.textures.texture import Texture
 from glide.errors import UsageError
 from glide.files import StrPath
-from hw.chip import BufferName
 from hw.frame import Frame
 
 Color: TypeAlias = int | Sequence[float] | NDArray[Any]
@@ -28,10 +26,8 @@ Color: TypeAlias = int | Sequence[float] | NDArray[Any]
 
 SCREEN_SIZES = ((512, 256), (512, 384), (640, 400), (640, 480), (800, 600), (856, 480), (960, 720))
 
-_BATCH_TRIANGLES = 1024  # Their records stay in the cache between being made and being run.
 
-
-class BaseCard(TextureResidency):
+class BaseCard(TextureResidency, BufferAccess):
     """What `Card` and `Card3` share."""
 
     def __init__(
@@ -50,34 +46,11 @@ class BaseCard(TextureResidency):
             raise UsageError(f"{name}: width and height must be one of {sizes}, not {width!r}x{height!r}")
         if not as_float(f"{name}: gamma", gamma) > 0:
             raise UsageError(f"{name}: gamma must be above 0, not {gamma}")
-        self._screen = gr.Resolution[f"RESOLUTION_{width:.0f}x{height:.0f}"], gamma
+        self._resolution, self._gamma = gr.Resolution[f"RESOLUTION_{width:.0f}x{height:.0f}"], gamma
         super().__init__(threads=threads, record=record, title=title)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.width}x{self.height}{', closed' if self._closed else ''}>"
-
-    @property
-    def width(self) -> int:
-        return self.chip.size[0]
-
-    @property
-    def height(self) -> int:
-        return self.chip.size[1]
-
-    @property
-    def front(self) -> NDArray[np.uint16]:
-        """A read-only copy of the buffer that is shown, as RGB565."""
-        return self._copy("front")
-
-    @property
-    def back(self) -> NDArray[np.uint16]:
-        """A read-only copy of the buffer that is being drawn, as RGB565."""
-        return self._copy("back")
-
-    @property
-    def aux(self) -> NDArray[np.uint16]:
-        """A read-only copy of the depth or alpha buffer."""
-        return self._copy("aux")
 
     def clear(self, color: Color = 0, alpha: int = 0, depth: int = 0xFFFF) -> None:
         """Fill the clip window. The default depth is the farthest under Glide's default test, `GR_CMP_LESS`."""
@@ -155,106 +128,19 @@ class BaseCard(TextureResidency):
         self.grFogColorValue(packed)
         self._call("grFogMode", int(gr.FogMode.WITH_TABLE))  # Glide 3's WITH_TABLE_ON_W is the same number.
 
-    def read(
-        self, buffer: BufferName = "back", x: int = 0, y: int = 0, width: int | None = None, height: int | None = None
-    ) -> NDArray[np.uint16]:
-        """A copy of a rectangle of a buffer, top row first. It runs to the screen's edges unless told otherwise."""
-        _buffer(buffer, "read: buffer")
-        x = as_integer("read: x", range(self.width + 1), None, x)
-        y = as_integer("read: y", range(self.height + 1), None, y)
-        across, down = self.width - x, self.height - y
-        width = across if width is None else as_integer("read: width", range(across + 1), None, width)
-        height = down if height is None else as_integer("read: height", range(down + 1), None, height)
-        self._flush_stores()
-        return np.ascontiguousarray(self.chip.buffer(buffer)[y : y + height, x : x + width])
-
-    def write(self, pixels: ArrayLike, x: int = 0, y: int = 0, buffer: BufferName = "back") -> None:
-        """Copy a picture into a buffer, past every test and mask. What falls off the screen is left out.
-
-        A (height, width) array holds RGB565 words or depths, which are stored exactly. A (height, width, 3 or 4)
-        array holds RGB or RGBA, which is dithered as triangles are.
-        """
-        target = _buffer(buffer, "write: buffer")
-        x, y = (as_integer(f"write: {name}", range(-(1 << 31), 1 << 31), None, at) for name, at in (("x", x), ("y", y)))
-        array = as_numbers(pixels, "write: pixels")
-        words: NDArray[np.uint16] | NDArray[np.uint32]
-        if array.ndim == 2:
-            words = as_integers(array, np.uint16, "write: pixels")
-            format = gr.LfbSourceFormat.ZA16 if buffer == "aux" else gr.LfbSourceFormat.FMT_565
-        elif array.ndim == 3 and array.shape[2] in (3, 4) and buffer != "aux":
-            words = _argb_words(as_bytes(array, "write: pixels"))
-            format = gr.LfbSourceFormat.FMT_888 if array.shape[2] == 3 else gr.LfbSourceFormat.FMT_8888
-        else:
-            shapes = "(height, width)" + ("" if buffer == "aux" else " or (height, width, 3 or 4)")
-            raise UsageError(f"write: pixels must have shape {shapes}, not {array.shape}")
-        if self._driver.write_lock:
-            raise UsageError("write: a write lock is held. Store through its array, or release it first.")
-
-        words = words[max(-y, 0) : max(self.height - y, 0), max(-x, 0) : max(self.width - x, 0)]
-        if words.size:
-            height, width = words.shape
-            region = target, max(x, 0), max(y, 0), format, width, height, *([False] if self.api == 3 else [])
-            with self._plain_stores(dither=array.ndim == 3):
-                self._call("grLfbWriteRegion", *region, width * words.itemsize, words)
-
-    @contextmanager
-    def lock_for_reading(self, buffer: BufferName = "back") -> Iterator[NDArray[np.uint16]]:
-        """A read-only array that follows a buffer, top row first, for the length of a block."""
-        with self._lock(gr.Lock.READ_ONLY, _buffer(buffer, "lock_for_reading: buffer")) as pixels:
-            yield pixels
-
-    @contextmanager
-    def lock_for_writing(
-        self,
-        buffer: BufferName = "back",
-        mode: gr.LfbWriteMode | int = gr.LfbWriteMode.ANY,
-        *,
-        pixel_pipeline: bool = False,
-    ) -> Iterator[NDArray[Any]]:
-        """An array whose stores go to a buffer, top row first, for the length of a block.
-
-        By default it holds the buffer's own RGB565 words or depths, and stores are exact; for that, dither is off in
-        the block, and the drawing state is put back after it. With another `mode`, or through the pixel pipeline,
-        the array is only for storing, and holds -1 where nothing has been stored.
-        """
-        target = _buffer(buffer, "lock_for_writing: buffer")
-        with ExitStack() as stack:
-            if mode == gr.LfbWriteMode.ANY and not pixel_pipeline and not self._driver.write_lock:
-                stack.enter_context(self._plain_stores(dither=False))
-            yield stack.enter_context(self._lock(gr.Lock.WRITE_ONLY, target, mode, pixel_pipeline))
-
     def _open(self) -> None:
-        resolution, _ = self._screen
         self.grGlideInit()
         self.grSstSelect(0)
         self._call(
-            "grSstWinOpen", 0, resolution, gr.Refresh.REFRESH_60Hz, gr.ColorFormat.ARGB, gr.Origin.UPPER_LEFT, 2, 1
+            "grSstWinOpen",
+            0,
+            self._resolution,
+            gr.Refresh.REFRESH_60Hz,
+            gr.ColorFormat.ARGB,
+            gr.Origin.UPPER_LEFT,
+            2,
+            1,
         )
-
-    def _copy(self, buffer: BufferName) -> NDArray[np.uint16]:
-        pixels = self.read(buffer)
-        pixels.flags.writeable = False  # A store into it would look as if it drew.
-        return pixels
-
-    @contextmanager
-    def _lock(
-        self, kind: gr.Lock, buffer: gr.Buffer, mode: int = gr.LfbWriteMode.ANY, pixel_pipeline: bool = False
-    ) -> Iterator[NDArray[Any]]:
-        info = self.grLfbLock(kind, buffer, mode, gr.Origin.UPPER_LEFT, pixel_pipeline)
-        try:
-            yield info.lfbPtr
-        finally:
-            self.grLfbUnlock(kind, buffer)
-
-    @contextmanager
-    def _plain_stores(self, dither: bool) -> Iterator[None]:
-        """Stores are ARGB and unswizzled. Dither would move some RGB565 words by a step."""
-        with self.saved_state():
-            self.grLfbWriteColorFormat(gr.ColorFormat.ARGB)
-            self.grLfbWriteColorSwizzle(False, False)
-            if not dither:
-                self.grDitherMode(gr.DitherMode.DISABLE)
-            yield
 
 
 class Card(BaseCard, Glide2):
@@ -264,24 +150,19 @@ class Card(BaseCard, Glide2):
     are drawn. `threads` is how many draw, and never changes a picture. `record` names a trace to write.
     """
 
-    def draw(self, vertices: ArrayLike, indices: ArrayLike | None = None) -> None:
+    def draw(self, vertices: Vertices, indices: ArrayLike | None = None) -> None:
         """Draw many triangles, just as one `grDrawTriangle` each would.
 
-        `vertices` is an array of `VERTEX`, or of 15 numbers a vertex. Each three make a triangle; or each three of
-        `indices` do, counting through the vertices in order.
+        `vertices` is an array of `VERTEX` or of 15 numbers a vertex, or a list of `GrVertex`. Each three make a
+        triangle; or each three of `indices` do, counting through the vertices in order.
         """
         rows = as_vertex_rows(vertices, "draw: vertices").reshape(-1, len(stream.VERTEX_FIELDS))
-        corners = _corners(len(rows), indices)
-        if not self._driver.is_open:
-            raise UsageError("draw: no screen is open")
-        step = 3 * _BATCH_TRIANGLES
-        for start in range(0, len(rows if corners is None else corners), step):
-            batch = rows[start : start + step] if corners is None else rows.take(corners[start : start + step], axis=0)
+        for batch in triangle_batches(rows, indices):
             self._send(stream.encode_triangles(batch))
 
     def _open(self) -> None:
         super()._open()
-        self.grGammaCorrectionValue(self._screen[1])
+        self.grGammaCorrectionValue(self._gamma)
 
 
 class Card3(BaseCard, Glide3):
@@ -300,30 +181,16 @@ class Card3(BaseCard, Glide3):
             if numbers.ndim < 2 or numbers.shape[-1] < 2:
                 raise UsageError(f"draw: vertices must have one vertex along its last axis, not shape {numbers.shape}")
             rows = numbers.reshape(-1, numbers.shape[-1])
-        corners = _corners(len(rows), indices)
-        step = 3 * _BATCH_TRIANGLES
-        for start in range(0, len(rows if corners is None else corners), step):
-            batch = rows[start : start + step] if corners is None else rows.take(corners[start : start + step], axis=0)
+        for batch in triangle_batches(rows, indices):
             self.grDrawVertexArrayContiguous(gr.Primitive.TRIANGLES, len(batch), batch, batch[0].nbytes)
 
     def _open(self) -> None:
         super()._open()
-        self.guGammaCorrectionRGB(*[self._screen[1]] * 3)
+        self.guGammaCorrectionRGB(*[self._gamma] * 3)
         fields = {"XY": "x", "RGB": "r", "Z": "ooz", "A": "a", "Q": "oow", "ST0": "sow0", "ST1": "sow1"}
         for parameter, field in fields.items():
             offset = 4 * stream.VERTEX_FIELDS.index(field)
             self.grVertexLayout(gr.VertexParameter[parameter], offset, gr.ParameterMode.ENABLE)
-
-
-def _corners(count: int, indices: ArrayLike | None) -> NDArray[np.intp] | None:
-    """The indices in one row, if there are any, once it is clear that they or the vertices make whole triangles."""
-    corners = None if indices is None else as_integers(indices, np.intp, "draw: indices").ravel()
-    name, length = ("vertices", count) if corners is None else ("indices", len(corners))
-    if length % 3:
-        raise UsageError(f"draw: {name} must come in threes, but there are {length}")
-    if corners is not None:
-        check_range(corners, 0, count - 1, "draw: indices")
-    return corners
 
 
 def _packed(color: Color, where: str) -> int:
@@ -333,16 +200,3 @@ def _packed(color: Color, where: str) -> int:
     if channels.shape != (3,):
         raise UsageError(f"{where} must be 0xRRGGBB or (red, green, blue), not {describe(color)}")
     return int.from_bytes(channels.tobytes(), "big")
-
-
-def _argb_words(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
-    bgra = np.zeros((*pixels.shape[:2], 4), np.uint8)
-    for source, target in enumerate((2, 1, 0, 3)[: pixels.shape[2]]):
-        bgra[..., target] = pixels[..., source]
-    return bgra.view(np.uint32)[..., 0]
-
-
-def _buffer(name: BufferName, where: str) -> gr.Buffer:
-    if name not in BUFFER_NAMES:
-        raise UsageError(f"{where} must be 'front', 'back' or 'aux', not {describe(name)}")
-    return gr.Buffer(BUFFER_NAMES.index(name))

@@ -1,15 +1,18 @@
 """Arrays of vertices and of the triangles between them."""
 
+import ctypes
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glide.api.stream import VERTEX, VERTEX_FIELDS
-from glide.card.arrays import as_numbers, describe
+from glide.card.arrays import as_integers, as_numbers, check_range, describe
 from glide.errors import UsageError
 
 _SUBPIXELS = 16
+_BATCH_CORNERS = 3 * 1024  # Their records stay in the cache between being made and being run.
 
 
 def vertices(
@@ -59,20 +62,41 @@ def grid_triangles(rows: int, columns: int) -> NDArray[np.int32]:
 
     With rows running down the screen and columns to the right, the triangles are clockwise: positive, to `grCullMode`.
     """
-    if rows < 1 or columns < 1:
-        raise UsageError(f"grid_triangles: rows and columns must be at least 1, not {rows} and {columns}")
+    if not all(isinstance(count, int | np.integer) and count > 0 for count in (rows, columns)):
+        raise UsageError(f"grid_triangles: rows and columns must be integers above 0, not {rows!r} and {columns!r}")
     corners = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1, None]
     return (corners + np.array([0, 1, columns, 1, columns + 1, columns], np.int32)).reshape(-1, 3)
 
 
 def as_vertex_rows(values: Any, where: str) -> NDArray[np.float32]:
     """Glide 2 vertices as float32, with the 15 fields on the last axis."""
+    if isinstance(values, list | tuple | ctypes.Array) and all(map(_is_structure, values)):
+        values = np.frombuffer(b"".join(map(bytes, values)), VERTEX)
+    if isinstance(values, list | tuple) and all(isinstance(value, np.void) for value in values):
+        values = np.array(values)
     if isinstance(values, np.ndarray | np.void) and values.dtype == VERTEX:
         return np.asarray(values)[..., None].view(np.float32)
     rows = as_numbers(values, where)
     if rows.shape[-1:] != (len(VERTEX_FIELDS),):
         raise UsageError(f"{where} must be of type glide.VERTEX, or have 15 numbers a vertex, not {describe(values)}")
     return rows.astype(np.float32, copy=False)
+
+
+def triangle_batches(rows: NDArray[Any], indices: ArrayLike | None) -> Iterator[NDArray[Any]]:
+    """The corners of some triangles at a time, from one vertex a row. All are checked before the first is given."""
+    corners = None if indices is None else as_integers(indices, np.intp, "draw: indices").ravel()
+    name, count = ("vertices", len(rows)) if corners is None else ("indices", len(corners))
+    if count % 3:
+        raise UsageError(f"draw: {name} must come in threes, but there are {count}")
+    if corners is not None:
+        check_range(corners, 0, len(rows) - 1, "draw: indices")
+    for start in range(0, count, _BATCH_CORNERS):
+        batch = slice(start, start + _BATCH_CORNERS)
+        yield rows[batch] if corners is None else rows.take(corners[batch], axis=0)
+
+
+def _is_structure(value: object) -> bool:
+    return isinstance(value, ctypes.Structure) and ctypes.sizeof(value) == VERTEX.itemsize
 
 
 def _spread(values: ArrayLike, shape: tuple[int, ...], name: str) -> NDArray[Any]:

@@ -1,5 +1,7 @@
 """The cost of drawing from Python."""
 
+import time
+
 import numpy as np
 import pytest
 from benchmarks.scenery import picture, sheet
@@ -44,7 +46,7 @@ def test_call(best_seconds, report, name):
     report("calls from Python", {"Call": name, "Microseconds": f"{1e6 * seconds:.1f}"})
 
 
-@pytest.mark.benchmark(group="batches from Python", max_time=0.5)
+@pytest.mark.benchmark(group="batches from Python", timer=time.process_time, max_time=0.5)
 @pytest.mark.parametrize(
     "way", ["replayed", "Card.draw", "Card.draw with indices", "Card3.draw", "Card.draw, recorded"]
 )
@@ -67,7 +69,7 @@ def test_batch(recording, best_seconds, frame_seconds, report, way):
     report("batches from Python", {"Way": way, "ns a triangle": f"{1e9 * seconds / len(MESH):.0f}"})
 
 
-@pytest.mark.benchmark(group="texture conversion", max_time=0.2, min_rounds=2)
+@pytest.mark.benchmark(group="texture conversion", timer=time.process_time, max_time=0.2, min_rounds=2)
 @pytest.mark.parametrize("format", ["RGB_565", "P_8", "YIQ_422"])
 def test_texture_conversion(best_seconds, report, format):
     image = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)

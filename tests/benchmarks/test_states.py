@@ -120,6 +120,7 @@ def test_state(recording, frame_seconds, report, base_costs, base, state):
     card.grDepthBufferMode(gr.GR_DEPTHBUFFER_ZBUFFER)
     card.grDepthMask(True)
     card.grFogTable(np.minimum(np.arange(64) * 8, 255))
+    card.write(np.full((480, 640), 0xFFFF), buffer="aux")  # For the state in which a clear leaves depth alone.
     STATES[base][state](card)
     card.clear()
     for layer in range(LAYERS):  # From back to front, so that every pixel passes the usual depth test.

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from card.drawing import BLUE, RED, WHITE, fill, noise, rgb565
+from PIL import Image
 
 from glide import glide2 as gr
 
@@ -28,6 +29,12 @@ def test_rgb_is_written_as_the_card_reduces_it(card, channels):
     card.grLfbWriteColorFormat(gr.GR_COLORFORMAT_BGRA)
     card.write(picture, 1, 2)
     assert np.array_equal(card.back[2:7, 1:8], rgb565(picture))
+
+
+@pytest.mark.parametrize("form", [np.asarray, Image.fromarray, lambda greys: Image.fromarray(greys).quantize()])
+def test_a_grey_or_indexed_picture_is_not_taken_for_words(card, form):
+    card.write(form(np.array([[255, 0, 255]], np.uint8)))
+    assert card.back[0, :3].tolist() == [WHITE, 0, WHITE]
 
 
 @pytest.mark.parametrize(("x", "y", "count"), [(-3, -2, 2), (510, 253, 6), (600, 0, 0), (0, -9, 0)])

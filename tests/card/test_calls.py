@@ -84,6 +84,11 @@ def test_vertices_may_be_structures_records_or_numbers(card2, vertices):
     card2.grDrawPolygon(3, [0, 1, 2], vertices)
     card2.grDrawTriangle(vertices[0], vertices[2], vertices[3])
     assert (card2.back[:8, :8] == RED).all()
+    card2.clear()
+    card2.draw(vertices, [0, 1, 2])
+    card2.draw([vertices[0], vertices[2], vertices[3]])
+    card2.draw([])
+    assert (card2.back[:8, :8] == RED).all()
 
 
 def test_a_vertex_has_the_layout_and_only_the_members_of_c():

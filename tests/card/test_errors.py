@@ -59,6 +59,7 @@ MISTAKES = {
     "vertices: rgb has shape": lambda card: glide.vertices([(0, 0)], rgb=(1, 2)),
     "vertices: w must be above 0": lambda card: glide.vertices([(0, 0)], w=0),
     "Card: width and height must be one of .*640x480": lambda card: glide.Card(320, 200),
+    "record: path": lambda card: card.record(5),
     "Card: threads": lambda card: glide.Card(threads=0),
     "Card: gamma": lambda card: glide.Card(gamma=-1),
 }

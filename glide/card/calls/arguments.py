@@ -83,7 +83,7 @@ def converter(api: int, call: str, param: Param) -> Converter:
         case Kind.VERTEX:
             return partial(_vertex, where)
         case Kind.VERTICES:
-            return partial(_vertices, where)
+            return lambda values: as_vertex_rows(values, where).tobytes()
         case Kind.TEX_INFO | Kind.TEXTURE:
             return _tex_info_converter(api, where, with_data=param.kind is Kind.TEXTURE)
         case Kind.POINTERS:
@@ -147,12 +147,6 @@ def _vertex(where: str, value: Any) -> bytes:
     if rows.ndim != 1:
         raise UsageError(f"{where} must be one vertex, not {describe(value)}")
     return rows.tobytes()
-
-
-def _vertices(where: str, values: Any) -> bytes:
-    if isinstance(values, list | tuple | ctypes.Array):
-        return b"".join(_vertex(f"{where}[{n}]", value) for n, value in enumerate(values))
-    return as_vertex_rows(values, where).tobytes()
 
 
 def _pointers(where: str, values: Any) -> list[bytes]:

@@ -1,5 +1,6 @@
 """One loaded Glide library: the way from a Python call, through the command stream, to a driver and its chip."""
 
+import os
 import warnings
 import weakref
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, ClassVar, Self
 
 from glide.api import stream
 from glide.api.stream import Bytes, Reply
+from glide.card.arrays import describe
 from glide.card.calls.arguments import as_integer, encoder
 from glide.card.calls.locks import Locks
 from glide.driver import BadRecord, Driver, Event, Stop
@@ -96,6 +98,10 @@ class Library:
         """
         if self._closed:
             raise UsageError("record: the card is closed")
+        if not isinstance(path, str | os.PathLike):
+            raise UsageError(f"record: path must be a file's name, not {describe(path)}")
+        if not isinstance(title, str | None):
+            raise UsageError(f"record: title must be text, not {describe(title)}")
         self._flush_stores()
         with ExitStack() as recording:
             writer = recording.enter_context(TraceWriter(path, self.api, title=title, live=live))

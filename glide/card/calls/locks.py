@@ -66,16 +66,18 @@ class Locks:
         flipped = bool(self._mirrors) and self._lfb_mode()["flip_y"]
         for buffer, mirror in self._mirrors.items():
             mirror[:] = self._driver.chip.buffer(BUFFER_NAMES[buffer])[:: -1 if flipped else 1]
-        if self._target is None:
-            pass
-        elif not self._driver.write_lock:
-            self._target.flags.writeable = False  # A late store would be lost, so let it fail.
-            self._target = None
-        elif self._target.dtype == np.uint16:
-            self._before = self._target.copy()
-        else:
-            self._target[:] = self._before = _UNTOUCHED
+        if self._target is not None:
+            self._refresh_target(self._target)
         return bool(locks)
+
+    def _refresh_target(self, target: NDArray[Any]) -> None:
+        if not self._driver.write_lock:
+            target.flags.writeable = False  # A late store would be lost, so let it fail.
+            self._target = None
+        elif target.dtype == np.uint16:
+            self._before = target.copy()
+        else:
+            target[:] = self._before = _UNTOUCHED
 
     def _mirror(self, buffer: int) -> NDArray[np.uint16]:
         width, height = self._driver.chip.size

@@ -9,7 +9,8 @@ from glide.errors import UsageError
 PALETTE_SIZE = 256
 
 _REFINEMENTS = 4
-_CHUNK = 4096  # Colours searched at once, which keeps their table of distances in the cache.
+_SEED_COLORS = 4096
+_CHUNK = 512  # Colours searched at once, which keeps their table of distances in the cache.
 
 
 def as_palette(palette: ArrayLike, where: str) -> NDArray[np.uint8]:
@@ -36,12 +37,13 @@ def nearest_color(rgb: ArrayLike, palette: ArrayLike) -> NDArray[np.uint8]:
     pixels = _as_rgb(rgb, "nearest_color: rgb")
     entries = as_palette(palette, "nearest_color: palette").astype(np.float32)
     distinct, places = np.unique(palette_words(pixels), return_inverse=True)
-    colors = palette_colors(distinct).astype(np.float32)
+    colors = np.ones((len(distinct), 4), np.float32)
+    colors[:, :3] = palette_colors(distinct)
     indices = np.empty(len(colors), np.uint8)
     # |c - e|^2 less the constant |c|^2. Every term is a whole number below 2^24, so float32 is exact.
-    squares, doubled = (entries**2).sum(axis=1), 2 * entries.T
+    terms = np.vstack([-2 * entries.T, (entries**2).sum(axis=1)])
     for start in range(0, len(colors), _CHUNK):
-        indices[start : start + _CHUNK] = (squares - colors[start : start + _CHUNK] @ doubled).argmin(axis=1)
+        indices[start : start + _CHUNK] = (colors[start : start + _CHUNK] @ terms).argmin(axis=1)
     return indices[places].reshape(pixels.shape[:-1])
 
 
@@ -58,7 +60,9 @@ def fit_palette(rgb: ArrayLike, colors: int = PALETTE_SIZE) -> NDArray[np.uint8]
         return distinct
 
     # Pillow makes a start, and k-means moves each entry to the mean of the pixels that it stands for.
-    cut = Image.fromarray(pixels[None]).quantize(colors, Image.Quantize.MAXCOVERAGE)
+    cut = Image.fromarray(distinct[None, :: 1 + len(distinct) // _SEED_COLORS]).quantize(
+        colors, Image.Quantize.MAXCOVERAGE
+    )
     palette = np.array(cut.getpalette(), np.uint8).reshape(-1, 3)[:colors]
     for _ in range(_REFINEMENTS):
         owners = nearest_color(distinct, palette)
