@@ -97,8 +97,6 @@ class Follower:
         player.chip.start_tap()
         if isinstance(player, CallPlayer):
             self._ahead.extend(call for call in _split(player.batch) if call.number >= player.index)
-            player.on_batch = lambda batch: self._ahead.extend(_split(batch))
-            player.on_restore = self._restore
 
     def advance(self, until: int | None = None) -> Reached:
         """As `Player.advance`. Before a TraceError, the watchers see all that was sound."""
@@ -106,7 +104,7 @@ class Follower:
             self.frame = self.player.frame_number
             stop = self._next_stop()
             try:
-                reached = self.player.advance(stop if until is None else min(stop, until))
+                reached = self._play(stop if until is None else min(stop, until))
             finally:
                 self._catch_up()
             if reached is not Reached.INDEX or (until is not None and self.player.index >= until):
@@ -118,6 +116,16 @@ class Follower:
             return None
         played = self._calls[index - self._calls[0].number]
         return self.player.trace.call_at(played.batch, played.start, index)
+
+    def _play(self, until: int) -> Reached:
+        player = self.player
+        if not isinstance(player, CallPlayer):
+            return player.advance(until)
+        player.on_batch, player.on_restore = lambda batch: self._ahead.extend(_split(batch)), self._restore
+        try:
+            return player.advance(until)
+        finally:  # A reference cycle would keep both cards' memory long after their use.
+            player.on_batch = player.on_restore = None
 
     def _next_stop(self) -> int:
         if not isinstance(self.player, CallPlayer):

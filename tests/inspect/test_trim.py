@@ -1,0 +1,121 @@
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from glide import replay
+from glide.inspect import listing, trim
+
+CALLS = Path(__file__).parents[1] / "cases" / "calls"
+EXPECTED = json.loads((CALLS / "expected.json").read_text())
+# Those whose last frame leans on earlier ones, each in its own way. The rest run with --conformance.
+LEANING = [
+    "api-buffers",
+    "api-saved-state",
+    "api-statistics",
+    "api-texture-tables",
+    "glide3-continued",
+    "report-reopen",
+]
+
+
+def hashes(path):
+    """Replay raises an error if a logged result differs."""
+    return [frame.hashes for frame in replay(path, unfinished=True)]
+
+
+def pytest_generate_tests(metafunc):
+    if "case" not in metafunc.fixturenames:
+        return
+    cases = [(CALLS / f"{name}.jsonl.xz", EXPECTED[name]["frames"]) for name in LEANING]
+    for root in metafunc.config.getoption("conformance"):
+        for hashes_file in root.rglob("expected.json"):
+            for name, case in json.loads(hashes_file.read_text()).items():
+                if len(case["frames"]) > 1:
+                    cases += [(path, case["frames"]) for path in hashes_file.parent.glob(f"{name}.jsonl*")]
+    metafunc.parametrize("case", cases, ids=lambda case: case[0].name.partition(".")[0])
+
+
+def test_a_cases_last_frame_stands_alone(case, tmp_path):
+    path, frames = case
+    trim(path, tmp_path / "last.gtrace", range(len(frames) - 1, len(frames)))
+    assert hashes(tmp_path / "last.gtrace") == frames[-1:]
+
+
+@pytest.mark.parametrize(
+    ("frames", "extension"),
+    [(range(1), ".gtrace"), (range(1, 2), ".jsonl"), (range(2, 3), ".jsonl.xz"), (range(1, sys.maxsize), ".vood")],
+)
+def test_any_range_gives_the_same_frames_in_any_format(story, tmp_path, frames, extension):
+    expected = hashes(story)[frames.start : frames.stop]
+    assert trim(story, tmp_path / f"cut{extension}", frames) == len(expected)
+    assert hashes(tmp_path / f"cut{extension}") == expected
+
+
+@pytest.mark.parametrize("first", [0, 1, 2])
+def test_a_register_trace_is_trimmed_to_a_register_trace(logs, story, tmp_path, first):
+    trim(logs.converted(story, ".vood"), tmp_path / "cut.vood", range(first, 3))
+    assert hashes(tmp_path / "cut.vood") == hashes(story)[first:]
+
+
+def test_a_trimmed_trace_can_be_trimmed_again(story, tmp_path):
+    trim(story, tmp_path / "once.gtrace", range(1, 3))
+    trim(tmp_path / "once.gtrace", tmp_path / "twice.gtrace", range(1, 2))
+    assert hashes(tmp_path / "twice.gtrace") == hashes(story)[2:]
+
+
+def test_a_long_range_is_kept_whole(logs, tmp_path):
+    frames = [call for shade in range(30) for call in (logs.triangle(r=8 * shade, ooz=900 - shade), logs.swap)]
+    path = logs.write([*logs.story[:13], *frames])
+    trim(path, tmp_path / "cut.gtrace", range(3, 28))
+    assert hashes(tmp_path / "cut.gtrace") == hashes(path)[3:28]
+
+
+def test_textures_that_the_frames_never_sample_are_left_out(logs, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 2**16, 256 * 256, np.uint16)
+    download, _ = logs.texture(0x10000, noise)
+    download[4].update(smallLod=0, largeLod=0)
+    path = logs.write([*logs.story[:5], download, *logs.story[5:]])
+    trim(path, tmp_path / "cut.gtrace", range(1, 2))
+    assert hashes(tmp_path / "cut.gtrace") == hashes(path)[1:2]
+    assert (tmp_path / "cut.gtrace").stat().st_size < noise.nbytes / 10
+
+
+def test_pixels_that_only_a_read_sees_are_kept(logs, tmp_path):
+    read = ("grLfbReadRegion", 0, 20, 20, 2, 1, 4, None)
+    path = logs.write([*logs.story[:13], read, *logs.story[13:]])
+    trim(path, tmp_path / "cut.gtrace", range(1, 2))
+    whole, cut = ([line[7:] for line in listing(p) if "Read" in line] for p in (path, tmp_path / "cut.gtrace"))
+    assert "-> FXTRUE, <4 bytes" in whole[0]
+    assert cut == whole
+
+
+def test_the_command_says_what_it_wrote(cli, story, tmp_path):
+    result = cli("trim", story, "--frames", "1-2", "-o", tmp_path / "cut.gtrace")
+    assert result.stdout.startswith("Wrote 2 frames to ")
+    assert "A story (frames 1 to 2)" in cli("info", tmp_path / "cut.gtrace").stdout
+
+
+@pytest.mark.parametrize(
+    ("frames", "name", "message"),
+    [
+        ("3", "cut.gtrace", "last is frame 2"),
+        ("1-7", "cut.gtrace", "frame 7"),
+        ("3-", "cut.gtrace", "last is frame 2"),
+        ("2-1", "cut.gtrace", "ends before it starts"),
+        ("1", "cut.png", "must end in"),
+        ("1", "story.jsonl", "also an input"),
+    ],
+)
+def test_a_cut_that_cannot_be_made_leaves_no_file(cli, story, tmp_path, frames, name, message):
+    before = story.read_bytes()
+    result = cli("trim", story, "--frames", frames, "-o", tmp_path / name)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert (list(tmp_path.iterdir()), story.read_bytes()) == ([story], before)
+
+
+def test_a_register_trace_cannot_become_calls(cli, logs, story, tmp_path):
+    result = cli("trim", logs.converted(story, ".vood"), "--frames", "1", "-o", tmp_path / "cut.gtrace")
+    assert (result.exit_code, "holds no Glide calls" in result.stderr) == (2, True)
