@@ -6,6 +6,7 @@ watcher asks.
 
 from collections import deque
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,12 @@ _RECORDS_AT_ONCE = 4096
 def open_quietly(path: StrPath) -> CallPlayer | RegisterPlayer:
     """A player that lets logged results differ: that is for `replay` to report."""
     return open_player(path, on_mismatch=lambda message: None)
+
+
+def refuse_pipe(path: StrPath) -> None:
+    """For a tool that reads its trace twice."""
+    if Path(path).is_fifo():
+        raise UsageError(f"{path}: this trace has to be read twice, which a pipe does not allow. Save it to a file.")
 
 
 def no_such_frame(player: Player, frame: int) -> UsageError:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from glide.errors import TraceError, UsageError
 from glide.files import StrPath
-from glide.inspect.follow import Follower, Watcher, no_such_frame, open_quietly, seek_frame
+from glide.inspect.follow import Follower, Watcher, no_such_frame, open_quietly, refuse_pipe, seek_frame
 from glide.inspect.textures import sampled_tmus
 from glide.traces import LoggedCall, Reached
 from hw import AccessKind, Snapshot
@@ -106,6 +106,7 @@ def _words_at(contents: Snapshot, addresses: tuple[int, int]) -> tuple[int, int 
 
 
 def _find_target(path: StrPath, x: int, y: int, frame: int) -> _Target:
+    refuse_pipe(path)
     with open_quietly(path) as player:
         try:
             finished = seek_frame(player, frame) and player.advance() is Reached.FRAME

@@ -52,7 +52,7 @@ def _details(name: str, v: dict[str, Any]) -> str:
         case "stipple":
             return f"bit {v['bit']} of {v['pattern']:#010x} set"
         case "inputs":
-            return f"{_rgba(v['color'])}, Z {v['z16']:#06x}, W {v['wf']:#06x}"
+            return f"{_rgba(v['color'])}, z16 {v['z16']:#06x}, wf {v['wf']:#06x}"
         case "depth test":
             return _comparison(v["function"], f"{v['new']:#06x}", f"{v['old']:#06x}" if v["old"] >= 0 else "no buffer")
         case " inputs":
@@ -117,30 +117,25 @@ def describe_history(history: PixelHistory) -> str:
 
 
 def describe_parting(a: PixelHistory, b: PixelHistory) -> str | None:
-    """The first touch and stage at which two histories of a pixel differ, or None if they never do."""
-    if (a.color_before, a.aux_before) != (b.color_before, b.aux_before) and not _overwritten(a, b):
-        starts = (f"{side} starts as {_words(h.color_before, h.aux_before)}" for side, h in (("A", a), ("B", b)))
-        return "\n".join(["The values part before this frame.", *starts])
+    """The first touch and stage at which two histories of a pixel differ, or None if they go and end alike."""
+    starts = [_words(history.color_before, history.aux_before) for history in (a, b)]
+    earlier = [f"They already differ when the history starts:\nA: {starts[0]}\nB: {starts[1]}"] * (len(set(starts)) > 1)
     for ours, theirs in zip_longest(a.touches, b.touches):
         if ours and theirs and _outcome(ours) == _outcome(theirs):
             continue
         stages = zip_longest(*(touch.stages if touch else [] for touch in (ours, theirs)))
         same = next((count for count, (first, second) in enumerate(stages) if first != second), 0)
         names = dict.fromkeys(touch.stages[same].name for touch in (ours, theirs) if touch and touch.stages[same:])
-        where = f"at {' or '.join(names)}" if ours and theirs and names else "at a draw that only one of them makes"
+        where = " or ".join(names) or "a snapshot" if ours and theirs else "a draw that only one of them makes"
         sides = (_side(label, touch, history, same) for label, touch, history in (("A", ours, a), ("B", theirs, b)))
-        return "\n\n".join([f"The values part {where}.", *sides])
+        return "\n\n".join([f"The values part at {where}.", *sides, *earlier])
+    if earlier and (a.color, a.aux) != (b.color, b.aux):
+        return f"The values part in an earlier frame. {earlier[0]}"
     return None
 
 
-def _outcome(touch: Touch) -> tuple[object, ...]:
-    return (touch.stages,) if touch.stages else (touch.color, touch.aux)
-
-
-def _overwritten(*histories: PixelHistory) -> bool:
-    """Whether each history starts with a clear, or the like, of both of the pixel's words."""
-    firsts = [(history.touches[0] if history.touches else None, history.aux) for history in histories]
-    return all(t and t.kind != "triangle" and t.wrote_color and (t.wrote_aux or aux is None) for t, aux in firsts)
+def _outcome(touch: Touch) -> object:
+    return touch.stages or (touch.color, touch.aux)
 
 
 def _side(label: str, touch: Touch | None, history: PixelHistory, first_stage: int) -> str:

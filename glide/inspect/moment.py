@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from glide.errors import UsageError
 from glide.files import StrPath, atomic_write
-from glide.inspect.follow import Follower, Watcher, open_quietly, seek_frame
+from glide.inspect.follow import Follower, Watcher, open_quietly, refuse_pipe, seek_frame
 from glide.inspect.registers import describe_state
 from glide.inspect.textures import Texture, TextureWatcher, decode_texture
 from glide.traces import CallPlayer, LoggedCall, Reached
@@ -115,6 +115,7 @@ class _Overdraw(Watcher):
 
 
 def _frame_of(path: StrPath, index: int) -> tuple[int, LoggedCall | None]:
+    refuse_pipe(path)
     with open_quietly(path) as player:
         while (reached := player.advance(index)) is Reached.FRAME:
             pass

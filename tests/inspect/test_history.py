@@ -1,4 +1,5 @@
 import json
+import os
 import random
 
 import numpy as np
@@ -107,7 +108,9 @@ def test_the_model_ends_at_the_real_pixel_of_random_writes(tmp_path, suite, seed
 def test_a_draw_that_runs_off_a_rows_end_shows_in_the_next_row(logs):
     beyond = ("grDrawTriangle", *({"x": x, "y": y, "r": 255} for x, y in [(640, 4), (660, 4), (640, 24)]))
     unclipped = ("grSstConfigPipeline", 3, reg.FBZ_MODE.offset // 4, reg.FBZ_MODE.encode(write_color=1, draw_buffer=1))
-    history = pixel_history(logs.write([logs.story[0], ("grSstWinOpen", 0, 7, 0, 0, 0, 2, 1), unclipped, beyond, logs.swap]), 2, 6)
+    history = pixel_history(
+        logs.write([logs.story[0], ("grSstWinOpen", 0, 7, 0, 0, 0, 2, 1), unclipped, beyond, logs.swap]), 2, 6
+    )
     assert (history.last_write().drawn_at, history.color) == ((642, 5), 0xF800)
     assert "drawn at (642, 5)" in str(history)
 
@@ -144,3 +147,15 @@ def test_against_names_the_stage_where_two_traces_part(cli, logs, story, index, 
 def test_against_finds_a_call_log_and_its_register_trace_alike(cli, logs, story):
     result = cli("pixel", story, 20, 20, "--frame", 1, "--against", logs.converted(story, ".vood"))
     assert (result.exit_code, result.stdout) == (0, "Pixel (20, 20) of frame 1 has the same history in both.\n")
+
+
+def test_against_says_when_the_values_parted_in_an_earlier_frame(cli, logs, story):
+    changed = logs.write([*logs.story[:10], logs.triangle(b=255, ooz=1000), *logs.story[11:]], "changed.jsonl")
+    assert "part in an earlier frame" in cli("pixel", story, 20, 20, "--frame", 2, "--against", changed).stdout
+    assert "part at inputs" in cli("pixel", story, 20, 20, "--frame", 2, "--since", 0, "--against", changed).stdout
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UsageError, match="read twice"):
+        pixel_history(tmp_path / "pipe", 0, 0)
