@@ -27,6 +27,9 @@ def command(
     frames: Annotated[int | None, typer.Option(min=1, metavar="N", help="The length of an animation.")] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="One of the card's screen sizes.")] = None,
     tick: Annotated[int, typer.Option(min=0, max=1 << 31, metavar="T", help="The time, at 18.2 ticks a second.")] = 0,
+    debug_foliage: Annotated[
+        bool, typer.Option("--debug-foliage", help="Draw a baked scene's tree walls cyan and its trees magenta.")
+    ] = False,
     allow: Allow = None,
     threads: Threads = None,
 ) -> None:
@@ -49,6 +52,8 @@ def command(
     if turntable or frames or animation.is_animation(out):
         _animate(scene, turntable, frames)
     renderer = Renderer(scene, source)
+    if debug_foliage:
+        _mark_foliage(renderer, source)
     refuse_overwriting(out, *set(file.folders.found))
 
     with renderer.open_card(threads=threads) as card:
@@ -71,6 +76,16 @@ def _parse_size(text: str) -> tuple[int, int]:
     if not match:
         raise UsageError(f"--size must be a width and a height such as 800x600, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def _mark_foliage(renderer: "Renderer", source: Path) -> None:
+    from glide.scene import Baked
+    from glide.scene.baked.path import BakedPath
+
+    if not isinstance(renderer.path, BakedPath):
+        raise UsageError(f"{source}: --debug-foliage needs a scene with baked materials")
+    renderer.scene.baked = renderer.scene.baked or Baked()
+    renderer.scene.baked.debug_foliage = True
 
 
 def _animate(scene: "Scene", turntable: bool, frames: int | None) -> None:

@@ -1,5 +1,7 @@
 """The scene front end: terrain and models, lowered to Glide calls. See docs/scenes.md."""
 
+from glide.scene.baked.overlap import Overlap, overlap
+from glide.scene.baked.settings import Baked, Dome, Environment
 from glide.scene.description import (
     Animation,
     Camera,
@@ -27,8 +29,11 @@ from glide.scene.renderer import Renderer, load_scene, render
 
 __all__ = [
     "Animation",
+    "Baked",
     "Camera",
     "Detail",
+    "Dome",
+    "Environment",
     "Finish",
     "Flat",
     "Fog",
@@ -39,6 +44,7 @@ __all__ = [
     "Material",
     "Mesh",
     "Model",
+    "Overlap",
     "Overlay",
     "Picture",
     "Renderer",
@@ -52,5 +58,6 @@ __all__ = [
     "Waypoint",
     "load_mesh",
     "load_scene",
+    "overlap",
     "render",
 ]

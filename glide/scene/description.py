@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from glide import SCREEN_SIZES
+from glide.scene.baked.settings import Baked, Layers
 from glide.scene.values import (
     LARGEST,
     Byte,
@@ -148,7 +149,7 @@ class Textures(Settings):
     stride_128: Stride = 1
 
 
-class Finish(Settings):
+class Finish(Layers):
     """Changes to a material of the models' files. A key that is left out keeps what the file says."""
 
     texture: ImageSource | None = None
@@ -231,6 +232,7 @@ class Scene(Settings, kw_only=True):
     terrain: Terrain | None = None
     textures: Textures = field(default_factory=Textures)
     detail: Detail = field(default_factory=Detail)
+    baked: Baked | None = None
     materials: dict[str, Finish] = field(default_factory=dict)
     models: list[Model] = field(default_factory=list)
     flats: Annotated[list[Flat], Meta(max_length=100_000)] = field(default_factory=list)

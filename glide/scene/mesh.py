@@ -37,7 +37,7 @@ class Material:
     two_sided: bool = False
     brightness: int = 0
     normal_map: Map | None = None
-    occlusion: Map | None = None
+    lightmap: Map | None = None
     emissive: bool = False
     """Whether `color` and `texture` are light given off, and not light reflected."""
 

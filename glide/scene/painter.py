@@ -60,6 +60,7 @@ class Pass:
     chroma_key: int | None = None
     least_alpha: int | None = None
     fog: TableFog | None = None
+    dither: int = gr.GR_DITHER_4x4
 
     @cached_property
     def calls(self) -> dict[tuple[Any, ...], tuple[Any, ...]]:
@@ -71,6 +72,7 @@ class Pass:
             ("grAlphaBlendFunction",): (*self.blend, *OPAQUE),
             ("grDepthBufferFunction",): (self.depth_test,),
             ("grDepthMask",): (self.depth_write,),
+            ("grDitherMode",): (self.dither,),
             ("grHints", gr.GR_HINT_STWHINT): (self.stw_hint,),
             ("grChromakeyMode",): (gr.GR_CHROMAKEY_DISABLE if self.chroma_key is None else gr.GR_CHROMAKEY_ENABLE,),
             ("grAlphaTestFunction",): (gr.GR_CMP_ALWAYS if self.least_alpha is None else gr.GR_CMP_GEQUAL,),
@@ -111,7 +113,7 @@ class Painter:
         card.grRenderBuffer(gr.GR_BUFFER_BACKBUFFER)
         card.grClipWindow(0, 0, card.width, card.height)
         card.grCullMode(gr.GR_CULL_DISABLE)
-        card.grDitherMode(gr.GR_DITHER_4x4)
+        self._set(("grDitherMode",), (gr.GR_DITHER_4x4,))
         card.grDepthBufferMode(gr.GR_DEPTHBUFFER_WBUFFER)
         card.grDepthBiasLevel(0)
         card.grColorMask(True, False)

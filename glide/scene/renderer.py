@@ -8,6 +8,8 @@ from glide import Card, Frame
 from glide.errors import AssetError, UsageError
 from glide.files import StrPath
 from glide.scene.assets import AssetFile
+from glide.scene.baked.families import is_baked
+from glide.scene.baked.path import BakedPath
 from glide.scene.classic.path import ClassicPath
 from glide.scene.description import Animation, Camera, Scene
 from glide.scene.formats import MODEL_SUFFIXES
@@ -57,7 +59,7 @@ class Renderer:
         self._last_framed: tuple[str, Camera] | None = None
         with self._naming():
             self.world = World(scene)
-            self.path: Path = ClassicPath(self.world)
+            self.path: Path = BakedPath(self.world) if is_baked(self.world) else ClassicPath(self.world)
             self._hud = HudLayer(scene.hud, scene.size)
 
     def open_card(self, *, threads: int | None = None, record: StrPath | None = None) -> Card:

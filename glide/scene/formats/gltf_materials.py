@@ -1,14 +1,17 @@
 """What a glTF material says that a fixed-function card can use."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from glide.scene.arrays import Array
 from glide.scene.formats.gltf_document import Document
 from glide.scene.mesh import Map, Material
+from glide.scene.pictures import Picture
 
 _CLAMP_TO_EDGE = 33071
 _CLEAR_GLASS_ALPHA = 0.3
@@ -50,9 +53,29 @@ def read_material(document: Document, index: int | None) -> Material:
         two_sided=bool(material.doubleSided),
         brightness=255 if emissive else 0,
         normal_map=_map(document, material.normalTexture),
-        occlusion=_map(document, material.occlusionTexture),
+        lightmap=_lightmap(document, material),
         emissive=emissive,
     )
+
+
+def _lightmap(document: Document, material: Any) -> Map | None:
+    """glTF has no slot for one. Exporters use an extension, or the occlusion texture on a UV set of its own."""
+    if reference := (material.extensions or {}).get("MOZ_lightmap"):
+        return _map(document, {"texCoord": 1} | reference)
+    occlusion = _map(document, material.occlusionTexture)
+    if occlusion is None or not occlusion.uv_set:
+        return None
+    picture = occlusion.picture
+    roughness = _map(document, getattr(material.pbrMetallicRoughness, "metallicRoughnessTexture", None))
+    is_packed = roughness is not None and roughness.picture == picture
+
+    def light() -> Image.Image:
+        """Occlusion is in red. The other channels count only if they hold a picture, and not some other map."""
+        red, green, blue, _ = picture.image().convert("RGBA").split()
+        is_blank = all(len(set(channel.getextrema())) == 1 for channel in (green, blue))
+        return red if is_packed or is_blank else Image.merge("RGB", (red, green, blue))
+
+    return replace(occlusion, picture=Picture((picture.key, "light", is_packed), picture.name, light))
 
 
 def _map(document: Document, reference: Any) -> Map | None:
