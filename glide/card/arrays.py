@@ -24,7 +24,7 @@ def as_numbers(values: ArrayLike, where: str) -> NDArray[Any]:
 def as_integers(values: ArrayLike, kind: type[Integer], where: str) -> NDArray[Integer]:
     """Refuses fractions and values that `kind` cannot hold, where NumPy would cut them silently."""
     array = as_numbers(values, where)
-    if array.dtype == kind or not array.size:
+    if np.can_cast(array.dtype, kind) or not array.size:
         return array.astype(kind, copy=False)
     if array.dtype.kind == "f":
         raise UsageError(f"{where} must hold integers, not {array.dtype}")
@@ -47,7 +47,7 @@ def as_bytes(values: ArrayLike, where: str) -> NDArray[np.uint8]:
 
 
 def check_range(array: NDArray[Any], low: int, high: int, where: str) -> None:
-    if array.size and not low <= array.min() <= array.max() <= high:
+    if array.size and (array.min() < low or array.max() > high):
         raise UsageError(f"{where} must be from {low} to {high}, but runs from {array.min()} to {array.max()}")
 
 
