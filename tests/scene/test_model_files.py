@@ -128,7 +128,7 @@ def test_a_gltf_s_material_and_all_its_uv_sets_are_read(saved):
     read = surface.material
     assert (read.name, read.color, read.alpha_mode, read.two_sided) == ("leaf", (255, 188, 0), "mask", True)
     assert read.texture.clamp == (True, False)
-    layers = read.texture, read.occlusion, read.normal_map
+    layers = read.texture, read.lightmap, read.normal_map
     assert [surface.coordinates(layer)[0].tolist() for layer in layers] == [[4, 5], [2, 2], [3, 3]]
     assert surface.colors[0] == pytest.approx((0.7354, 1, 0), abs=1e-4)
 

@@ -45,10 +45,11 @@ class Lowering:
         self._cube_bias = math.log2(screen_height / 640)
         self._reliefs: dict[tuple[int, int], Step] = {}
 
+        has_holes = recipe.cutout and int(bakery.pixels(recipe.diffuse.picture)[..., 3].min()) < LEAST_ALPHA
         if recipe.is_glass:
             diffuse = bakery.glass(recipe.diffuse.picture, tint, recipe.material.alpha)
         else:
-            diffuse = bakery.diffuse(recipe.diffuse.picture, tint, recipe.cutout)
+            diffuse = bakery.diffuse(recipe.diffuse.picture, tint, has_holes)
         first, factors = [Lookup.of_map(diffuse, recipe.diffuse)], self._factors()
         if recipe.decal:
             first.append(Lookup.of_map(bakery.diffuse(recipe.decal.picture, (255, 255, 255), True), recipe.decal))
@@ -62,7 +63,7 @@ class Lowering:
             "mix": COVERED if recipe.decal else PRODUCT,
             "shades": (SHADES.column, SHADES.column + 1, SHADES.column + 2),
             "depth_test": gr.GR_CMP_LEQUAL,
-            "least_alpha": LEAST_ALPHA if recipe.cutout else None,
+            "least_alpha": LEAST_ALPHA if has_holes else None,
         }
         if recipe.is_glass:
             state |= _GLASS

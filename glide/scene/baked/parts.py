@@ -148,8 +148,7 @@ class Sighting:
             variants = (tangents @ (sun @ self.placement[:, :3]) < 0) @ (2, 1)
             for variant in np.flatnonzero(np.bincount(variants)):
                 lowering.relief(_SIGNS[variant]).draw(painter, self.vertices, self.triangles[variants == variant])
-        if not lowering.recipe.cutout:
-            lowering.caulk.draw(painter, self.vertices, self._uncut)
+        lowering.caulk.draw(painter, self.vertices, self._uncut)
 
     def draw_shine(self, painter: Painter, layer: int) -> None:
         shine = self.part.lowering.shines[layer]

@@ -91,7 +91,6 @@ class Bakery:
 
     @_made_once
     def diffuse(self, picture: Picture, tint: Tint, with_alpha: bool) -> Texture:
-        with_alpha = with_alpha and self.pixels(picture)[..., 3].min() < 255
         scale = np.array([*tint, 255]) / 255
         return _texture([(level * scale)[..., : 3 + with_alpha] for level in self._chain(picture)])
 
