@@ -134,14 +134,14 @@ def send_triangle(glide: pointer[Glide], t: pointer[Sorted]) -> void:
         a, b, c = load_lanes(t.a.values + first), load_lanes(t.b.values + first), load_lanes(t.c.values + first)
         find_gradients(address(packet), first, t, a, b, c)
     # Only the last four slots can take another's value, and mostly they all do.
-    if not glide.parameters.tmus_differ:
-        share_with_tmus(packet.start)
-        share_with_tmus(packet.step_x)
-        share_with_tmus(packet.step_y)
-    else:
+    if glide.parameters.tmus_differ:
         at = glide.parameters.sources + port.SLOT_W0
         d, e, f = gather_lanes(t.a.values, at), gather_lanes(t.b.values, at), gather_lanes(t.c.values, at)
         find_gradients(address(packet), port.SLOT_W0, t, d, e, f)
+    elif packet.slots >> port.SLOT_W0:
+        share_with_tmus(packet.start)
+        share_with_tmus(packet.step_x)
+        share_with_tmus(packet.step_y)
     submit(glide, address(packet), position(t.a), position(t.b), position(t.c), bits_of(t.area))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glide.api.constants import Aspect, Lod, TextureFormat
-from glide.errors import AssetError
+from glide.errors import AssetError, counted
 from glide.files import StrPath
 
 _MAX_HEADER_BYTES = 99
@@ -95,7 +95,7 @@ def _texel_bytes(texel_format: TextureFormat) -> int:
 def _read_numbers(file: BinaryIO, each: int, size: int) -> NDArray[np.unsignedinteger]:
     data = file.read(size)
     if len(data) < size:
-        raise ValueError(f"it ends at least {size - len(data)} bytes early")
+        raise ValueError(f"it ends at least {counted(size - len(data), 'byte')} early")
     return np.frombuffer(data, f">u{each}").astype(f"<u{each}")
 
 

@@ -1,0 +1,56 @@
+"""A Glide program that makes one call at a time."""
+
+import numpy as np
+
+from glide.api import stream
+from glide.api.constants import Resolution
+from glide.api.table import calls
+from glide.driver import Driver, Event
+from hw import Chip
+
+EVERY_EVENT = ~Event.NONE
+
+
+def vertex(x, y, **fields):
+    return np.array([{"x": x, "y": y, **fields}.get(name, 0) for name in stream.VERTEX_FIELDS], "<f4").tobytes()
+
+
+def floats(*values):
+    return np.array(values, "<f4").tobytes()
+
+
+def record(api, name, *args):
+    return stream.encode(calls(api)[name], args)
+
+
+class Program:
+    """`program.grCall(...)` runs that call, and gives the driver's `Stop`."""
+
+    def __init__(self, api=2, *, strict=False, opened=True):
+        self.chip = Chip(threads=1)
+        self.driver = Driver(api, self.chip, strict=strict)
+        if opened:
+            self.grGlideInit()
+            self.open()
+
+    def __getattr__(self, name):
+        return lambda *args: self.driver.run(record(self.driver.api, name, *args), stop_at=EVERY_EVENT)
+
+    def open(self, resolution=Resolution.RESOLUTION_512x256):
+        return self.grSstWinOpen(0, resolution, 0, 0, 0, 2, 1)
+
+    def register(self, register, tmu=None):
+        state = self.chip.state
+        return int((state["fbi"] if tmu is None else state["tmu"][tmu])[register.offset // 4])
+
+    def writes_of(self, name, *args):
+        """The call's stop, and the bus accesses that it made."""
+        self.chip.start_tap()
+        stop = getattr(self, name)(*args)
+        accesses = self.chip.drain_tap()
+        self.chip.stop_tap()
+        return stop, accesses
+
+
+def words(stop):
+    return np.frombuffer(stop.reply.out or b"", "<u4").tolist()
