@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.errors import UsageError
+from glide.errors import TraceError, UsageError
 from glide.files import StrPath, atomic_write
 from glide.inspect.follow import Follower, Watcher, open_quietly, refuse_pipe, seek_frame
 from glide.inspect.registers import describe_state
@@ -135,8 +135,11 @@ def moment(path: StrPath, index: int) -> Moment:
         seek_frame(player, frame)
         overdraw, textures = _Overdraw(), TextureWatcher()
         swapped = Follower(player, overdraw, textures).advance(index + 1) is Reached.FRAME
+        width, height = player.chip.size
+        if not (width and height):
+            raise TraceError(f"{player.trace.name}: at {index} the screen is {width}x{height}, so it has no picture")
         snapshot = player.chip.snapshot()
         picture = player.frame() if swapped else player.unfinished_frame()
         current = [textures.add(decode_texture(snapshot, tmu)) for tmu in range(snapshot.tmus)]
-        counts = overdraw.counts(*player.chip.size)
+        counts = overdraw.counts(width, height)
         return Moment(index, frame, call, snapshot, picture, counts, textures.textures, current)

@@ -6,6 +6,7 @@ from glide import replay
 from glide.inspect import listing, moment
 from glide.inspect.registers import describe_access
 from hw import AccessKind
+from hw import registers as reg
 
 
 def squeezed(lines):
@@ -119,3 +120,9 @@ def test_a_register_trace_has_moments_too(logs, story):
     path = logs.converted(story, ".vood")
     record = next(int(line.split()[0]) for line in listing(path) if "triangleCMD" in line)
     assert [moment(path, index).overdraw.max() for index in (record - 1, record)] == [0, 1]
+
+
+def test_a_screen_of_no_size_has_no_pictures(cli, logs, tmp_path):
+    no_width = ("grSstConfigPipeline", 3, reg.VIDEO_DIMENSIONS.offset // 4, reg.VIDEO_DIMENSIONS.encode(height=2))
+    result = cli("dump", logs.write([*logs.story[:2], no_width]), "--at", 2, "--out", tmp_path / "at")
+    assert (result.exit_code, "0x2" in result.stderr) == (2, True)
