@@ -18,6 +18,10 @@ DROPIN = runpy.run_path(str(NATIVE / "dropin/build.py"))
 
 # Floats are float32 operations, one rounding each, and integers wrap as the chip's do.
 COMPILE_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fwrapv", "-fno-strict-aliasing"]
+# GCC 12 can address a store from a null base, and then deletes the function that makes it as unreachable.
+COMPILE_FLAGS += ["-fno-delete-null-pointer-checks"]
+# The chip's kernels keep some work in scalar registers on purpose, and the compiler must not vectorise it back.
+KERNEL_FLAGS = ["-std=c++17", "-fno-tree-slp-vectorize"]
 
 DIRECTIVES = {
     "language_level": 3,
@@ -42,7 +46,7 @@ def generate_sources() -> None:
 
 def extension(name: str, source: Path, *flags: str) -> Extension:
     if "# distutils: language = c++" in source.read_text():
-        flags = ("-std=c++17", *flags)
+        flags = (*KERNEL_FLAGS, *flags)
     return Extension(
         name,
         [str(source)],

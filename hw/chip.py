@@ -39,7 +39,8 @@ class Chip:
         self.tmus = tmus
         self.threads = threads or default_threads()
         self._device = _fastest_device()(tmus, MEMORY_BYTES[tmus], self.threads)
-        self._dismiss_helpers = weakref.finalize(self, Helpers(self._device, self.threads - 1).dismiss)
+        self._helpers = Helpers(self._device, self.threads - 1)
+        weakref.finalize(self, self._helpers.dismiss)
 
     def __enter__(self) -> Self:
         return self
@@ -51,7 +52,7 @@ class Chip:
 
     def close(self) -> None:
         """End the worker threads. The chip still works afterwards, on the caller's thread alone."""
-        self._dismiss_helpers()
+        self._helpers.close()
 
     @property
     def port(self) -> object:

@@ -27,6 +27,11 @@ class Helpers:
             self._start()
 
     def dismiss(self) -> None:
+        """Tell them to end. The garbage collector calls this on any thread, so it neither locks nor waits."""
+        self._count = 0
+        self._device.set_stopping(True)
+
+    def close(self) -> None:
         with _lock:
             self._count = 0
             self._stop()
@@ -37,13 +42,12 @@ class Helpers:
             thread = threading.Thread(target=self._device.work, args=[number], name="softglide", daemon=True)
             thread.start()
             self._threads.append(thread)
+        self._device.set_stopping(not self._count)  # In case they were dismissed meanwhile.
 
     def _stop(self) -> None:
         self._device.set_stopping(True)
         while self._threads:
-            thread = self._threads.pop()
-            if thread is not threading.current_thread():  # The garbage collector can run on any thread.
-                thread.join()
+            self._threads.pop().join()
 
 
 _everyone: weakref.WeakSet[Helpers] = weakref.WeakSet()

@@ -16,6 +16,7 @@ from chip.triangles cimport draw_triangle
 from chip.words cimport word_at
 from port cimport Port, TrianglePacket
 from register_map cimport LFB_SPACE, TEXTURE_SPACE, WINDOW_BYTES
+from vector.lanes cimport apart
 
 
 cdef inline Py_ssize_t write_texture_words(Chip* chip, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
@@ -78,11 +79,11 @@ cdef inline uint32_t read(Port* port, uint32_t address) noexcept nogil:
     return word
 
 
-cdef inline void triangle(Port* port, const TrianglePacket* packet) noexcept nogil:
+cdef inline apart triangle(Port* port, const TrianglePacket* packet) noexcept nogil:
     if load_ordinary_packet(<Chip*>port, packet):
         draw_triangle(<Chip*>port)
     else:
-        write_packet(port, packet, write)
+        write_packet(port, packet, port.write)
 
 
 cdef inline void set_init_enable(Port* port, uint32_t value) noexcept nogil:
@@ -101,6 +102,7 @@ cdef inline void reset(Port* port) noexcept nogil:
     cdef Chip* chip = <Chip*>port
     forget_everything(chip)
     reset_registers(&chip.registers)
+    memset(chip.vertices, 0, sizeof(chip.vertices))
     memset(<void*>&chip.parameters, 0, sizeof(chip.parameters))
     memset(chip.frame_memory, 0, 2 * chip.frame_words)
     for tmu in range(chip.tmus):

@@ -74,7 +74,8 @@ cdef inline Operand part_of(Color color, int channels) noexcept nogil:
 
 cdef inline Operand factor_of(uint32_t word, const Inputs* inputs, int channels) noexcept nogil:
     cdef Color factors[8]
-    factors[0] = factors[6] = factors[7] = grey(ZERO_PLANE)
+    for code in range(8):
+        factors[code] = grey(ZERO_PLANE)
     factors[1], factors[2], factors[3] = inputs.local, grey(inputs.other.alpha), grey(inputs.local.alpha)
     factors[4], factors[5] = grey(inputs.factor4), inputs.factor5
     return part_of(factors[field(word, COMBINER_FACTOR)], channels)

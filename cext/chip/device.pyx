@@ -11,14 +11,14 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from chip cimport bus, tap
+from chip.bands cimport Painter
 from chip.layout cimport buffer_named, row_stride, words_from
-from chip.parameters cimport get_term, set_term
+from chip.parameters cimport coordinate, get_term, set_term
 from chip.parcel cimport Parcel
 from chip.register_file cimport reset_registers
 from chip.scheduler cimport RING_PARCELS, finish, prepare_scheduler, set_stopping, work
 from chip.state cimport Chip, SavedState, collect_counters
 from chip.texture_cache cimport POOL_WORDS
-from pixels.batch cimport Batch
 from port cimport SLOT_COUNT, SLOT_S1, Port
 from vector.lanes cimport cpu_has_avx2
 
@@ -26,6 +26,10 @@ from vector.lanes cimport cpu_has_avx2
 cdef enum:
     CACHE_LINE = 128
     MAX_BLOCKS = 8
+
+
+# Without the padding at the end.
+cdef Py_ssize_t SAVED_BYTES = <char*>(&(<SavedState*>NULL).registers + 1) - <char*>NULL
 
 
 def can_use_avx2():
@@ -49,7 +53,7 @@ cdef class Device:
             chip.texture_memory[tmu].size = memory_bytes
             chip.texture_cache[tmu].pool = <uint32_t*>self.allocate(POOL_WORDS * sizeof(uint32_t))
         ring = <Parcel*>self.allocate(RING_PARCELS * sizeof(Parcel))
-        prepare_scheduler(&chip.scheduler, ring, <Batch*>self.allocate(threads * sizeof(Batch)), threads)
+        prepare_scheduler(&chip.scheduler, ring, <Painter*>self.allocate(threads * sizeof(Painter)), threads)
         reset_registers(&chip.registers)
         bus.connect(&chip.port)
         self.chip, self.bus = chip, &chip.port
@@ -133,10 +137,12 @@ cdef class Device:
         self.finish()
         collect_counters(self.chip)
         saved.registers = self.chip.registers
+        for n in range(6):
+            saved.vertices[n] = coordinate(self.chip, n)[0]
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 saved.terms[term][slot] = get_term(&self.chip.parameters, slot, term)
-        return <bytearray>(<char*>&saved)[:sizeof(saved.terms) + sizeof(saved.registers)]
+        return <bytearray>(<char*>&saved)[:SAVED_BYTES]
 
     def size(self):
         return self.chip.registers.width, self.chip.registers.height
@@ -168,7 +174,7 @@ cdef class Device:
         cdef SavedState saved
         cdef Py_ssize_t size = 2 * chip.frame_words
         sizes = (state.shape[0], 2 * frame_memory.shape[0], texture_memory.shape[0], texture_memory.shape[1])
-        if sizes != (sizeof(saved.terms) + sizeof(saved.registers), size, chip.tmus, size):
+        if sizes != (SAVED_BYTES, size, chip.tmus, size):
             raise ValueError("the snapshot's parts do not have this card's sizes")
         memcpy(&saved, &state[0], state.shape[0])
         if max(saved.registers.front, saved.registers.back) > 2:
@@ -176,6 +182,8 @@ cdef class Device:
 
         bus.forget_everything(chip)
         chip.registers = saved.registers
+        for n in range(6):
+            coordinate(chip, n)[0] = saved.vertices[n]
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 set_term(&chip.parameters, slot, term, saved.terms[term][slot])

@@ -1,18 +1,18 @@
 # cython: infer_types=True
 # The fill command (chip reference, 8.1).
 
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
 
 from chip.layout cimport banded_range, color_buffer_named, target_in, words_from
-from chip.parcel cimport Parcel, add_command
+from chip.parcel cimport Command, Parcel, add_command
 from chip.scheduler cimport finish, parcel_with_room
-from chip.state cimport Chip, caller_counters, fbi
+from chip.state cimport Chip, caller_batch, fbi
 from fields cimport field
 from pixels.dither cimport Rgb, dithered_565, truncated_565
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Target
 cimport register_map as r
-from vector.lanes cimport load_quads, u16
+from vector.lanes cimport bytes_of, int4, split, u8
 
 
 cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
@@ -22,16 +22,11 @@ cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
 
 cdef inline void choose_fill_values(const Chip* chip, Fill* fill) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE), za = fbi(chip, r.ZA_COLOR)
-    cdef const uint16_t* thresholds
-    cdef Rgb color
-    for channel in range(3):
-        color.channels[channel] = u16(fbi(chip, r.COLOR1) >> (16 - 8 * channel) & 255)
+    cdef const uint32_t* thresholds = caller_batch(chip).thresholds[field(mode, r.FBZ_MODE_DITHER_2X2)]
+    cdef Rgb color = Rgb(u8(fbi(chip, r.COLOR1) >> 16), u8(fbi(chip, r.COLOR1) >> 8), u8(fbi(chip, r.COLOR1)))
     for y in range(4):
-        thresholds = chip.scheduler.batches[0].thresholds[field(mode, r.FBZ_MODE_DITHER_2X2)][4 * y + (fill.target.left & 3)]
-        if mode & r.FBZ_MODE_DITHER:
-            fill.colors[y] = dithered_565(color, load_quads(thresholds, thresholds))
-        else:
-            fill.colors[y] = truncated_565(color)
+        threshold = bytes_of(int4(thresholds[4 * (fill.target.left & 3) + y]))
+        fill.colors[y] = split(dithered_565(color, threshold) if mode & r.FBZ_MODE_DITHER else truncated_565(color)).first
     fill.aux_value = field(za, r.ZA_COLOR_ALPHA) if mode & r.FBZ_MODE_ALPHA_PLANES else field(za, r.ZA_COLOR_DEPTH)
 
 
@@ -44,7 +39,7 @@ cdef inline void fast_fill(Chip* chip) noexcept nogil:
     target[0] = target_in(chip, NULL, mode & r.FBZ_MODE_FLIP_Y, True)
     if mode & r.FBZ_MODE_WRITE_COLOR:
         target.color = color_buffer_named(chip, field(mode, r.FBZ_MODE_DRAW_BUFFER))
-        caller_counters(chip).pixels_out += clip_area(chip)
+        caller_batch(chip).counters.pixels_out += clip_area(chip)
     if not mode & r.FBZ_MODE_WRITE_AUX:
         target.aux = NULL
     if target.top >= target.bottom or target.left >= target.right:
@@ -58,5 +53,6 @@ cdef inline void fast_fill(Chip* chip) noexcept nogil:
         fill_rows(&fill, target.top, target.bottom)
         return
     parcel = parcel_with_room(&chip.scheduler)
-    (<Fill*>add_command(parcel, NULL, target, target.top, target.bottom, sizeof(Fill)))[0] = fill
-    parcel.cost += clip_area(chip) >> 3
+    # Filling a pixel takes a small part of the time that drawing one does.
+    header = Command(NULL, target.top, target.bottom, (target.right - target.left) >> 4)
+    (<Fill*>add_command(parcel, header, target, sizeof(Fill)))[0] = fill

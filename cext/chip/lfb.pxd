@@ -9,14 +9,15 @@ from chip.lfb_formats cimport (
     CARRIES_ALPHA, CARRIES_COLOR, CARRIES_DEPTH, contents_of, decode_pixels, has_two_pixels, low_half_contents
 )
 from chip.lowering cimport FRAME_BUFFER_WRITE, lower_pipeline, start_pipeline
-from chip.scheduler cimport CALLER, finish
-from chip.state cimport Chip, fbi
+from chip.scheduler cimport finish
+from chip.state cimport Chip, caller_batch, fbi
 from chip.words cimport half_at, swizzled, word_at
 from fields cimport field
-from pixels.batch cimport PIXELS, Batch
-from pixels.coverage cimport close_chunks, quad_at, write_quads
+from pixels.batch cimport PIXELS, Batch, close_chunks
+from pixels.coverage cimport Point, start_of_row, write_row
+from pixels.depth cimport bias_depth
 from pixels.pipeline cimport ALPHA, ITERATED, Z16, Operand, Pipeline, Target
-from pixels.stages cimport flush, run_depth_stages
+from pixels.stages cimport flush, test_depth_plane
 from pixels.stipple cimport reject_stippled
 cimport register_map as r
 
@@ -58,20 +59,23 @@ cdef inline void draw_pixels(
     Chip* chip, Target target, int carried, const uint32_t* pixels, int32_t left, int32_t right, int32_t y
 ) noexcept nogil:
     """At most a batch of pixels that all exist."""
-    cdef Batch* batch = &chip.scheduler.batches[CALLER]
+    cdef Batch* batch = caller_batch(chip)
     cdef Py_ssize_t quads = (right - left + 3) >> 2
     if left >= right:
         return
     batch.pipeline = writing_pipeline(chip, target, carried)
-    batch.counters.depth_fail += right - left
-    write_quads(batch, 0, quads, quad_at(&target, left, y, 0, 0), 0, right - left)
+    batch.counters.pixels_out += right - left
+    write_row(batch, 0, quads, &target, Point(0, 0), left, y, right)
     close_chunks(batch, quads)
     decode_pixels(chip, batch, pixels)
     if batch.pipeline.stippling:
         batch.rotating_stipple = fbi(chip, r.STIPPLE)
         reject_stippled(batch, 0, 0)
         chip.registers.fbi[r.STIPPLE >> 2] = batch.rotating_stipple
-    run_depth_stages(batch)
+    if batch.pipeline.depth_bias:
+        bias_depth(batch)
+    if batch.pipeline.tests_depth:
+        test_depth_plane(batch)
     flush(batch)
 
 
@@ -92,7 +96,7 @@ cdef inline void write_pixels(
         target.aux = NULL
         draw_pixels(chip, target, carried, pixels + (aux_end - x), aux_end, right, y)
     if not fbi(chip, r.LFB_MODE) & r.LFB_MODE_PIPELINE:
-        chip.scheduler.batches[CALLER].counters.pixels_out += count - (right - left)
+        caller_batch(chip).counters.pixels_out += count - (right - left)
 
 
 cdef inline uint32_t swizzled_for_writing(uint32_t mode, uint32_t word) noexcept nogil:
@@ -151,7 +155,7 @@ cdef inline Py_ssize_t read_lfb_words(Chip* chip, uint32_t address, void* words,
     memset(<uint8_t*>words + 4 * existing, 0xFF, 4 * (count - existing))
     if existing:
         finish(&chip.scheduler)
-        memcpy(words, buffer + quad_at(&target, x, y, 0, 0).word, 4 * existing)
+        memcpy(words, buffer + start_of_row(&target, y) + x, 4 * existing)
     if mode & (r.LFB_MODE_READ_REVERSE_BYTES | r.LFB_MODE_READ_SWAP_HALVES):
         for n in range(existing):
             word = swizzled(word_at(words, n), mode & r.LFB_MODE_READ_REVERSE_BYTES, mode & r.LFB_MODE_READ_SWAP_HALVES)

@@ -3,14 +3,14 @@
 #
 # Here a pixel is always a whole word. A 16-bit pixel fills both halves, so its colour is low and its depth high.
 
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from chip.state cimport Chip, fbi
 from fields cimport field
-from pixels.batch cimport Batch
+from pixels.batch cimport Batch, blocks_in, chunk_of, depth_plane
 from pixels.pipeline cimport ALPHA, ITERATED, W_FLOAT, Z16
 cimport register_map as r
-from vector.lanes cimport U16, high_halves, load_u32, low_halves, u16
+from vector.lanes cimport U16, high_halves, load_u32, low_halves, store_bytes, u8, u16
 
 
 cdef enum:
@@ -57,16 +57,17 @@ cdef inline int channel_in_place(int order, int place) noexcept nogil:
     return place if order in (r.CHANNEL_ORDER_ABGR, r.CHANNEL_ORDER_BGRA) else 2 - place
 
 
-cdef inline void fill_plane(Batch* batch, int plane, uint16_t value) noexcept nogil:
-    for i in range(batch.count):
-        batch.planes[plane][i] = u16(value)
+cdef inline void fill_plane(Batch* batch, int plane, uint8_t value) noexcept nogil:
+    for block in range(blocks_in(batch)):
+        batch.planes[plane][block] = u8(value)
 
 
-cdef inline void decode_field(Batch* batch, U16* plane, const uint32_t* pixels, int bit, int width) noexcept nogil:
+cdef inline void decode_field(Batch* batch, int plane, const uint32_t* pixels, int bit, int width) noexcept nogil:
     # Multiplying repeats the field's bits down from bit 15.
     cdef uint16_t repeater = 0xFF00 if width == 1 else 0x100 if width == 8 else (1 + (1 << width)) << (16 - 2 * width)
     for i in range(batch.count):
-        plane[i] = (low_halves(load_u32(pixels + 8 * i) >> bit) & (1 << width) - 1) * repeater >> 8
+        value: U16 = low_halves(load_u32(pixels + 8 * i) >> bit) & (1 << width) - 1
+        store_bytes(chunk_of(batch, plane, i), value * repeater >> 8)
 
 
 cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* pixels) noexcept nogil:
@@ -77,7 +78,7 @@ cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* p
     for place in range(4):
         channel = channel_in_place(order, place)
         if contents & (CARRIES_ALPHA if channel == ALPHA else CARRIES_COLOR):
-            decode_field(batch, batch.planes[ITERATED + channel], pixels, bit, field_width(lfb_format, channel))
+            decode_field(batch, ITERATED + channel, pixels, bit, field_width(lfb_format, channel))
         elif channel == ALPHA:
             fill_plane(batch, ITERATED + ALPHA, field(za, r.ZA_COLOR_ALPHA))
         else:
@@ -85,4 +86,4 @@ cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* p
         bit += field_width(lfb_format, channel)
     for i in range(batch.count):
         depth: U16 = high_halves(load_u32(pixels + 8 * i)) if contents & CARRIES_DEPTH else u16(field(za, r.ZA_COLOR_DEPTH))
-        batch.planes[Z16][i] = batch.planes[W_FLOAT][i] = depth
+        depth_plane(batch, Z16)[i] = depth_plane(batch, W_FLOAT)[i] = depth

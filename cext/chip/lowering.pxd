@@ -1,7 +1,7 @@
 # cython: infer_types=True
 # Turns the FBI's registers into a Pipeline (chip reference, sections 6 and 9.3), leaving out whatever cannot matter.
 
-from libc.stdint cimport int16_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from chip.combiners cimport (
@@ -14,18 +14,14 @@ from pixels.blend cimport uses_destination_alpha, uses_other_color
 from pixels.pipeline cimport (
     ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED, CONSTANT0, CONSTANT1, CONSTANT_FOG,
     FOG_DENSITY, FOGGED, FULL_PLANE, ITERATED, ITERATED_FOG, PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT,
-    TOP_BYTE, W8, W_FLOAT, WIDE_BLEND, Z16, Z_HIGH, ZA_ALPHA, ZERO_PLANE, BlendFactor, Comparison, Operand, Pipeline,
-    Step, Target, plane_bits, tmu_plane
+    OVERFLOWING_TABLE_FOG, W8, W_FLOAT, WIDE_BLEND, Z16, Z_HIGH, ZA_ALPHA, ZERO_PLANE, BlendFactor, Operand, Pipeline,
+    Step, Target, is_needed, plane_bits, tmu_plane
 )
 cimport register_map as r
 
 
 cdef enum Source:
     UNTEXTURED, TEXTURED, FRAME_BUFFER_WRITE
-
-
-cdef inline Comparison comparison_of(uint32_t code) noexcept nogil:
-    return Comparison(-(code & 1), -(code >> 1 & 1), -(code >> 2 & 1))
 
 
 cdef inline void unpack_rgb(uint32_t rgb, uint8_t* channels) noexcept nogil:
@@ -60,7 +56,6 @@ cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, Source s
     cdef uint8_t[4] local_alphas = [iterated.alpha, color0.alpha, Z_HIGH, W8]
     cdef Inputs inputs = Inputs(iterated, iterated, texture.alpha, Color(texture.rgb, ZERO_PLANE), ZERO_PLANE)
     cdef Step* step
-    add_step(pipeline, TOP_BYTE, Z_HIGH, 1).other = one_plane(Z16)
 
     if source == FRAME_BUFFER_WRITE:
         add_fill(pipeline, W8, 0)
@@ -104,7 +99,7 @@ cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcep
         pipeline.needs |= plane_bits(pipeline.other_alpha, 1)
     if alpha_mode & r.ALPHA_MODE_TEST and function != r.COMPARE_ALWAYS:
         pipeline.tests_alpha = True
-        pipeline.alpha_comparison = comparison_of(function)
+        pipeline.alpha_function = function
         pipeline.alpha_reference = field(alpha_mode, r.ALPHA_MODE_REFERENCE)
         pipeline.needs |= plane_bits(pipeline.tested_alpha, 1)
 
@@ -121,27 +116,41 @@ cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alia
     pipeline.tests_depth = function == r.COMPARE_NEVER or has_aux and function != r.COMPARE_ALWAYS
     pipeline.tests_constant_depth = pipeline.tests_depth and mode & r.FBZ_MODE_CONSTANT_DEPTH != 0
     pipeline.constant_depth = field(fbi(chip, r.ZA_COLOR), r.ZA_COLOR_DEPTH)
-    pipeline.depth_comparison = comparison_of(function)
+    pipeline.depth_function = function
     if pipeline.tests_depth and not has_aux:
         pipeline.target.aux = pipeline.target.color  # Any words will do for a test that never passes.
 
     pipeline.depth = pipeline.unbiased_depth = W_FLOAT if mode & r.FBZ_MODE_W_BUFFER else Z16
-    if writes_depth or pipeline.tests_depth and not pipeline.tests_constant_depth:
-        pipeline.needs |= plane_bits(pipeline.unbiased_depth, 1)
-        if mode & r.FBZ_MODE_DEPTH_BIAS and pipeline.constant_depth:
-            pipeline.depth, pipeline.depth_bias = BIASED_DEPTH, <int16_t>pipeline.constant_depth
+    if mode & r.FBZ_MODE_DEPTH_BIAS and pipeline.constant_depth:
+        pipeline.depth, pipeline.depth_bias = BIASED_DEPTH, <int16_t>pipeline.constant_depth
 
     pipeline.writes_depth_early = writes_depth and not (rejects_later or pipeline.tests_constant_depth or may_alias)
     pipeline.writes_aux_late = writes_aux and not pipeline.writes_depth_early
     pipeline.aux_source = pipeline.depth if writes_depth else pipeline.alpha
     pipeline.flush_each_triangle = pipeline.tests_depth and pipeline.writes_aux_late
+    pipeline.is_opaque = pipeline.writes_color and not (rejects_later or pipeline.writes_aux_late or pipeline.stippling)
+    if pipeline.writes_depth_early or pipeline.tests_depth and not pipeline.tests_constant_depth:
+        pipeline.depth_needs = plane_bits(pipeline.depth, 1) | plane_bits(pipeline.unbiased_depth, 1)
+        pipeline.tests_z_directly = pipeline.depth == Z16
+
+
+cdef inline void lower_fog_table(const Chip* chip, Pipeline* pipeline) noexcept nogil:
+    cdef const uint8_t* table = <const uint8_t*>&chip.registers.fbi[r.FOG_TABLE >> 2]
+    cdef uint16_t densest = 0
+    for entry in range(64):
+        pipeline.fog_slopes[entry] = table[2 * entry]
+    for entry in range(64):
+        pipeline.fog_levels[entry] = table[2 * entry + 1]
+    for entry in range(64):
+        densest = max(densest, <uint16_t>(table[2 * entry + 1] + (table[2 * entry] * 255 >> 10)))
+    pipeline.fogging = TABLE_FOG if densest <= 255 else OVERFLOWING_TABLE_FOG
+    pipeline.needs |= plane_bits(W_FLOAT, 1)
 
 
 cdef inline void lower_fog(const Chip* chip, Pipeline* pipeline, Source source) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FOG_MODE)
     cdef uint8_t iterated_alpha = ZA_ALPHA if source == FRAME_BUFFER_WRITE else ITERATED + ALPHA
     cdef uint8_t[4] densities = [FOG_DENSITY, iterated_alpha, Z_HIGH, W8]
-    cdef const uint8_t* table = <const uint8_t*>&chip.registers.fbi[r.FOG_TABLE >> 2]
     if not mode & r.FOG_MODE_ENABLE:
         return
     pipeline.fog_input = one_plane(ZERO_PLANE) if mode & r.FOG_MODE_ZERO_COLOR else pipeline.unfogged
@@ -153,24 +162,25 @@ cdef inline void lower_fog(const Chip* chip, Pipeline* pipeline, Source source) 
         pipeline.fogging = CONSTANT_FOG
         return
     pipeline.fog_density = densities[field(mode, r.FOG_MODE_SOURCE)]
-    pipeline.fogging = TABLE_FOG if pipeline.fog_density == FOG_DENSITY else ITERATED_FOG
-    pipeline.needs |= plane_bits(W_FLOAT if pipeline.fogging == TABLE_FOG else pipeline.fog_density, 1)
-    for entry in range(64):
-        pipeline.fog_slopes[entry], pipeline.fog_levels[entry] = table[2 * entry], table[2 * entry + 1]
+    if pipeline.fog_density == FOG_DENSITY:
+        lower_fog_table(chip, pipeline)
+    else:
+        pipeline.fogging = ITERATED_FOG
+        pipeline.needs |= plane_bits(pipeline.fog_density, 1)
 
 
 cdef inline BlendFactor blend_factor(const Pipeline* pipeline, int code, Operand color, Operand last) noexcept nogil:
     """`color` and `last` are the planes for the colour codes and for code 15. A destination alpha is taken as 255."""
     cdef uint8_t flip = 255 if r.BLEND_ONE_MINUS_SOURCE_ALPHA <= code <= r.BLEND_ONE_MINUS_DESTINATION_ALPHA else 0
     if code == r.BLEND_SOURCE_ALPHA or code == r.BLEND_ONE_MINUS_SOURCE_ALPHA:
-        return BlendFactor(one_plane(pipeline.alpha), flip, code)
+        return BlendFactor(one_plane(pipeline.alpha), flip, 0, code)
     if uses_other_color(code):
-        return BlendFactor(color, flip, code)
+        return BlendFactor(color, flip, 0, code)
     if code == r.BLEND_SATURATE_OR_UNFOGGED:
-        return BlendFactor(last, flip, code)
+        return BlendFactor(last, flip, 0, code)
     # A factor of 1 in 256 gives the same product as one of 0.
     cdef bint is_one = code == r.BLEND_ONE or uses_destination_alpha(code)
-    return BlendFactor(one_plane(FULL_PLANE if is_one else ZERO_PLANE), flip, code)
+    return BlendFactor(one_plane(FULL_PLANE if is_one else ZERO_PLANE), flip, 0, code)
 
 
 cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogil:
@@ -183,6 +193,7 @@ cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogi
     if not alpha_mode & r.ALPHA_MODE_BLEND:
         return
     pipeline.source_factor = blend_factor(pipeline, source, one_plane(ZERO_PLANE), one_plane(pipeline.alpha))
+    pipeline.source_factor.destination_bits = 255 * uses_other_color(source)
     pipeline.destination_factor = blend_factor(pipeline, destination, pipeline.color, pipeline.unfogged)
     pipeline.subtracts_dither = pipeline.dithers and mode & r.FBZ_MODE_DITHER_SUBTRACT != 0
     pipeline.keeps_source_alpha = field(alpha_mode, r.ALPHA_MODE_SOURCE_ALPHA) == r.BLEND_ONE
@@ -222,3 +233,8 @@ cdef inline void lower_pipeline(
     if pipeline.writes_aux_late:
         pipeline.needs |= plane_bits(pipeline.aux_source, 1)
     prune_steps(pipeline)
+    if is_needed(pipeline, Z_HIGH):
+        pipeline.needs |= plane_bits(Z16, 1)
+    if is_needed(pipeline, BIASED_DEPTH):
+        pipeline.needs |= plane_bits(pipeline.unbiased_depth, 1)
+    pipeline.is_opaque &= not pipeline.blending

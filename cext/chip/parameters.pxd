@@ -1,14 +1,14 @@
 # cython: infer_types=True
 # The triangle registers: loading them (chip reference, 5.1) and sub-pixel correction (5.2).
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 
 from chip.state cimport Chip
 from chip.words cimport word_at
 from pixels.triangle cimport START, STEP_X, STEP_Y, Parameters, Wide
-from port cimport SLOT_A, SLOT_COUNT, SLOT_W, SLOT_Z, TrianglePacket
+from port cimport SLOT_A, SLOT_B, SLOT_COUNT, SLOT_G, SLOT_R, SLOT_W, SLOT_Z, TrianglePacket
 from vector.lanes cimport (
-    Float4, Int4, any_lane, float_bits, four_floats, four_ints, int4, load_float4, select, store, truncated
+    Float4, Int4, any_lane, float_bits, four_floats, four_ints, int4, load_float_pairs, low_halves, maximum, select, store, truncated
 )
 
 
@@ -64,49 +64,57 @@ cdef inline void load_term(Parameters* parameters, int slot, int term, uint32_t 
         set_term(parameters, slot, term, <int64_t><int32_t>value * (1 if slot < SLOT_W else 4 if is_w else 1 << 14))
 
 
+cdef inline int16_t* coordinate(Chip* chip, int index) noexcept nogil:
+    """Ax, Ay, Bx, By, Cx or Cy."""
+    return <int16_t*>chip.vertices + index
+
+
 cdef inline void load_vertex(Chip* chip, int index, uint32_t value, bint is_float) noexcept nogil:
-    if is_float:
-        value = fixed_from_float(value, 4, 32)
-    chip.registers.vertices[index] = <int32_t>(value << 16) >> 16
+    coordinate(chip, index)[0] = fixed_from_float(value, 4, 32) if is_float else value
 
 
-cdef inline Int4 reaches(Float4 values, int32_t limit_bits) noexcept nogil:
-    return (float_bits(values) & 0x7FFFFFFF) > limit_bits - 1
+cdef inline Int4 magnitudes(Float4 values) noexcept nogil:
+    """As integers that are in the same order, with NaN above all."""
+    return float_bits(values) & 0x7FFFFFFF
+
+
+cdef inline Float4 rgba_of(const float* slots) noexcept nogil:
+    return four_floats(slots[SLOT_R], slots[SLOT_G], slots[SLOT_B], slots[SLOT_A])
 
 
 cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) noexcept nogil:
     """Load a packet's registers, four at a time. False if a value is too large for that: load them all again."""
     cdef Parameters* parameters = &chip.parameters
     cdef const float* terms[3]
-    cdef uint32_t slots = packet.slots & chip.present_slots, largest = 0
+    cdef uint32_t slots = packet.slots & chip.present_slots, largest_wide = 0
     terms[START] = &packet.start[0]
     terms[STEP_X] = &packet.step_x[0]
     terms[STEP_Y] = &packet.step_y[0]
 
-    too_large: Int4 = int4(0)
-    for first in range(0, 4, 2):
-        coordinates = load_float4(packet.vertices + first)
-        too_large |= reaches(coordinates, TWO_TO_THE_27)
-        store(chip.registers.vertices + first, truncated(coordinates * 16.0) << 16 >> 16)
+    ab, c = load_float_pairs(packet.vertices, packet.vertices + 2), load_float_pairs(packet.vertices + 4, packet.vertices + 4)
+    store(chip.vertices, low_halves(truncated(ab * 16.0), truncated(c * 16.0)))
+    too_large: Int4 = maximum(magnitudes(ab), magnitudes(c)) > TWO_TO_THE_27 - 1
 
-    is_sent: Int4 = (int4(slots) & four_ints(1, 2, 4, 1 << SLOT_A)) > 0
+    is_sent: Int4 = (int4(slots) & four_ints(1 << SLOT_R, 1 << SLOT_G, 1 << SLOT_B, 1 << SLOT_A)) > 0
+    largest: Int4 = int4(0)
     for term in range(3):
-        rgba = four_floats(terms[term][0], terms[term][1], terms[term][2], terms[term][SLOT_A])
-        too_large |= reaches(rgba, TWO_TO_THE_19) & is_sent
+        rgba: Float4 = rgba_of(terms[term])
+        largest = maximum(largest, magnitudes(rgba))
         parameters.rgba[term] = select(is_sent, truncated(rgba * 4096.0) << 8 >> 8, parameters.rgba[term])
+    largest &= is_sent
 
     if slots >> SLOT_Z & 1:
-        z = four_floats(packet.start[SLOT_Z], packet.step_x[SLOT_Z], packet.step_y[SLOT_Z], 0)
-        too_large |= reaches(z, TWO_TO_THE_19)
+        z = four_floats(packet.start[SLOT_Z], packet.step_x[SLOT_Z], packet.step_y[SLOT_Z], packet.start[SLOT_Z])
+        largest = maximum(largest, magnitudes(z))
         store(parameters.z, truncated(z * 4096.0))
 
     if slots & WIDE_SLOTS:
         for slot in range(SLOT_W, SLOT_COUNT):
             if slots >> slot & 1:
                 for term in range(3):
-                    largest = max(largest, word_at(terms[term], slot) & 0x7FFFFFFF)
+                    largest_wide = max(largest_wide, word_at(terms[term], slot) & 0x7FFFFFFF)
                     wide_slot(parameters, slot).terms[term] = <int64_t>(terms[term][slot] * <float>4294967296.0)
-    return not any_lane(too_large) and largest < TWO_TO_THE_31
+    return not any_lane(too_large | (largest > TWO_TO_THE_19 - 1)) and largest_wide < TWO_TO_THE_31
 
 
 cdef inline void correct_wide(Wide* parameter, int64_t cx, int64_t cy) noexcept nogil:
@@ -115,7 +123,7 @@ cdef inline void correct_wide(Wide* parameter, int64_t cx, int64_t cy) noexcept 
 
 cdef inline void correct_to_pixel_centre(Chip* chip, bint is_textured) noexcept nogil:
     cdef Parameters* p = &chip.parameters
-    cdef int32_t cx = 8 - (chip.registers.vertices[0] & 15), cy = 8 - (chip.registers.vertices[1] & 15)
+    cdef int32_t cx = 8 - (chip.vertices[0].x & 15), cy = 8 - (chip.vertices[0].y & 15)
     p.rgba[START] = (p.rgba[START] + ((p.rgba[STEP_X] * cx + p.rgba[STEP_Y] * cy) >> 4)) << 8 >> 8
     p.z[START] += (<int64_t>cx * <int32_t>p.z[STEP_X] >> 4) + (<int64_t>cy * <int32_t>p.z[STEP_Y] >> 4)
     correct_wide(&p.w, cx, cy)

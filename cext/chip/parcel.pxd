@@ -1,34 +1,39 @@
 # cython: infer_types=True
 # A run of drawing commands, sorted into the bands of rows that each one touches.
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
 from libcpp.atomic cimport atomic
 
-from pixels.batch cimport Batch
-from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Pipeline, Target
-from pixels.raster cimport draw_rows, use_pipeline
-from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
 
 
 cdef enum:
     BAND_SHIFT = 4
+    BAND_ROWS = 1 << BAND_SHIFT
     BANDS = 64
     BANDED_ROWS = BANDS << BAND_SHIFT
 
-    # Small enough to be drawn while it is still in the cache.
-    PARCEL_COMMANDS = 1024
-    PARCEL_BYTES = 256 << 10
+    # A parcel of small triangles is closed early, so that they are drawn while still in the cache, and other threads can
+    # start on them. One of large triangles grows, so that more of them can hide one another (pixels/visibility.pxd).
+    SMALL_TRIANGLE_COMMANDS = 1024
+    LARGE_TRIANGLE_PIXELS = 256
+    PARCEL_COMMANDS = 4096
+    PARCEL_BYTES = 1 << 20
     ALIGNMENT = 16
+    PALETTE_BYTES = 4 * 256
+
+    # What a command costs apart from its pixels, in pixels.
+    COMMAND_COST = 32
 
 
 # A Triangle follows it in the parcel, or a Fill if there is no pipeline.
 cdef struct Command:
     const Pipeline* pipeline
-    int32_t top
-    int32_t bottom
+    int16_t top
+    int16_t bottom
+    int32_t mean_width  # Roughly, for judging costs.
 
 
 cdef struct Parcel:
@@ -50,9 +55,15 @@ cdef inline void empty_parcel(Parcel* parcel) noexcept nogil:
     parcel.used_bytes = parcel.command_count = parcel.touched_bands = parcel.cost = 0
 
 
+cdef inline bint has_large_triangles(const Parcel* parcel) noexcept nogil:
+    return parcel.cost >= LARGE_TRIANGLE_PIXELS * <uint64_t>parcel.command_count
+
+
 cdef inline bint is_full(const Parcel* parcel) noexcept nogil:
     """One that is not has room for any command and its pipeline."""
-    cdef Py_ssize_t largest = sizeof(Pipeline) + sizeof(Command) + sizeof(Triangle) + ALIGNMENT
+    cdef Py_ssize_t largest = sizeof(Pipeline) + 2 * PALETTE_BYTES + sizeof(Command) + sizeof(Triangle) + ALIGNMENT
+    if parcel.command_count >= SMALL_TRIANGLE_COMMANDS and not has_large_triangles(parcel):
+        return True
     return parcel.command_count == PARCEL_COMMANDS or parcel.used_bytes > PARCEL_BYTES - largest
 
 
@@ -63,15 +74,15 @@ cdef inline void* reserve(Parcel* parcel, Py_ssize_t size) noexcept nogil:
 
 
 cdef inline void* add_command(
-    Parcel* parcel, const Pipeline* pipeline, const Target* target, int32_t top, int32_t bottom, Py_ssize_t size
+    Parcel* parcel, Command header, const Target* target, Py_ssize_t size
 ) noexcept nogil:
-    """Queue a command for top ≤ y < bottom. Returns the space for its Triangle or Fill."""
-    cdef int32_t first_row = target.y_origin + target.y_direction * top
-    cdef int32_t last_row = target.y_origin + target.y_direction * (bottom - 1)
+    """Queue a command. Returns the space for its Triangle or Fill."""
+    cdef int32_t first_row = target.y_origin + target.y_direction * header.top
+    cdef int32_t last_row = target.y_origin + target.y_direction * (header.bottom - 1)
     cdef int first_band = min(first_row, last_row) >> BAND_SHIFT, last_band = max(first_row, last_row) >> BAND_SHIFT
     cdef uint16_t offset = <size_t>parcel.used_bytes // ALIGNMENT
     cdef Command* command = <Command*>reserve(parcel, sizeof(Command) + size)
-    command[0] = Command(pipeline, top, bottom)
+    command[0] = header
 
     # The first two bands take no branch: whether a small triangle crosses an edge is hard to predict.
     parcel.commands[first_band][parcel.counts[first_band]] = offset
@@ -83,30 +94,9 @@ cdef inline void* add_command(
         parcel.counts[band] += 1
     parcel.touched_bands |= (<uint64_t>2 << last_band) - (<uint64_t>1 << first_band)
     parcel.command_count += 1
+    parcel.cost += COMMAND_COST + (header.bottom - header.top) * header.mean_width
     return command + 1
 
 
-cdef inline int32_t top_of_band(const Target* target, int band) noexcept nogil:
-    """The smallest y in a band."""
-    if target.y_direction > 0:
-        return band << BAND_SHIFT
-    return target.y_origin + 1 - ((band + 1) << BAND_SHIFT)
-
-
-cdef inline void draw_band(Batch* batch, const Parcel* parcel, int band) noexcept nogil:
-    cdef const Command* command
-    cdef const Fill* fill
-    cdef int32_t top
-    for n in range(parcel.counts[band]):
-        command = <const Command*>(parcel.data + parcel.commands[band][n] * ALIGNMENT)
-        use_pipeline(batch, command.pipeline)
-        if command.pipeline == NULL:
-            fill = <const Fill*>(command + 1)
-            top = top_of_band(&fill.target, band)
-            fill_rows(fill, max(command.top, top), min(command.bottom, top + (1 << BAND_SHIFT)))
-        else:
-            top = top_of_band(&command.pipeline.target, band)
-            draw_rows(
-                batch, <const Triangle*>(command + 1), max(command.top, top), min(command.bottom, top + (1 << BAND_SHIFT))
-            )
-    flush(batch)
+cdef inline const Command* command_in(const Parcel* parcel, int band, int n) noexcept nogil:
+    return <const Command*>(parcel.data + parcel.commands[band][n] * ALIGNMENT)

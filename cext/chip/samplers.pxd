@@ -3,8 +3,9 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
+from chip.decoded_texture cimport TextureSource, stride_of
 from chip.state cimport Chip
-from chip.texture_cache cimport CachedTexture, TextureSource, decoded_texture, texels_of
+from chip.texture_cache cimport CachedTexture, best_texture, texels_of
 from chip.texture_memory cimport Level, is_stored, level_shape
 from fields cimport field, signed_field
 from pixels.pipeline cimport Axis, Sampler
@@ -49,9 +50,10 @@ cdef inline CachedTexture* lower_sampler(Chip* chip, int tmu, Sampler* sampler) 
 
     cdef TextureSource source = TextureSource(
         registers, &chip.registers.palette[tmu][0], &chip.texture_memory[tmu],
-        level_at(registers[r.T_LOD >> 2], sampler.lod_min), sampler.last_level,
+        level_at(registers[r.T_LOD >> 2], sampler.lod_min), sampler.last_level, False,
     )
-    cdef CachedTexture* texture = decoded_texture(&chip.texture_cache[tmu], &source, &chip.scheduler)
-    sampler.texels, sampler.stride = texels_of(texture, &source), texture.stride
+    cdef CachedTexture* texture = best_texture(&chip.texture_cache[tmu], &source, &chip.scheduler)
+    sampler.texels, sampler.stride = texels_of(texture, &source), stride_of(&source)
+    sampler.palette = source.palette if source.keeps_indices else NULL
     sampler.rows_left_out = first_row(level0.height, sampler.last_level, sampler.last_level)
     return texture

@@ -8,10 +8,11 @@
 from libc.stdint cimport uint32_t, uint64_t
 from libcpp.atomic cimport atomic
 
-from chip.parcel cimport BANDS, Parcel, draw_band, empty_parcel, is_full
+from chip.bands cimport Painter, draw_band
+from chip.parcel cimport BANDS, Parcel, empty_parcel, is_full
 from chip.signal cimport Signal, announce, await_news, prepare_signal
-from pixels.batch cimport Batch
 from pixels.raster cimport prepare_batch
+from vector.lanes cimport apart
 
 
 cdef extern from * nogil:
@@ -30,7 +31,7 @@ cdef enum:
 
 cdef struct Scheduler:
     Parcel* ring
-    Batch* batches  # One for each thread.
+    Painter* painters  # One for each thread.
     int threads
     uint64_t ring_mask
 
@@ -49,14 +50,14 @@ cdef struct Scheduler:
     Signal progress
 
 
-cdef inline void prepare_scheduler(Scheduler* scheduler, Parcel* ring, Batch* batches, int threads) noexcept nogil:
+cdef inline void prepare_scheduler(Scheduler* scheduler, Parcel* ring, Painter* painters, int threads) noexcept nogil:
     """Everything starts as zeros."""
-    scheduler.ring, scheduler.batches, scheduler.threads, scheduler.open = ring, batches, threads, ring
+    scheduler.ring, scheduler.painters, scheduler.threads, scheduler.open = ring, painters, threads, ring
     scheduler.ring_mask = RING_PARCELS - 1 if threads > 1 else 0
     prepare_signal(&scheduler.work)
     prepare_signal(&scheduler.progress)
     for thread in range(threads):
-        prepare_batch(&batches[thread])
+        prepare_batch(&painters[thread].batch)
     for band in range(BANDS):
         scheduler.home_bands[band % threads].fetch_or(<uint64_t>1 << band)
 
@@ -101,7 +102,7 @@ cdef inline bint draw_a_band(Scheduler* scheduler, int thread, uint64_t wanted) 
         parcel = parcel_numbered(scheduler, number)
         # The place may hold a newer parcel by now, whose turn has not come.
         if parcel.undrawn_bands.load() & bit and parcel.number.load() == number:
-            draw_band(&scheduler.batches[thread], parcel, band)
+            draw_band(&scheduler.painters[thread], parcel, band)
             parcel.undrawn_bands.fetch_and(~bit)
     scheduler.claimed_bands.fetch_and(~bit)
     if thread != CALLER:
@@ -132,7 +133,7 @@ cdef inline void set_stopping(Scheduler* scheduler, bint stopping) noexcept nogi
     announce(&scheduler.work)
 
 
-cdef inline void draw_published(Scheduler* scheduler, uint64_t end) noexcept nogil:
+cdef inline apart draw_published(Scheduler* scheduler, uint64_t end) noexcept nogil:
     """Help until every parcel before number `end` is drawn."""
     cdef uint32_t seen
     while scheduler.drawn < end:
@@ -146,7 +147,7 @@ cdef inline void draw_published(Scheduler* scheduler, uint64_t end) noexcept nog
                 await_news(&scheduler.progress, seen)
 
 
-cdef inline void publish(Scheduler* scheduler) noexcept nogil:
+cdef inline apart publish(Scheduler* scheduler) noexcept nogil:
     """Hand over the open parcel, and open the next."""
     cdef Parcel* parcel = scheduler.open
     parcel.number.store(scheduler.open_number)

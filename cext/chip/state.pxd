@@ -1,19 +1,24 @@
 # cython: infer_types=True
 # Everything that a card is.
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
-from chip.scheduler cimport Scheduler, finish
+from chip.scheduler cimport CALLER, Scheduler, finish
 from chip.texture_cache cimport CachedTexture, TextureCache
 from chip.texture_memory cimport TextureMemory
-from pixels.batch cimport Counters
+from pixels.batch cimport Batch
 from pixels.pipeline cimport Pipeline
 from pixels.triangle cimport Parameters
 from port cimport SLOT_COUNT, Port
 
 
+# In sixteenths of a pixel.
+cdef struct Vertex:
+    int16_t x
+    int16_t y
+
+
 cdef struct Registers:
-    int32_t vertices[6]
     uint32_t fbi[256]
     uint32_t tmu[2][256]
     uint32_t palette[2][256]
@@ -31,7 +36,13 @@ cdef struct Registers:
 # hw.snapshot.STATE.
 cdef struct SavedState:
     int64_t terms[3][SLOT_COUNT]
+    int32_t vertices[6]
     Registers registers
+
+
+# How much of a triangle's Parameters a pipeline reads.
+cdef enum ParametersRead:
+    UP_TO_Z, UP_TO_W, UP_TO_TMU0, ALL_PARAMETERS
 
 
 # The pipeline that triangles use until a register changes, and what follows from it for their setup.
@@ -41,6 +52,7 @@ cdef struct DrawingState:
     CachedTexture* textures[2]
     bint is_textured
     bint has_buffer
+    ParametersRead parameters_read
     Py_ssize_t triangle_bytes
 
     # A triangle within these bounds on y cannot share a word with another row, so bands may draw it.
@@ -71,6 +83,7 @@ cdef struct Chip:
     uint16_t* frame_memory
     int32_t frame_words
 
+    Vertex vertices[4]  # A, B, C, and room for a store of four.
     Parameters parameters
     Registers registers
     DrawingState drawing
@@ -90,8 +103,8 @@ cdef inline void forget_pipelines(Chip* chip) noexcept nogil:
     chip.lfb.lowered_for = 0
 
 
-cdef inline Counters* caller_counters(Chip* chip) noexcept nogil:
-    return &chip.scheduler.batches[0].counters
+cdef inline Batch* caller_batch(const Chip* chip) noexcept nogil:
+    return &chip.scheduler.painters[CALLER].batch
 
 
 cdef inline void collect_counters(Chip* chip) noexcept nogil:
@@ -99,7 +112,7 @@ cdef inline void collect_counters(Chip* chip) noexcept nogil:
     cdef uint32_t* counts
     finish(&chip.scheduler)
     for thread in range(chip.scheduler.threads):
-        counts = <uint32_t*>&chip.scheduler.batches[thread].counters
+        counts = <uint32_t*>&chip.scheduler.painters[thread].batch.counters
         for n in range(5):
             chip.registers.counters[n] = (chip.registers.counters[n] + counts[n]) & 0xFFFFFF
             counts[n] = 0

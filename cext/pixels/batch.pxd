@@ -1,30 +1,42 @@
 # cython: infer_types=True
 # One thread's pixels in flight. Each stage is a short loop over all of them, so its constants stay in registers, its
 # branches are predictable, and the choice of stages is made once for hundreds of pixels.
+#
+# A quad is four pixels side by side, some of which may be dead. Stages on 16-bit values take a chunk at a time: two
+# quads of the same triangle. Stages on bytes take a block of two chunks.
 
-from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from pixels.pipeline cimport PLANE_COUNT, Operand, Pipeline
-from pixels.triangle cimport Triangle
-from vector.lanes cimport U16, U32, load_quads, select, store_quads, total, u16
+from pixels.pipeline cimport BYTE_PLANES, DEPTH_PLANES, Operand, Pipeline
+from pixels.triangle cimport Triangle, Wide
+from vector.lanes cimport U8, U16, U32, load_quads, select, store_quads, total, u16
 
 
-# A chunk is eight lanes: two quads of the same triangle. A full batch and its scratch stay in the first-level cache.
+# A full batch stays in the first-level cache.
 cdef enum:
-    CHUNKS = 32
+    BLOCKS = 32
+    CHUNKS = 2 * BLOCKS
     QUADS = 2 * CHUNKS
-    PIXELS = 8 * CHUNKS
+    PIXELS = 4 * QUADS
+
+    # Coverage writes up to eight quads at once, whether or not they are all wanted.
+    QUAD_ROOM = QUADS + 8
 
 
-# Four pixels side by side. Some may be dead.
+cdef enum:
+    PHASE_SHIFT = 28
+
+
+# Coverage writes these as two words each.
 cdef struct Quad:
-    int32_t x  # From the triangle's origin.
-    int32_t y
-    uint32_t word  # From the start of a buffer.
-    uint32_t dither_phase  # 4 · (y mod 4) + x mod 4, on the screen.
+    int16_t y  # From the triangle's origin.
+    int16_t x
+    # Its first pixel's distance in bytes from the start of a buffer, and above that its dither phase: 4 · x + y mod 4
+    # on the screen, modulo 16.
+    uint32_t place
 
 
-# In register order.
+# In register order. A pixel counts as out from when it joins a batch until a stage rejects it.
 cdef struct Counters:
     uint32_t pixels_in
     uint32_t chroma_fail
@@ -35,6 +47,17 @@ cdef struct Counters:
 
 cdef enum:
     MATRIX_4X4, MATRIX_2X2
+
+
+# See pixels/visibility.pxd.
+cdef enum Pass:
+    ONLY_PASS, CLAIMING_PASS, SHADING_PASS
+
+
+cdef struct TmuLanes:
+    U16 s[CHUNKS]
+    U16 t[CHUNKS]
+    U16 lod[CHUNKS]
 
 
 cdef struct Batch:
@@ -48,38 +71,108 @@ cdef struct Batch:
     Counters counters
     uint32_t rotating_stipple
 
-    # Both have room for the chunk that coverage may write past the end.
-    Quad quads[QUADS + 2]
-    U16 alive[CHUNKS + 1]
+    Pass drawing_pass
+    uint16_t claimant
+    uint16_t* claims
 
-    U16 planes[PLANE_COUNT][CHUNKS]
+    # The W that `w_bits` holds for those chunks, and the one that `reciprocal` holds. Either may be null.
+    const Wide* normalized
+    const Wide* inverted
+    bint w_is_ordinary
+    bint w_reaches_one
+
+    # How many of those chunks' pixels failed the depth test.
+    uint32_t hidden
+
+    U16 alive[QUAD_ROOM >> 1]
+    Quad quads[QUAD_ROOM]
+
+    # A quad's four dither thresholds, by matrix and phase.
+    uint32_t thresholds[2][16]
+
+    U8 planes[BYTE_PLANES][BLOCKS]
+    U16 depths[DEPTH_PLANES][CHUNKS]
+    TmuLanes tmus[2]
 
     # Scratch of the texture stages.
     U32 w_bits[CHUNKS]
     U32 reciprocal[CHUNKS]
     U16 logarithm[CHUNKS]
-    U32 index[CHUNKS]
+    U16 column[CHUNKS]
+    U16 row[CHUNKS]
+    uint32_t looked_up[2][2 * PIXELS]
 
-    # A quad's dither thresholds, by matrix and phase.
-    uint16_t thresholds[2][16][4]
     uint64_t reciprocal_table[512]
 
 
-cdef inline U16* channel_of(Batch* batch, Operand operand, int channel) noexcept nogil:
+cdef inline Py_ssize_t blocks_in(const Batch* batch) noexcept nogil:
+    return (batch.count + 1) >> 1
+
+
+cdef inline U8* channel_of(Batch* batch, Operand operand, int channel) noexcept nogil:
     return batch.planes[operand.plane + operand.stride * channel]
 
 
-cdef inline U16 load_chunk(const uint16_t* buffer, const Quad* quads) noexcept nogil:
-    return load_quads(buffer + quads[0].word, buffer + quads[1].word)
+cdef inline uint8_t* chunk_of(Batch* batch, int plane, Py_ssize_t chunk) noexcept nogil:
+    return <uint8_t*>batch.planes[plane] + 8 * chunk
 
 
-cdef inline void store_chunk(uint16_t* buffer, const Quad* quads, U16 alive, U16 pixels, U16 old) noexcept nogil:
+cdef inline U16* depth_plane(Batch* batch, int plane) noexcept nogil:
+    return batch.depths[plane - BYTE_PLANES]
+
+
+# Where a chunk lies in one buffer.
+cdef struct Place:
+    uint16_t* first
+    uint16_t* second
+
+
+cdef inline uint16_t* pixels_of(Quad quad, uint16_t* buffer) noexcept nogil:
+    return <uint16_t*>(<uint8_t*>buffer + (quad.place & (1 << PHASE_SHIFT) - 1))
+
+
+cdef inline Place place_of(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk) noexcept nogil:
+    return Place(pixels_of(batch.quads[2 * chunk], buffer), pixels_of(batch.quads[2 * chunk + 1], buffer))
+
+
+cdef inline U16 load_chunk(Place place) noexcept nogil:
+    return load_quads(place.first, place.second)
+
+
+cdef inline void store_chunk(Place place, U16 alive, U16 pixels, U16 old) noexcept nogil:
     # Dead lanes are rewritten, so a quad must never reach into another thread's row.
-    store_quads(buffer + quads[0].word, buffer + quads[1].word, select(alive, pixels, old))
+    store_quads(place.first, place.second, select(alive, pixels, old))
 
 
-cdef inline uint32_t count_alive(const Batch* batch) noexcept nogil:
-    tally: U16 = u16(0)
-    for i in range(batch.count):
-        tally -= batch.alive[i]
-    return total(tally)
+cdef inline void update_chunk(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk, U16 pixels) noexcept nogil:
+    cdef Place place = place_of(batch, buffer, chunk)
+    store_chunk(place, batch.alive[chunk], pixels, load_chunk(place))
+
+
+cdef inline void close_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
+    """End the batch at this many quads, with a dead copy of the last one if their number is odd."""
+    batch.quads[quads] = batch.quads[quads - 1]
+    (<uint64_t*>batch.alive)[quads] = 0
+    batch.count = (quads + 1) >> 1
+
+
+cdef inline void close_blocks(Batch* batch) noexcept nogil:
+    """Put a dead chunk after the last, in case that one is only half a block."""
+    batch.quads[2 * batch.count] = batch.quads[2 * batch.count + 1] = batch.quads[2 * batch.count - 1]
+    batch.alive[batch.count] = u16(0)
+
+
+cdef inline U16 keep_only(Batch* batch, Py_ssize_t chunk, U16 passing, U16& tally) noexcept nogil:
+    """Reject a chunk's other pixels, and tally them. Returns those that are left."""
+    rejected: U16 = batch.alive[chunk] & ~passing
+    alive: U16 = batch.alive[chunk] & passing
+    batch.alive[chunk] = alive
+    tally -= rejected
+    return alive
+
+
+cdef inline uint32_t count_rejected(Batch* batch, uint32_t* counter, U16 tally) noexcept nogil:
+    cdef uint32_t rejected = total(tally)
+    counter[0] += rejected
+    batch.counters.pixels_out -= rejected
+    return rejected

@@ -1,17 +1,17 @@
 # cython: infer_types=True
-# The blender's arithmetic on one chunk (chip reference, 6.8).
+# The blender's arithmetic (chip reference, 6.8).
 
 from pixels.combine cimport modulated
 from register_map cimport (
     BLEND_COLOR, BLEND_DESTINATION_ALPHA, BLEND_ONE_MINUS_COLOR, BLEND_ONE_MINUS_DESTINATION_ALPHA,
     BLEND_SATURATE_OR_UNFOGGED
 )
-from vector.lanes cimport I32, U16, i32, minimum, saturated_halves, signed32, u16, widened
+from vector.lanes cimport I32, U8, U16, add_saturated, i32, minimum, saturated_halves, signed32, u16, widened
 
 
-cdef inline U16 blended(U16 source, U16 source_factor, U16 destination, U16 destination_factor) noexcept nogil:
+cdef inline U8 blended(U8 source, U8 source_factor, U8 destination, U8 destination_factor) noexcept nogil:
     """Both factors are given less one."""
-    return minimum(modulated(source, source_factor) + modulated(destination, destination_factor), u16(255))
+    return add_saturated(modulated(source, source_factor), modulated(destination, destination_factor))
 
 
 cdef inline bint uses_other_color(int code) noexcept nogil:

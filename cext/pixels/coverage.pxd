@@ -1,13 +1,14 @@
 # cython: infer_types=True
-# Which pixels a triangle covers (chip reference, 5.3), and their way into a batch.
+# Which pixels a triangle covers (chip reference, 5.3), and the quads that carry them into a batch.
 
-from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t, uint64_t
 
-from pixels.batch cimport Batch, Quad
+from pixels.batch cimport PHASE_SHIFT, Batch
 from pixels.pipeline cimport Target
-from pixels.triangle cimport Edges
+from pixels.triangle cimport LONG_EDGE, LOWER_EDGE, UPPER_EDGE, Edges
 from vector.lanes cimport (
-    F32, I32, U16, ceiling, counting_f32, counting_u16, f32, i32, maximum, minimum, select, store, total, u16
+    F32, I16, U16, U32, alternating, ceiling, counting_f32, counting_u16, counting_u32, first_lanes_of_quads, i16,
+    interleaved, maximum, minimum, select, signed16, store, store_interleaved, total, unsigned16
 )
 
 
@@ -17,79 +18,96 @@ cdef enum:
 
 # The columns left ≤ x < right of eight rows.
 cdef struct Spans:
-    I32 left
-    I32 right
+    I16 left
+    I16 right
 
 
-cdef inline I32 snap(F32 x) noexcept nogil:
+# A triangle's origin.
+cdef struct Point:
+    int32_t x
+    int32_t y
+
+
+cdef inline F32 edge_at(const Edges* edges, int edge, F32 y) noexcept nogil:
+    return (y - edges.y[edge]) * edges.slope[edge] + edges.x[edge]
+
+
+cdef inline I16 snap(F32 x) noexcept nogil:
     return ceiling(x - 0.5)
 
 
 cdef inline Spans find_spans(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
     """The rows from `top` on. Those from `bottom` on are empty."""
     cdef Spans spans
-    centre: F32 = counting_f32() + (<float>top + <float>0.5)
-    below_first: F32 = centre - edges.y0
-    long_side: F32 = below_first * edges.slope02 + edges.x0
-    short_side: F32 = select(
-        centre < edges.y1, below_first * edges.slope01 + edges.x0, (centre - edges.y1) * edges.slope12 + edges.x1
-    )
-    p: I32 = snap(long_side)
-    q: I32 = snap(select(centre < <float>bottom, short_side, long_side))
+    y: F32 = counting_f32() + (<float>top + <float>0.5)
+    p: I16 = snap(edge_at(edges, LONG_EDGE, y))
+    q: I16 = snap(select(y < edges.y[LOWER_EDGE], edge_at(edges, UPPER_EDGE, y), edge_at(edges, LOWER_EDGE, y)))
     spans.left = minimum(p, q)
-    spans.right = maximum(p, q)
+    spans.right = select(signed16(counting_u16()) < <int16_t>(bottom - top), maximum(p, q), spans.left)
     return spans
 
 
-cdef inline uint32_t pixels_in(Spans spans) noexcept nogil:
-    return total(spans.right - spans.left)
+cdef inline U16 widths_of(Spans spans) noexcept nogil:
+    return unsigned16(spans.right - spans.left)
 
 
 cdef inline uint32_t count_rows(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
     """The pixels of rows that are counted but not drawn."""
     cdef uint32_t pixels = 0
-    cdef int32_t y
-    for y in range(top, bottom, 8):
-        pixels += pixels_in(find_spans(edges, y, bottom))
+    while top < bottom:
+        pixels += total(widths_of(find_spans(edges, top, bottom)))
+        top += SPAN_ROWS
     return pixels
 
 
 cdef inline Spans clip_spans(Spans spans, const Target* target) noexcept nogil:
-    spans.left = maximum(spans.left, i32(target.left))
-    spans.right = maximum(minimum(spans.right, i32(target.right)), spans.left)
+    spans.left = maximum(spans.left, i16(target.left))
+    spans.right = maximum(minimum(spans.right, i16(target.right)), spans.left)
     return spans
 
 
-cdef inline Quad quad_at(const Target* target, int32_t x, int32_t y, int32_t origin_x, int32_t origin_y) noexcept nogil:
-    cdef Quad quad
-    quad.x = x - origin_x
-    quad.y = y - origin_y
-    quad.word = (target.y_origin + target.y_direction * y) * target.stride + x
-    quad.dither_phase = (y & 3) << 2 | x & 3
-    return quad
+cdef inline uint32_t start_of_row(const Target* target, int32_t y) noexcept nogil:
+    return (target.y_origin + target.y_direction * y) * target.stride
 
 
-cdef inline void write_quads(
-    Batch* batch, Py_ssize_t at, Py_ssize_t count, Quad quad, int32_t skipped, int32_t width
+cdef inline void write_row(
+    Batch* batch, Py_ssize_t at, Py_ssize_t count, const Target* target, Point origin, int32_t x, int32_t y, int32_t right
 ) noexcept nogil:
-    """A run of quads whose live pixels are the `width` after the first `skipped`."""
-    # Quads go in twos, and at least two are written: the loop of a small triangle's row then never varies.
+    """`count` quads side by side from x on, whose pixels are alive up to before `right`."""
+    # Quads go four at a time, and at least four are written: the loop of a small triangle's row then never varies.
     cdef Py_ssize_t end = at + count
-    column: U16 = counting_u16() - <uint16_t>skipped
+    cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
+    cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
+    next_quad: U32 = alternating(4 << 16, 4 * 2)
+    quads: U32 = alternating(position, place) + next_quad * (counting_u32() >> 1)
+    remaining: I16 = i16(right - x)
     while True:
-        store(<uint64_t*>batch.alive + at, column < <uint16_t>width)
-        column += u16(8)
-        for _ in range(2):
-            batch.quads[at] = quad
-            quad.x += 4
-            quad.word += 4
-            at += 1
+        store(batch.quads + at, quads)
+        store(<uint64_t*>batch.alive + at, signed16(counting_u16()) < remaining)
+        store(<uint64_t*>batch.alive + at + 2, signed16(counting_u16() + 8) < remaining)
+        at += 4
         if at >= end:
             return
+        quads = quads + next_quad * 4
+        remaining = remaining - 16
 
 
-cdef inline void close_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
-    """End the batch at this many quads, with a dead copy of the last one if their number is odd."""
-    batch.quads[quads] = batch.quads[quads - 1]
-    (<uint64_t*>batch.alive)[quads] = 0
-    batch.count = (quads + 1) >> 1
+cdef inline void skip_pixels(Batch* batch, Py_ssize_t quad, int32_t count) noexcept nogil:
+    (<uint64_t*>batch.alive)[quad] &= ~<uint64_t>0 << 16 * count
+
+
+cdef inline void write_column(
+    Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top
+) noexcept nogil:
+    """One quad for each of eight rows, which is all that most small triangles need."""
+    x: U16 = unsigned16(spans.left)
+    y: U16 = counting_u16() + <uint16_t>top
+    row_starts: U32 = counting_u32() * <uint32_t>(2 * target.y_direction * target.stride) + 2 * start_of_row(target, top)
+    phases: U16 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
+    store_interleaved(
+        batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), interleaved(x + x, phases) + row_starts
+    )
+    for half in range(2):
+        masks = first_lanes_of_quads(widths_of(spans), half)
+        store(<uint64_t*>batch.alive + at + 4 * half, masks.first)
+        store(<uint64_t*>batch.alive + at + 4 * half + 2, masks.second)

@@ -1,57 +1,110 @@
 # cython: infer_types=True
 # The depth unit (chip reference, 6.3).
 
-from libc.stdint cimport int32_t, uint16_t
+from libc.stdint cimport int32_t, uint16_t, uint64_t
 
-from pixels.batch cimport Batch, load_chunk, store_chunk
-from pixels.pipeline cimport BIASED_DEPTH, Comparison
-from vector.lanes cimport U16, add_saturated, any_lane, select, subtract_saturated, u16
+from pixels.batch cimport Batch, close_chunks, count_rejected, depth_plane, keep_only, load_chunk, place_of, store_chunk
+from pixels.iterators cimport Iterator32, z_iterator, z_lanes
+from pixels.pipeline cimport BIASED_DEPTH
+from register_map cimport (
+    COMPARE_EQUAL, COMPARE_GEQUAL, COMPARE_GREATER, COMPARE_LEQUAL, COMPARE_LESS, COMPARE_NEVER, COMPARE_NOTEQUAL
+)
+from vector.lanes cimport U16, add_saturated, apart, specialised, subtract_saturated, u16
 
 
-cdef inline U16 passes(Comparison comparison, U16 fresh, U16 old) noexcept nogil:
-    if_not_less = select(fresh > old, u16(comparison.if_greater), u16(comparison.if_equal))
-    return select(fresh < old, u16(comparison.if_less), if_not_less)
+cdef enum DepthSource:
+    FROM_PLANE, FROM_Z, FROM_Z_IN_RANGE
 
 
-cdef inline void bias_depth(Batch* batch) noexcept nogil:
+cdef inline U16 passes(int function, U16 fresh, U16 old) noexcept nogil:
+    if function == COMPARE_LESS:
+        return fresh < old
+    if function == COMPARE_LEQUAL:
+        return ~(fresh > old)
+    if function == COMPARE_GREATER:
+        return fresh > old
+    if function == COMPARE_GEQUAL:
+        return ~(fresh < old)
+    if function == COMPARE_EQUAL:
+        return fresh == old
+    if function == COMPARE_NOTEQUAL:
+        return ~(fresh == old)
+    return u16(0 if function == COMPARE_NEVER else 0xFFFF)
+
+
+cdef inline apart bias_depth(Batch* batch) noexcept nogil:
     cdef int32_t bias = batch.pipeline.depth_bias
     up, down = u16(max(bias, 0)), u16(max(-bias, 0))
-    depth = batch.planes[batch.pipeline.unbiased_depth]
+    depth = depth_plane(batch, batch.pipeline.unbiased_depth)
     for i in range(batch.first, batch.count):
-        batch.planes[BIASED_DEPTH][i] = subtract_saturated(add_saturated(depth[i], up), down)
+        depth_plane(batch, BIASED_DEPTH)[i] = subtract_saturated(add_saturated(depth[i], up), down)
 
 
-cdef inline void test_depth(Batch* batch, bint writes) noexcept nogil:
+cdef inline specialised compare_depths(Batch* batch, DepthSource source, int function, bint writes) noexcept nogil:
     cdef uint16_t* aux = batch.pipeline.target.aux
-    cdef Comparison comparison = batch.pipeline.depth_comparison
-    depth = batch.planes[batch.pipeline.depth]
+    cdef const U16* plane = depth_plane(batch, batch.pipeline.depth)
+    cdef Iterator32 z
+    tally: U16 = u16(0)
+    if source != FROM_PLANE:
+        z = z_iterator(batch)
     for i in range(batch.first, batch.count):
-        quads = &batch.quads[2 * i]
-        old = load_chunk(aux, quads)
-        alive: U16 = batch.alive[i] & passes(comparison, depth[i], old)
-        batch.alive[i] = alive
+        depth: U16 = plane[i] if source == FROM_PLANE else z_lanes(&z, batch, i, source == FROM_Z)
+        place = place_of(batch, aux, i)
+        old: U16 = load_chunk(place)
+        alive: U16 = keep_only(batch, i, passes(function, depth, old), tally)
         if writes:
-            store_chunk(aux, quads, alive, depth[i], old)
+            store_chunk(place, alive, depth, old)
+    batch.hidden = count_rejected(batch, &batch.counters.depth_fail, tally)
 
 
-cdef inline void test_constant_depth(Batch* batch) noexcept nogil:
-    cdef const uint16_t* aux = batch.pipeline.target.aux
-    cdef Comparison comparison = batch.pipeline.depth_comparison
+cdef inline specialised test_depth_by(Batch* batch, DepthSource source, int function) noexcept nogil:
+    if batch.pipeline.writes_depth_early:
+        compare_depths(batch, source, function, True)
+    else:
+        compare_depths(batch, source, function, False)
+
+
+cdef inline specialised test_depth(Batch* batch, DepthSource source) noexcept nogil:
+    """The four orderings each get a loop of their own."""
+    cdef int function = batch.pipeline.depth_function
+    if function == COMPARE_LESS:
+        test_depth_by(batch, source, COMPARE_LESS)
+    elif function == COMPARE_GREATER:
+        test_depth_by(batch, source, COMPARE_GREATER)
+    elif function == COMPARE_LEQUAL:
+        test_depth_by(batch, source, COMPARE_LEQUAL)
+    elif function == COMPARE_GEQUAL:
+        test_depth_by(batch, source, COMPARE_GEQUAL)
+    else:
+        test_depth_by(batch, source, function)
+
+
+cdef inline apart test_constant_depth(Batch* batch) noexcept nogil:
     constant = u16(batch.pipeline.constant_depth)
+    tally: U16 = u16(0)
     for i in range(batch.first, batch.count):
-        batch.alive[i] &= passes(comparison, constant, load_chunk(aux, &batch.quads[2 * i]))
+        old: U16 = load_chunk(place_of(batch, batch.pipeline.target.aux, i))
+        keep_only(batch, i, passes(batch.pipeline.depth_function, constant, old), tally)
+    batch.hidden = count_rejected(batch, &batch.counters.depth_fail, tally)
 
 
-cdef inline void drop_dead_chunks(Batch* batch) noexcept nogil:
-    """Spare hidden pixels the dear stages. Of the planes, only the depth's two are filled by now."""
-    cdef Py_ssize_t kept = batch.first
-    depth = batch.planes[batch.pipeline.depth]
-    unbiased = batch.planes[batch.pipeline.unbiased_depth]
-    for i in range(batch.first, batch.count):
-        alive = batch.alive[i]
-        batch.alive[kept] = alive
-        batch.quads[2 * kept] = batch.quads[2 * i]
-        batch.quads[2 * kept + 1] = batch.quads[2 * i + 1]
-        depth[kept], unbiased[kept] = depth[i], unbiased[i]
-        kept += any_lane(alive)
-    batch.count = kept
+cdef inline bint is_much_hidden(const Batch* batch) noexcept nogil:
+    return batch.hidden >= 2 * (batch.count - batch.first)
+
+
+cdef inline bint drop_dead_quads(Batch* batch) noexcept nogil:
+    """Spare hidden pixels the dear stages. True if any were dropped: the triangle's planes are then out of date."""
+    cdef Py_ssize_t kept = 2 * batch.first, before = batch.count
+    cdef uint64_t alive
+    for quad in range(2 * batch.first, 2 * batch.count):
+        alive = (<uint64_t*>batch.alive)[quad]
+        (<uint64_t*>batch.alive)[kept] = alive
+        batch.quads[kept] = batch.quads[quad]
+        kept += alive != 0
+    if kept == 2 * before:
+        return False
+    if kept > 2 * batch.first:
+        close_chunks(batch, kept)
+    else:
+        batch.count = batch.first
+    return True

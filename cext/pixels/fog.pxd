@@ -1,41 +1,63 @@
 # cython: infer_types=True
 # Fog (chip reference, 6.7). It acts on the encoded channels, with no gamma.
 
-from libc.stdint cimport uint8_t
-
-from pixels.batch cimport Batch, channel_of
-from pixels.combine cimport saturated
-from pixels.pipeline cimport FOG_DENSITY, FOGGED, W_FLOAT
-from vector.lanes cimport U16, look_up, scaled, u16
-
-
-cdef inline void look_up_fog_density(Batch* batch) noexcept nogil:
-    cdef const uint8_t* levels = &batch.pipeline.fog_levels[0]
-    cdef const uint8_t* slopes = &batch.pipeline.fog_slopes[0]
-    for i in range(batch.count):
-        w = batch.planes[W_FLOAT][i]
-        entry: U16 = w >> 10
-        fraction: U16 = w >> 2 & 255
-        batch.planes[FOG_DENSITY][i] = look_up(levels, entry) + (look_up(slopes, entry) * fraction >> 10)
+from pixels.batch cimport Batch, blocks_in, channel_of, depth_plane
+from pixels.combine cimport combined
+from pixels.pipeline cimport FOG_DENSITY, FOGGED, W_FLOAT, Pipeline
+from vector.lanes cimport (
+    U8, W16, add_saturated, apart, high_bytes, load_w16, look_up, low_bytes, u8, wide_product, widened
+)
 
 
-cdef inline void mix_fog(Batch* batch) noexcept nogil:
-    cdef U16 fog[3]
-    cdef const U16* colors[3]
+# A density from the table is the sum of these.
+cdef struct Density:
+    U8 level
+    U8 rise
+
+
+cdef inline Density table_density(const Pipeline* pipeline, W16 w_float) noexcept nogil:
+    cdef Density density
+    entry: U8 = high_bytes(w_float) >> 2
+    fraction: U8 = low_bytes(w_float >> 2)
+    density.level = look_up(pipeline.fog_levels, entry)
+    density.rise = high_bytes(wide_product(look_up(pipeline.fog_slopes, entry), fraction)) >> 2
+    return density
+
+
+cdef inline apart look_up_fog_density(Batch* batch) noexcept nogil:
+    for block in range(blocks_in(batch)):
+        density = table_density(batch.pipeline, load_w16(depth_plane(batch, W_FLOAT) + 2 * block))
+        batch.planes[FOG_DENSITY][block] = density.level + density.rise
+
+
+cdef inline apart mix_fog(Batch* batch) noexcept nogil:
+    """With a density that is a byte, c + ((F - c)(f + 1) >> 8) is (c (255 - f) + F f + F) >> 8, which is all unsigned."""
+    cdef U8 fog[3]
+    cdef const U8* colors[3]
     for channel in range(3):
-        fog[channel] = u16(batch.pipeline.fog_color[channel])
+        fog[channel] = u8(batch.pipeline.fog_color[channel])
         colors[channel] = channel_of(batch, batch.pipeline.fog_input, channel)
-    density = batch.planes[batch.pipeline.fog_density]
-    for i in range(batch.count):
-        factor: U16 = density[i] + 1
+    densities = batch.planes[batch.pipeline.fog_density]
+    for block in range(blocks_in(batch)):
+        density: U8 = densities[block]
         for channel in range(3):
-            color = colors[channel][i]
-            batch.planes[FOGGED + channel][i] = saturated(color + scaled(fog[channel] - color, factor))
+            mixed: W16 = wide_product(colors[channel][block], ~density) + wide_product(fog[channel], density)
+            batch.planes[FOGGED + channel][block] = high_bytes(mixed + widened(fog[channel]))
 
 
-cdef inline void add_constant_fog(Batch* batch) noexcept nogil:
+cdef inline apart mix_overflowing_fog(Batch* batch) noexcept nogil:
+    cdef const Pipeline* pipeline = batch.pipeline
+    for block in range(blocks_in(batch)):
+        density = table_density(pipeline, load_w16(depth_plane(batch, W_FLOAT) + 2 * block))
+        factor: W16 = widened(density.level) + widened(density.rise) + 1
+        for channel in range(3):
+            color: U8 = channel_of(batch, pipeline.fog_input, channel)[block]
+            batch.planes[FOGGED + channel][block] = combined(u8(pipeline.fog_color[channel]), color, factor, color)
+
+
+cdef inline apart add_constant_fog(Batch* batch) noexcept nogil:
     for channel in range(3):
-        fog = u16(batch.pipeline.fog_color[channel])
+        fog = u8(batch.pipeline.fog_color[channel])
         color = channel_of(batch, batch.pipeline.fog_input, channel)
-        for i in range(batch.count):
-            batch.planes[FOGGED + channel][i] = saturated(color[i] + fog)
+        for block in range(blocks_in(batch)):
+            batch.planes[FOGGED + channel][block] = add_saturated(color[block], fog)

@@ -1,90 +1,143 @@
 # cython: infer_types=True
-# The FBI's iterators (chip reference, 5.4): colour, Z and W at each pixel.
+# The iterators (chip reference, 5.4): each parameter's value at each pixel.
+#
+# A quad's first value is scalar work, which costs the vector units nothing; a ramp then spreads it over the lanes.
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
-from pixels.batch cimport Batch, Quad
-from pixels.pipeline cimport ITERATED, W8, W_FLOAT, Z16
-from pixels.triangle cimport START, STEP_X, STEP_Y, Wide, wide_at
+from pixels.batch cimport Batch, chunk_of, depth_plane
+from pixels.pipeline cimport ITERATED, W8, Z16, Z_HIGH
+from pixels.triangle cimport START, STEP_X, STEP_Y, Wide
 from vector.lanes cimport (
-    U16, U32, U64, Int4, any_lane, double_top_words, high_halves, i32, low_halves, ramp32, ramp64, saturated_halves, signed32,
-    spread32, spread64, u16
+    U16, U32, U64, any_lane, apart, high_halves, high_halves_of_sum, low_halves, ramp32, ramp64, shifted_halves, specialised,
+    spread32, spread64, store_bytes, u16
 )
 
 
-cdef inline U64 wide_lanes(const Wide* parameter, U64 ramp, const Quad* quads) noexcept nogil:
-    return spread64(wide_at(parameter, quads[0].x, quads[0].y), wide_at(parameter, quads[1].x, quads[1].y)) + ramp
+cdef struct Iterator32:
+    U32 ramp  # With the start in it.
+    uint32_t step_x
+    uint32_t step_y
 
 
-cdef inline U16 fold_to_byte(U16 n, uint32_t minus_one) noexcept nogil:
-    """An overshoot of one is forgiven, and anything further wraps."""
-    return (n ^ ((n == minus_one) | (n == 256))) & 255
+cdef struct Iterator64:
+    U64 ramp
+    uint64_t step_x
+    uint64_t step_y
 
 
-cdef inline void iterate_color(Batch* batch, int channels) noexcept nogil:
-    """Red, green and blue, and alpha too if `channels` is 4."""
-    cdef U32 ramps[4]
+cdef inline Iterator32 iterator32(uint32_t start, uint32_t step_x, uint32_t step_y) noexcept nogil:
+    cdef Iterator32 iterator
+    iterator.ramp, iterator.step_x, iterator.step_y = ramp32(step_x) + start, step_x, step_y
+    return iterator
+
+
+cdef inline Iterator64 iterator64(const Wide* parameter, uint64_t factor) noexcept nogil:
+    cdef Iterator64 iterator
+    iterator.step_x, iterator.step_y = factor * parameter.terms[STEP_X], factor * parameter.terms[STEP_Y]
+    iterator.ramp = ramp64(iterator.step_x) + factor * parameter.terms[START]
+    return iterator
+
+
+cdef inline uint32_t offset32(const Iterator32* iterator, const Batch* batch, Py_ssize_t quad) noexcept nogil:
+    return batch.quads[quad].x * iterator.step_x + batch.quads[quad].y * iterator.step_y
+
+
+cdef inline uint64_t offset64(const Iterator64* iterator, const Batch* batch, Py_ssize_t quad) noexcept nogil:
+    return batch.quads[quad].x * iterator.step_x + batch.quads[quad].y * iterator.step_y
+
+
+cdef inline U32 offsets32(const Iterator32* iterator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
+    """What to add to the ramp for this chunk."""
+    return spread32(offset32(iterator, batch, 2 * chunk), offset32(iterator, batch, 2 * chunk + 1))
+
+
+cdef inline U64 offsets64(const Iterator64* iterator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
+    return spread64(offset64(iterator, batch, 2 * chunk), offset64(iterator, batch, 2 * chunk + 1))
+
+
+cdef inline U32 top_words(const Iterator64* iterator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
+    return high_halves_of_sum(offsets64(iterator, batch, chunk), iterator.ramp)
+
+
+cdef inline U16 fold_to_byte(U16 n, uint16_t minus_one) noexcept nogil:
+    """In the low byte: an overshoot of one is forgiven, and anything further wraps."""
+    return n ^ ((n == minus_one) | (n == 256))
+
+
+cdef inline Iterator32 color_iterator(const Batch* batch, int channel) noexcept nogil:
+    cdef const int32_t* rgba = <const int32_t*>&batch.triangle.parameters.rgba[0] + channel
     # Four more fraction bits put the whole part in the top half of a lane.
-    start: Int4 = batch.triangle.parameters.rgba[START] << 4
-    step_x: Int4 = batch.triangle.parameters.rgba[STEP_X] << 4
-    step_y: Int4 = batch.triangle.parameters.rgba[STEP_Y] << 4
-    for channel in range(channels):
-        ramps[channel] = ramp32(step_x[channel])
+    return iterator32(rgba[4 * START] << 4, rgba[4 * STEP_X] << 4, rgba[4 * STEP_Y] << 4)
 
+
+cdef inline apart iterate_color_folding(Batch* batch, int channels) noexcept nogil:
+    for channel in range(channels):
+        color = color_iterator(batch, channel)
+        for i in range(batch.first, batch.count):
+            whole: U16 = high_halves_of_sum(offsets32(&color, batch, i), color.ramp)
+            store_bytes(chunk_of(batch, ITERATED + channel, i), fold_to_byte(whole & 0xFFF, 0xFFF))
+
+
+cdef inline specialised iterate_color(Batch* batch, int channels) noexcept nogil:
+    """Red, green and blue, and alpha too if `channels` is 4."""
+    cdef Iterator32 colors[4]
+    cdef U16 wholes[4]
+    for channel in range(channels):
+        colors[channel] = color_iterator(batch, channel)
     live_bits: U16 = u16(0)
     for i in range(batch.first, batch.count):
-        quads = &batch.quads[2 * i]
-        first: Int4 = start + step_x * quads[0].x + step_y * quads[0].y
-        second: Int4 = start + step_x * quads[1].x + step_y * quads[1].y
         bits: U16 = u16(0)
         for channel in range(channels):
-            whole: U16 = high_halves(spread32(first[channel], second[channel]) + ramps[channel])
-            batch.planes[ITERATED + channel][i] = whole
-            bits |= whole
+            wholes[channel] = high_halves_of_sum(offsets32(&colors[channel], batch, i), colors[channel].ramp)
+            bits |= wholes[channel]
         live_bits |= bits & batch.alive[i]
-
+        for channel in range(channels):
+            store_bytes(chunk_of(batch, ITERATED + channel, i), wholes[channel])
     # Live pixels are nearly always in range, and noticing one that is not costs less than folding them all.
     if any_lane(live_bits >> 8):
-        fold_color(batch, channels)
+        iterate_color_folding(batch, channels)
 
 
-cdef inline void fold_color(Batch* batch, int channels) noexcept nogil:
-    for channel in range(channels):
-        plane = batch.planes[ITERATED + channel]
-        for i in range(batch.first, batch.count):
-            plane[i] = fold_to_byte(plane[i] & 0xFFF, 0xFFF)
+cdef inline bint has_flat_color(const Batch* batch) noexcept nogil:
+    return not any_lane(batch.triangle.parameters.rgba[STEP_X] | batch.triangle.parameters.rgba[STEP_Y])
 
 
-cdef inline U16 fold_z(U32 z_20_12) noexcept nogil:
-    z: U16 = low_halves(z_20_12 >> 12)
+cdef inline void fill_flat_color(Batch* batch) noexcept nogil:
+    cdef U16 colors[4]
+    for channel in range(4):
+        colors[channel] = fold_to_byte(u16(batch.triangle.parameters.rgba[START][channel] >> 12 & 0xFFF), 0xFFF)
+    for i in range(batch.first, batch.count):
+        for channel in range(4):
+            store_bytes(chunk_of(batch, ITERATED + channel, i), colors[channel])
+
+
+cdef inline Iterator32 z_iterator(const Batch* batch) noexcept nogil:
+    cdef const uint32_t* z = &batch.triangle.parameters.z[0]
+    return iterator32(z[START], z[STEP_X], z[STEP_Y])
+
+
+cdef inline U16 z_lanes(const Iterator32* z, const Batch* batch, Py_ssize_t chunk, bint folds) noexcept nogil:
+    z_20_12: U32 = offsets32(z, batch, chunk) + z.ramp
+    low: U16 = shifted_halves(z_20_12, 12)
+    if not folds:
+        return low
     top: U16 = high_halves(z_20_12)
-    return z ^ (((z & top) == 0xFFFF) | ((z | (top ^ 0x1000)) == 0))
+    return low ^ (((low & top) == 0xFFFF) | ((low | (top ^ 0x1000)) == 0))
 
 
 cdef inline void iterate_z(Batch* batch) noexcept nogil:
-    cdef const uint32_t* z = &batch.triangle.parameters.z[0]
-    cdef uint32_t start = z[START], step_x = z[STEP_X], step_y = z[STEP_Y]
-    ramp = ramp32(step_x)
+    z = z_iterator(batch)
     for i in range(batch.first, batch.count):
-        quads = &batch.quads[2 * i]
-        first = start + step_x * quads[0].x + step_y * quads[0].y
-        second = start + step_x * quads[1].x + step_y * quads[1].y
-        batch.planes[Z16][i] = fold_z(spread32(first, second) + ramp)
+        depth_plane(batch, Z16)[i] = z_lanes(&z, batch, i, True)
 
 
-cdef inline void iterate_w_float(Batch* batch) noexcept nogil:
-    # wf is the exponent and the top twelve fraction bits of W as a double, counted down from 1.0.
-    cdef Wide w = batch.triangle.parameters.w
-    one = i32((1023 + 32) << 12)
-    ramp = ramp64(w.terms[STEP_X])
+cdef inline void take_top_of_z(Batch* batch) noexcept nogil:
+    for i in range(batch.count):
+        store_bytes(chunk_of(batch, Z_HIGH, i), depth_plane(batch, Z16)[i] >> 8)
+
+
+cdef inline apart iterate_w8(Batch* batch) noexcept nogil:
+    w = iterator64(&batch.triangle.parameters.w, 1)
     for i in range(batch.first, batch.count):
-        w_bits: U32 = double_top_words(wide_lanes(&w, ramp, &batch.quads[2 * i]) & <uint64_t>0xFFFFFFFFFFFF)
-        batch.planes[W_FLOAT][i] = saturated_halves(one - signed32(w_bits >> 8))
-
-
-cdef inline void iterate_w8(Batch* batch) noexcept nogil:
-    cdef Wide w = batch.triangle.parameters.w
-    ramp = ramp64(w.terms[STEP_X])
-    for i in range(batch.first, batch.count):
-        whole: U16 = low_halves(high_halves(wide_lanes(&w, ramp, &batch.quads[2 * i])))
-        batch.planes[W8][i] = fold_to_byte(whole, 0xFFFF)
+        store_bytes(chunk_of(batch, W8, i), fold_to_byte(low_halves(top_words(&w, batch, i)), 0xFFFF))

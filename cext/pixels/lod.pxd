@@ -1,32 +1,34 @@
 # cython: infer_types=True
 # A TMU's final level of detail, and the combiner factors that follow from it (chip reference, 7.4 and 7.7).
 
-from pixels.batch cimport MATRIX_4X4, Batch
+from pixels.batch cimport MATRIX_4X4, Batch, blocks_in, chunk_of
 from pixels.dither cimport thresholds_of
-from pixels.pipeline cimport DETAIL_FACTOR, LOD, LOD_FRACTION, ODD_LEVEL, Sampler, plane_bits, tmu_plane
-from vector.lanes cimport I16, i16, maximum, minimum, signed16, unsigned16
+from pixels.pipeline cimport DETAIL_FACTOR, LOD_FRACTION, ODD_LEVEL, Sampler, plane_bits, tmu_plane
+from vector.lanes cimport I16, apart, i16, maximum, minimum, signed16, split, store_bytes, unsigned16, widened
 
 
 cdef inline I16 clamped(I16 value, I16 low, I16 high) noexcept nogil:
     return minimum(maximum(value, low), high)
 
 
-cdef inline void dither_lod(Batch* batch, int tmu) noexcept nogil:
-    lod = batch.planes[tmu_plane(tmu, LOD)]
-    for i in range(batch.count):
-        lod[i] += thresholds_of(batch, MATRIX_4X4, i) << 4
+cdef inline apart dither_lod(Batch* batch, int tmu) noexcept nogil:
+    lod = batch.tmus[tmu].lod
+    for block in range(blocks_in(batch)):
+        offsets = split(widened(thresholds_of(batch, MATRIX_4X4, block)) << 4)
+        lod[2 * block] += offsets.first
+        lod[2 * block + 1] += offsets.second
 
 
 cdef inline bint needs_lod_factors(const Batch* batch, int tmu) noexcept nogil:
     return batch.pipeline.needs & plane_bits(tmu_plane(tmu, LOD_FRACTION), 3) != 0
 
 
-cdef inline void derive_lod_factors(Batch* batch, int tmu) noexcept nogil:
+cdef inline apart derive_lod_factors(Batch* batch, int tmu) noexcept nogil:
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
-    planes = &batch.planes[tmu_plane(tmu, 0)]
     for i in range(batch.count):
-        lod = clamped(signed16(planes[LOD][i]), i16(sampler.lod_min), i16(sampler.lod_max))
+        lod: I16 = clamped(signed16(batch.tmus[tmu].lod[i]), i16(sampler.lod_min), i16(sampler.lod_max))
         detail: I16 = (i16(sampler.detail_bias) - lod) >> (8 - sampler.detail_shift)
-        planes[LOD_FRACTION][i] = unsigned16(lod) & 255
-        planes[DETAIL_FACTOR][i] = unsigned16(clamped(detail, i16(0), i16(sampler.detail_max)))
-        planes[ODD_LEVEL][i] = unsigned16(lod << 7 >> 15) & 255
+        detail = clamped(detail, i16(0), i16(sampler.detail_max))
+        store_bytes(chunk_of(batch, tmu_plane(tmu, LOD_FRACTION), i), unsigned16(lod))
+        store_bytes(chunk_of(batch, tmu_plane(tmu, DETAIL_FACTOR), i), unsigned16(detail))
+        store_bytes(chunk_of(batch, tmu_plane(tmu, ODD_LEVEL), i), unsigned16(lod << 7 >> 15))

@@ -5,7 +5,7 @@
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 
-# A plane holds one 16-bit value for each pixel of a batch. A colour is four planes: red, green, blue and alpha.
+# A plane holds one value for each pixel of a batch. A colour is four planes of bytes: red, green, blue and alpha.
 cdef enum:
     ALPHA = 3
 
@@ -18,14 +18,11 @@ cdef enum:
     FLIPPED_FACTOR = 17  # no alpha
     COMBINED = 20
     FOGGED = 24  # no alpha
-    Z16 = 27
-    Z_HIGH = 28
-    W_FLOAT = 29
-    W8 = 30
-    BIASED_DEPTH = 31
-    FOG_DENSITY = 32
-    ZA_ALPHA = 33
-    FIRST_TMU_PLANE = 34
+    Z_HIGH = 27
+    W8 = 28
+    FOG_DENSITY = 29
+    ZA_ALPHA = 30
+    FIRST_TMU_PLANE = 31
 
     # Each TMU's planes, counted from its first.
     SAMPLE = 0
@@ -33,12 +30,14 @@ cdef enum:
     LOD_FRACTION = 8
     DETAIL_FACTOR = 9
     ODD_LEVEL = 10  # 255 on an odd level
-    S_SIXTEENTHS = 11
-    T_SIXTEENTHS = 12
-    LOD = 13
-    TMU_PLANES = 14
+    TMU_PLANES = 11
 
-    PLANE_COUNT = FIRST_TMU_PLANE + 2 * TMU_PLANES
+    # From here on a value has 16 bits.
+    BYTE_PLANES = FIRST_TMU_PLANE + 2 * TMU_PLANES
+    Z16 = BYTE_PLANES
+    W_FLOAT = BYTE_PLANES + 1
+    BIASED_DEPTH = BYTE_PLANES + 2
+    DEPTH_PLANES = 3
 
 
 # The planes behind one to three channels: plane + stride · channel. An alpha used as a colour has stride 0.
@@ -51,7 +50,6 @@ cdef enum Operation:
     FILL  # constant
     EXCLUSIVE_OR  # other ^ factor
     CHOOSE  # other where factor has bit 7, else local
-    TOP_BYTE  # other >> 8
     MODULATE  # other · (factor ^ flip + 1) >> 8
     COMBINE  # the whole formula
 
@@ -82,6 +80,7 @@ cdef struct Axis:
 cdef struct Sampler:
     # ARGB8888, as chip/texture_cache.pxd lays it out.
     const uint32_t* texels
+    const uint32_t* palette  # If not null, each texel holds an index into this in place of its colour.
     int32_t stride
     int32_t last_level
     int32_t rows_left_out  # Those before the last level's first.
@@ -107,19 +106,13 @@ cdef struct Sampler:
     int16_t detail_shift
 
 
-# A comparison's outcome, as a mask, for each way in which the new value can stand to the old.
-cdef struct Comparison:
-    uint16_t if_less
-    uint16_t if_equal
-    uint16_t if_greater
-
-
 cdef enum Stippling:
     NO_STIPPLE, PATTERN_STIPPLE, ROTATING_STIPPLE
 
 
 cdef enum Fogging:
-    NO_FOG, CONSTANT_FOG, TABLE_FOG, ITERATED_FOG
+    NO_FOG, CONSTANT_FOG, ITERATED_FOG, TABLE_FOG
+    OVERFLOWING_TABLE_FOG  # Some density passes 255.
 
 
 cdef enum Blending:
@@ -129,10 +122,11 @@ cdef enum Blending:
     WIDE_BLEND  # The aux buffer's 16 bits may take part.
 
 
-# A blend factor less one is `operand ^ flip`.
+# A blend factor less one is `operand ^ flip ^ destination & destination_bits`.
 cdef struct BlendFactor:
     Operand operand
     uint8_t flip
+    uint8_t destination_bits
     uint8_t code
 
 
@@ -152,11 +146,14 @@ cdef struct Target:
 cdef struct Pipeline:
     Target target
 
-    # Bit n is set if something reads plane n.
+    # Bit n is set if something after the depth test reads plane n.
     uint64_t needs
 
     # Whether a triangle's pixels must be stored before the next triangle's meet the depth test.
     bint flush_each_triangle
+
+    # Whether a pixel that passes the depth test replaces the colour under it, whatever that and its own colour are.
+    bint is_opaque
 
     Stippling stippling
     uint32_t stipple
@@ -167,8 +164,11 @@ cdef struct Pipeline:
     bint tests_depth
     bint tests_constant_depth
     uint16_t constant_depth
-    Comparison depth_comparison
+    uint8_t depth_function
     bint writes_depth_early
+    bint tests_z_directly  # Straight from its iterator, with no plane.
+    uint64_t depth_needs  # The planes that the test and the early write read otherwise.
+    bint drops_hidden_quads
 
     bint uses_tmu[2]
     Sampler samplers[2]
@@ -184,7 +184,7 @@ cdef struct Pipeline:
     uint8_t tested_alpha
     uint8_t chroma_key[3]
     uint8_t alpha_reference
-    Comparison alpha_comparison
+    uint8_t alpha_function
 
     Fogging fogging
     Operand unfogged

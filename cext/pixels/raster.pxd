@@ -1,23 +1,23 @@
 # cython: infer_types=True
 # Feeds a triangle's rows to the pipeline, a batch at a time.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.string cimport memset
 
-from pixels.batch cimport CHUNKS, QUADS, Batch
-from pixels.coverage cimport SPAN_ROWS, clip_spans, close_chunks, find_spans, pixels_in, quad_at, write_quads
+from pixels.batch cimport BLOCKS, CHUNKS, QUADS, Batch, close_chunks
+from pixels.coverage cimport SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
 from pixels.dither cimport build_thresholds
 from pixels.pipeline cimport FULL_PLANE, Pipeline, Target
 from pixels.reciprocal cimport build_reciprocal_table
 from pixels.stages cimport flush, run_triangle_stages
 from pixels.triangle cimport Triangle
-from vector.lanes cimport store, u16
+from vector.lanes cimport apart, specialised, total, u8
 
 
 cdef inline void prepare_batch(Batch* batch) noexcept nogil:
     memset(<void*>batch, 0, sizeof(Batch))
-    for i in range(CHUNKS):
-        batch.planes[FULL_PLANE][i] = u16(255)
+    for block in range(BLOCKS):
+        batch.planes[FULL_PLANE][block] = u8(255)
     build_thresholds(batch)
     build_reciprocal_table(batch.reciprocal_table)
 
@@ -28,51 +28,83 @@ cdef inline void use_pipeline(Batch* batch, const Pipeline* pipeline) noexcept n
         batch.pipeline = pipeline
 
 
-cdef inline void draw_quads(Batch* batch, Py_ssize_t quads) noexcept nogil:
-    """Start the triangle's new quads down the pipeline, and make room for more."""
+cdef inline apart draw_quads(Batch* batch, Py_ssize_t quads) noexcept nogil:
+    """Start the triangle's new quads down the pipeline, and make room for eight more at least."""
     if quads == 2 * batch.count:
         return
     close_chunks(batch, quads)
     run_triangle_stages(batch)
-    if batch.count > CHUNKS - 4 or batch.pipeline.flush_each_triangle:
+    if batch.count > CHUNKS - SPAN_ROWS // 2 or batch.pipeline.flush_each_triangle:
         flush(batch)
 
 
+cdef inline Point origin_of(const Triangle* triangle) noexcept nogil:
+    return Point(triangle.origin_x, triangle.origin_y)
+
+
+cdef inline apart add_span_in_parts(Batch* batch, Py_ssize_t* quads, int32_t left, int32_t right, int32_t y) noexcept nogil:
+    """For a span that overflows the batch, or ends near the stride."""
+    # The next row may be another thread's. Quads that start at a multiple of 4 cannot reach into it.
+    cdef int32_t x = left & ~3
+    cdef Py_ssize_t count
+    while x < right and left < right:
+        if quads[0] == QUADS:
+            draw_quads(batch, QUADS)
+            quads[0] = 2 * batch.count
+        count = min((right - x + 3) >> 2, QUADS - quads[0])
+        write_row(batch, quads[0], count, &batch.pipeline.target, origin_of(batch.triangle), x, y, right)
+        skip_pixels(batch, quads[0], max(0, left - x))
+        quads[0] += count
+        x += 4 * count
+
+
 cdef inline Py_ssize_t add_span(
-    Batch* batch, const Target* target, Py_ssize_t quads, int32_t left, int32_t right, int32_t y
+    Batch* batch, const Target* target, Point origin, Py_ssize_t quads, int32_t left, int32_t right, int32_t y
 ) noexcept nogil:
     """Add a row's pixels after the first `quads` quads. Returns how many there are then."""
-    cdef const Triangle* triangle = batch.triangle
-    # Quads start at the span's own x, unless the last could then reach into the next row, which may be another thread's.
-    cdef int32_t x = left & ~3 if right + 3 > target.stride and right > left else left
-    cdef Py_ssize_t wanted, room
-    while True:
-        wanted, room = (right - x + 3) >> 2, QUADS - quads
-        quad = quad_at(target, x, y, triangle.origin_x, triangle.origin_y)
-        write_quads(batch, quads, min(wanted, room), quad, left - x, right - left)
-        if wanted <= room:
-            return quads + wanted
-        draw_quads(batch, QUADS)
-        quads = 2 * batch.count
-        x += 4 * room
+    cdef Py_ssize_t wanted = (right - left + 3) >> 2
+    if quads + wanted <= QUADS and right + 3 <= target.stride:
+        write_row(batch, quads, wanted, target, origin, left, y, right)
+        return quads + wanted
+    cdef Py_ssize_t count = quads
+    add_span_in_parts(batch, &count, left, right, y)
+    return count
 
 
-cdef inline void draw_rows(Batch* batch, const Triangle* triangle, int32_t top, int32_t bottom) noexcept nogil:
+cdef inline apart add_spans(Batch* batch, Py_ssize_t* quads, const Spans* spans, int32_t top, int32_t rows) noexcept nogil:
     cdef Target target = batch.pipeline.target
+    cdef Point origin = origin_of(batch.triangle)
+    cdef const int16_t* left = <const int16_t*>&spans.left
+    cdef const int16_t* right = <const int16_t*>&spans.right
+    cdef Py_ssize_t count = quads[0]
+    for row in range(rows):
+        count = add_span(batch, &target, origin, count, left[row], right[row], top + row)
+    quads[0] = count
+
+
+cdef inline specialised draw_rows(Batch* batch, const Triangle* triangle, int32_t top, int32_t bottom) noexcept nogil:
+    cdef const Target* target = &batch.pipeline.target
     cdef Py_ssize_t quads = 2 * batch.count
-    cdef int32_t y
-    cdef int32_t left[SPAN_ROWS]
-    cdef int32_t right[SPAN_ROWS]
+    cdef uint32_t pixels
+    cdef int32_t rows
+    cdef Spans wide_spans
     batch.triangle = triangle
-    for y in range(top, bottom, 8):
-        spans = find_spans(&triangle.edges, y, bottom)
-        batch.counters.pixels_in += pixels_in(spans)
-        spans = clip_spans(spans, &target)
-        batch.counters.depth_fail += pixels_in(spans)
-        store(left, spans.left)
-        store(right, spans.right)
-        for row in range(min(<int32_t>SPAN_ROWS, bottom - y)):
-            quads = add_span(batch, &target, quads, left[row], right[row], y + row)
+    while top < bottom:
+        rows = min(<int32_t>SPAN_ROWS, bottom - top)
+        spans = find_spans(&triangle.edges, top, bottom)
+        pixels = total(widths_of(spans))
+        batch.counters.pixels_in += pixels
+        if not triangle.is_inside:
+            spans = clip_spans(spans, target)
+            pixels = total(widths_of(spans))
+        batch.counters.pixels_out += pixels
+        if triangle.is_narrow and quads + rows <= QUADS:
+            write_column(batch, quads, target, origin_of(triangle), spans, top)
+            quads += rows
+        else:
+            wide_spans = spans
+            add_spans(batch, &quads, &wide_spans, top, rows)
+        top += SPAN_ROWS
     draw_quads(batch, quads)
 
 
@@ -83,6 +115,6 @@ cdef inline void draw_span(
     if left >= right:
         return
     batch.pipeline, batch.triangle = pipeline, triangle
-    batch.counters.depth_fail += right - left
-    draw_quads(batch, add_span(batch, &pipeline.target, 0, left, right, y))
+    batch.counters.pixels_out += right - left
+    draw_quads(batch, add_span(batch, &pipeline.target, origin_of(triangle), 0, left, right, y))
     flush(batch)

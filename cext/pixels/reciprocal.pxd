@@ -1,19 +1,28 @@
 # cython: infer_types=True
-# The reciprocal and logarithm unit (chip reference, 7.3).
+# What the chip makes of W: its reciprocal and logarithm (chip reference, 7.3), and the 16-bit float wf (5.4).
+#
+# All three come from the position of W's top bit and the bits below it, which converting W to a double finds.
 
 from libc.math cimport log2
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from pixels.batch cimport Batch
-from pixels.iterators cimport wide_lanes
-from pixels.triangle cimport STEP_X, Wide
+from pixels.batch cimport Batch, depth_plane
+from pixels.iterators cimport iterator64, offsets64
+from pixels.pipeline cimport W_FLOAT
+from pixels.triangle cimport Wide
 from vector.lanes cimport (
-    U16, U32, any_lane, double_top_words, gather_words, high_halves, low_halves, ramp64, shifted_right, u16, wide_product
+    U16, U32, apart, double_top_words, gather_words, high_halves, high_halves_of_sum, i32, low_halves, saturated_halves,
+    any_lane, shifted_halves, shifted_right, signed32, specialised, u16, u32, wide_product
 )
 
 
 cdef extern from * nogil:
     int leading_zeros64 "__builtin_clzll"(uint64_t)
+
+
+cdef enum:
+    # The exponent of a double that holds W = 2**-16, which has 32 fraction bits.
+    SMALLEST_EXPONENT = 1023 + 16
 
 
 cdef struct Reciprocal:
@@ -28,7 +37,7 @@ cdef inline int64_t log_entry(int i) noexcept nogil:
 cdef inline void build_reciprocal_table(uint64_t* table) noexcept nogil:
     """One entry gives all that a pixel needs of RT and LT.
 
-    Bits 31:0 are RT[i] << 9, and bits 47:32 its fall to the next entry. The rounded logarithm rises at most once
+    Bits 31:0 are RT[i] << 9, and bits 47:32 twice its fall to the next entry. The rounded logarithm rises at most once
     within an entry, so it is (i >> 1) + ((bits 63:48 + f) >> 8).
     """
     cdef int64_t value, fall, low, high, base, flat
@@ -39,7 +48,7 @@ cdef inline void build_reciprocal_table(uint64_t* table) noexcept nogil:
         base = (low + 8192) >> 14
         # The first f at which the interpolated logarithm rounds to base + 1.
         flat = min(256, (256 * (((base + 1) << 14) - 8192 - low) + high - low - 1) // (high - low))
-        table[i] = value << 9 | fall << 32 | (((base - (i >> 1)) << 8) + 256 - flat) << 48
+        table[i] = value << 9 | fall << 33 | (((base - (i >> 1)) << 8) + 256 - flat) << 48
 
 
 cdef inline Reciprocal reciprocal_of(const uint64_t* table, int64_t v) noexcept nogil:
@@ -55,34 +64,80 @@ cdef inline Reciprocal reciprocal_of(const uint64_t* table, int64_t v) noexcept 
     cdef uint32_t n = m << (63 - p) >> 46
     cdef uint32_t i = n >> 8 & 511, f = n & 255
     cdef uint64_t entry = table[i]
-    cdef int64_t r = (<uint32_t>entry - (entry >> 32 & 0xFFFF) * 2 * f) >> 9
+    cdef int64_t r = (<uint32_t>entry - (entry >> 32 & 0xFFFF) * f) >> 9
     result.value = -(r << 25 >> p) if v < 0 else r << 25 >> p
     result.logarithm = 256 * (32 - p) - (i >> 1) - (((entry >> 48) + f) >> 8)
     return result
 
 
-cdef inline bint normalize_w(Batch* batch, Wide w) noexcept nogil:
-    """Split each W into its exponent less 16, from bit 20 up, and its fraction.
+cdef inline bint is_same(const Wide* a, const Wide* b) noexcept nogil:
+    return a != NULL and not (a.terms[0] ^ b.terms[0] | a.terms[1] ^ b.terms[1] | a.terms[2] ^ b.terms[2])
 
-    False if a live pixel's W is outside 2**-16 ≤ W < 2**16, which `look_up_reciprocals` does not serve.
-    """
-    ramp = ramp64(w.terms[STEP_X])
+
+cdef inline bint normalize_w(Batch* batch, const Wide* parameter) noexcept nogil:
+    """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
+    if is_same(batch.normalized, parameter):
+        return batch.w_is_ordinary
+    w = iterator64(parameter, 1)
+    # The least W is left out because its reciprocal is 2**31. The next has a 1 in the lowest bit of f.
+    past_smallest: U32 = u32(-((SMALLEST_EXPONENT << 20) + 8))
     live_bits: U16 = u16(0)
     for i in range(batch.first, batch.count):
-        bits: U32 = double_top_words(wide_lanes(&w, ramp, &batch.quads[2 * i])) - ((1023 + 16) << 20)
+        bits: U32 = double_top_words(offsets64(&w, batch, i) + w.ramp)
         batch.w_bits[i] = bits
-        batch.index[i] = bits >> 11 & 511
-        live_bits |= high_halves(bits) & batch.alive[i]
-    return not any_lane(live_bits >> 9)
+        live_bits |= high_halves_of_sum(bits, past_smallest) & batch.alive[i]
+    batch.normalized = parameter
+    batch.w_reaches_one = any_lane(live_bits >> 8)
+    if batch.w_reaches_one:
+        for i in range(batch.first, batch.count):
+            live_bits |= (high_halves(batch.w_bits[i]) - (SMALLEST_EXPONENT << 4)) & batch.alive[i]
+    batch.w_is_ordinary = not batch.w_reaches_one or not any_lane(live_bits >> 9)
+    return batch.w_is_ordinary
 
 
-cdef inline void look_up_reciprocals(Batch* batch) noexcept nogil:
+cdef inline specialised look_up_reciprocals(Batch* batch, bint reaches_one) noexcept nogil:
     for i in range(batch.first, batch.count):
-        bits: U32 = batch.w_bits[i]
-        entries = gather_words(batch.reciprocal_table, <const uint32_t*>&batch.index[i])
-        exponent_and_index: U16 = low_halves(bits >> 12)
-        # From 1.0 up the chip drops W's low 16 bits. Only below 2.0 is one of them a bit of f.
-        f: U16 = low_halves(bits >> 3) & (((exponent_and_index >> 8) == 16) + 255)
-        r: U32 = entries.low - wide_product(low_halves(entries.high), f + f)
+        entries = gather_words(batch.reciprocal_table, batch.w_bits + i, 11)
+        bits: U32 = batch.w_bits[i] - (SMALLEST_EXPONENT << 20)
+        exponent_and_index: U16 = shifted_halves(bits, 12)
+        f: U16 = shifted_halves(bits, 3) & 255
+        if reaches_one:
+            # From 1.0 up the chip drops W's low 16 bits. Only below 2.0 is one of them a bit of f.
+            f &= ((exponent_and_index >> 8) == 16) + 255
+        r: U32 = entries.low - wide_product(low_halves(entries.high), f)
         batch.reciprocal[i] = shifted_right(r & <uint32_t>0xFFFFFE00, bits >> 20)
         batch.logarithm[i] = u16(256 * 16) - exponent_and_index - ((high_halves(entries.high) + f) >> 8)
+
+
+cdef inline bint invert_w(Batch* batch, const Wide* w) noexcept nogil:
+    """Fill `reciprocal` and `logarithm`, unless the other TMU has. False if W is not ordinary."""
+    if is_same(batch.inverted, w):
+        return True
+    if not normalize_w(batch, w):
+        return False
+    if batch.w_reaches_one:
+        look_up_reciprocals(batch, True)
+    else:
+        look_up_reciprocals(batch, False)
+    batch.inverted = w
+    return True
+
+
+cdef inline U16 w_float_of(U32 bits) noexcept nogil:
+    """The exponent and the top twelve fraction bits, counted down from 1.0."""
+    return saturated_halves(i32((SMALLEST_EXPONENT + 16) << 12) - signed32(bits >> 8))
+
+
+cdef inline apart iterate_any_w_float(Batch* batch) noexcept nogil:
+    w = iterator64(&batch.triangle.parameters.w, 1)
+    for i in range(batch.first, batch.count):
+        bits: U32 = double_top_words((offsets64(&w, batch, i) + w.ramp) & <uint64_t>0xFFFFFFFFFFFF)
+        depth_plane(batch, W_FLOAT)[i] = w_float_of(bits)
+
+
+cdef inline apart iterate_w_float(Batch* batch) noexcept nogil:
+    if not normalize_w(batch, &batch.triangle.parameters.w):
+        iterate_any_w_float(batch)
+        return
+    for i in range(batch.first, batch.count):
+        depth_plane(batch, W_FLOAT)[i] = w_float_of(batch.w_bits[i])

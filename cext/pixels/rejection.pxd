@@ -3,31 +3,48 @@
 
 from libc.stdint cimport uint8_t
 
-from pixels.batch cimport Batch, channel_of
-from pixels.depth cimport passes
-from pixels.pipeline cimport Comparison, Operand
-from vector.lanes cimport u16
+from pixels.batch cimport Batch, blocks_in, channel_of, count_rejected, keep_only
+from pixels.pipeline cimport Operand
+from register_map cimport COMPARE_EQUAL, COMPARE_GREATER, COMPARE_LESS
+from vector.lanes cimport U8, U16, apart, interleaved, select, split, u8, u16
 
 
-cdef inline void reject_chroma_key(Batch* batch) noexcept nogil:
+cdef inline void keep(Batch* batch, Py_ssize_t block, U8 passing, U16& tally) noexcept nogil:
+    masks = split(interleaved(passing, passing))
+    keep_only(batch, 2 * block, masks.first, tally)
+    keep_only(batch, 2 * block + 1, masks.second, tally)
+
+
+cdef inline apart reject_chroma_key(Batch* batch) noexcept nogil:
     # The key meets the colour before the combiner, so lighting a texel never saves it.
     cdef Operand other = batch.pipeline.other
     cdef const uint8_t* key = &batch.pipeline.chroma_key[0]
     red, green, blue = channel_of(batch, other, 0), channel_of(batch, other, 1), channel_of(batch, other, 2)
-    key_red, key_green, key_blue = u16(key[0]), u16(key[1]), u16(key[2])
-    for i in range(batch.count):
-        batch.alive[i] &= ~((red[i] == key_red) & (green[i] == key_green) & (blue[i] == key_blue))
+    key_red, key_green, key_blue = u8(key[0]), u8(key[1]), u8(key[2])
+    tally: U16 = u16(0)
+    for block in range(blocks_in(batch)):
+        keep(batch, block, ~((red[block] == key_red) & (green[block] == key_green) & (blue[block] == key_blue)), tally)
+    count_rejected(batch, &batch.counters.chroma_fail, tally)
 
 
-cdef inline void reject_even_alpha(Batch* batch) noexcept nogil:
+cdef inline apart reject_even_alpha(Batch* batch) noexcept nogil:
     alpha = batch.planes[batch.pipeline.other_alpha]
-    for i in range(batch.count):
-        batch.alive[i] &= (alpha[i] & 1) == 1
+    tally: U16 = u16(0)
+    for block in range(blocks_in(batch)):
+        keep(batch, block, (alpha[block] & 1) == 1, tally)
+    count_rejected(batch, &batch.counters.alpha_fail, tally)
 
 
-cdef inline void test_alpha(Batch* batch) noexcept nogil:
-    cdef Comparison comparison = batch.pipeline.alpha_comparison
+cdef inline U8 outcome(int function, int relation) noexcept nogil:
+    return u8(255 if function & relation else 0)
+
+
+cdef inline apart test_alpha(Batch* batch) noexcept nogil:
+    cdef int function = batch.pipeline.alpha_function
     alpha = batch.planes[batch.pipeline.tested_alpha]
-    reference = u16(batch.pipeline.alpha_reference)
-    for i in range(batch.count):
-        batch.alive[i] &= passes(comparison, alpha[i], reference)
+    reference = u8(batch.pipeline.alpha_reference)
+    tally: U16 = u16(0)
+    for block in range(blocks_in(batch)):
+        if_not_less: U8 = select(alpha[block] > reference, outcome(function, COMPARE_GREATER), outcome(function, COMPARE_EQUAL))
+        keep(batch, block, select(alpha[block] < reference, outcome(function, COMPARE_LESS), if_not_less), tally)
+    count_rejected(batch, &batch.counters.alpha_fail, tally)

@@ -4,14 +4,14 @@
 # Every level has a border that already wraps or clamps, so the four texels of a sample are always two pairs, one row
 # apart. Point sampling is the same with no fraction.
 
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t
 
-from pixels.batch cimport Batch
+from pixels.batch cimport PIXELS, Batch, TmuLanes, blocks_in
 from pixels.lod cimport clamped
-from pixels.pipeline cimport LOD, S_SIXTEENTHS, SAMPLE, T_SIXTEENTHS, Sampler, is_needed, tmu_plane
+from pixels.pipeline cimport ALPHA, SAMPLE, Sampler, is_needed, tmu_plane
 from vector.lanes cimport (
-    U16, gather_mixed_texels, gather_texels, i16, minimum, select, shifted_right, signed16, u16, unsigned16, weight_of,
-    weighted, wide_product, widened
+    U16, Rgba, apart, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_of, packed, select, shifted_right, signed16,
+    specialised, u16, unsigned16, weight_of, weighted
 )
 
 
@@ -25,71 +25,93 @@ cdef inline int32_t first_row(int32_t height0, int32_t level, int32_t last_level
     return (height0 >> level) + LEVEL_GAP * (last_level - level)
 
 
-cdef inline void place(Batch* batch, int tmu, Py_ssize_t i, U16 u, U16 v, U16 stride) noexcept nogil:
-    batch.index[i] = wide_product(v >> 4, stride) + widened(u >> 4)
-    batch.planes[tmu_plane(tmu, S_SIXTEENTHS)][i] = weight_of(u)
-    batch.planes[tmu_plane(tmu, T_SIXTEENTHS)][i] = weight_of(v)
+cdef inline void place_sample(Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v) noexcept nogil:
+    batch.column[i], batch.row[i] = u >> 4, v >> 4
+    lanes.s[i], lanes.t[i] = weight_of(u), weight_of(v)
 
 
 cdef inline void address_one_level(Batch* batch, int tmu) noexcept nogil:
-    """Turn coordinates into each sample's first texel and its two weights."""
+    """Turn coordinates into each sample's first texel and its two weights. Whatever they are, it is in the texture."""
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
-    s, t = batch.planes[tmu_plane(tmu, S_SIXTEENTHS)], batch.planes[tmu_plane(tmu, T_SIXTEENTHS)]
+    cdef TmuLanes* lanes = &batch.tmus[tmu]
     # One texel for the border, less half a texel if filtering.
     offset: U16 = u16(8 if sampler.bilinear_magnified else 16)
-    for i in range(batch.count):
-        u: U16 = (s[i] >> sampler.last_level) + offset
-        v: U16 = (t[i] >> sampler.last_level) + offset
-        place(batch, tmu, i, u, v, u16(sampler.stride))
+    for i in range(2 * blocks_in(batch)):
+        u: U16 = ((lanes.s[i] & sampler.s.limit) >> sampler.last_level) + offset
+        v: U16 = ((lanes.t[i] & sampler.t.limit) >> sampler.last_level) + offset
+        place_sample(batch, lanes, i, u, v)
 
 
-cdef inline void address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
+cdef inline specialised address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
     """The same where the level varies. Only the general form serves split textures and two different filters."""
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
-    planes = &batch.planes[tmu_plane(tmu, 0)]
+    cdef TmuLanes* lanes = &batch.tmus[tmu]
+    cdef uint16_t level0_row = 16 * (LEVEL_GAP * sampler.last_level - sampler.rows_left_out)
     point_magnified, point_minified = u16(sampler.bilinear_magnified - 1), u16(sampler.bilinear_minified - 1)
-    for i in range(batch.count):
-        lod = unsigned16(clamped(signed16(planes[LOD][i]), i16(sampler.lod_min), i16(sampler.lod_max)))
+    for i in range(2 * blocks_in(batch)):
+        lod: U16 = unsigned16(clamped(signed16(lanes.lod[i]), i16(sampler.lod_min), i16(sampler.lod_max)))
         level: U16 = lod >> 8
         is_point: U16 = point_minified
         if is_general:
             level = minimum(level + ((level ^ sampler.odd) & sampler.split), u16(8))
             is_point = select(lod == sampler.lod_min, point_magnified, point_minified)
         offset: U16 = (is_point & 8) + 8
+        u: U16 = shifted_right(lanes.s[i] & sampler.s.limit, level) + offset
         # Adding the height before the shift makes first_row's first term.
-        u: U16 = shifted_right(planes[S_SIXTEENTHS][i], level) + offset
-        v: U16 = shifted_right(planes[T_SIXTEENTHS][i] + (sampler.t.limit + 1), level) + offset
-        v += u16(16 * (LEVEL_GAP * sampler.last_level - sampler.rows_left_out)) - level * (16 * LEVEL_GAP)
+        t_below_height: U16 = select(u16(sampler.t.limit), lanes.t[i], u16(sampler.t.limit + 1))
+        v: U16 = shifted_right(t_below_height, level) + (offset + level0_row) - level * (16 * LEVEL_GAP)
         if is_general:
             u &= ~(is_point & 15)
             v &= ~(is_point & 15)
-        place(batch, tmu, i, u, v, u16(sampler.stride))
+        place_sample(batch, lanes, i, u, v)
 
 
-cdef inline void sample_points(Batch* batch, int tmu) noexcept nogil:
-    cdef const uint32_t* texels = batch.pipeline.samplers[tmu].texels
+cdef inline apart look_up_palette(Batch* batch, const Sampler* sampler) noexcept nogil:
+    """Copy each sample's four texels, with their colours, into a texture of two rows, and address that instead."""
+    cdef uint16_t* columns = <uint16_t*>batch.column
+    cdef uint16_t* rows = <uint16_t*>batch.row
+    cdef const uint32_t* texels = sampler.texels
+    cdef const uint32_t* palette = sampler.palette
+    cdef uint32_t stride = sampler.stride, texel
+    for pixel in range(16 * blocks_in(batch)):
+        first = texels + rows[pixel] * stride + columns[pixel]
+        for corner in range(4):
+            texel = first[(corner >> 1) * stride + (corner & 1)]
+            batch.looked_up[corner >> 1][2 * pixel + (corner & 1)] = texel & <uint32_t>0xFF000000 | palette[texel & 255]
+        rows[pixel], columns[pixel] = 0, 2 * pixel
+
+
+cdef inline Rgba sample_chunk(
+    const Batch* batch, const TmuLanes* lanes, Py_ssize_t i, const uint32_t* texels, uint32_t stride, bint filters
+) noexcept nogil:
+    index = offsets_of(batch.column + i, batch.row + i, stride)
+    if not filters:
+        return gather_texels(texels, index)
+    upper: Rgba = gather_mixed_texels(texels, index, lanes.s[i])
+    lower: Rgba = gather_mixed_texels(texels + stride, index, lanes.s[i])
+    upper.r += weighted(lower.r - upper.r, lanes.t[i])
+    upper.g += weighted(lower.g - upper.g, lanes.t[i])
+    upper.b += weighted(lower.b - upper.b, lanes.t[i])
+    upper.a += weighted(lower.a - upper.a, lanes.t[i])
+    return upper
+
+
+cdef inline specialised sample_blocks(Batch* batch, int tmu, bint filters, bint with_alpha) noexcept nogil:
+    cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
+    cdef const uint32_t* texels = sampler.texels if sampler.palette == NULL else &batch.looked_up[0][0]
+    cdef uint32_t stride = sampler.stride if sampler.palette == NULL else 2 * PIXELS
     sample = &batch.planes[tmu_plane(tmu, SAMPLE)]
-    for i in range(batch.count):
-        texel = gather_texels(texels, <const uint32_t*>&batch.index[i])
-        sample[0][i], sample[1][i], sample[2][i], sample[3][i] = texel.r, texel.g, texel.b, texel.a
-
-
-cdef inline void sample_bilinearly(Batch* batch, int tmu, bint with_alpha) noexcept nogil:
-    cdef const uint32_t* upper_texels = batch.pipeline.samplers[tmu].texels
-    cdef const uint32_t* lower_texels = upper_texels + batch.pipeline.samplers[tmu].stride
-    planes = &batch.planes[tmu_plane(tmu, 0)]
-    for i in range(batch.count):
-        across, down = planes[S_SIXTEENTHS][i], planes[T_SIXTEENTHS][i]
-        upper = gather_mixed_texels(upper_texels, <const uint32_t*>&batch.index[i], across)
-        lower = gather_mixed_texels(lower_texels, <const uint32_t*>&batch.index[i], across)
-        planes[SAMPLE][i] = upper.r + weighted(lower.r - upper.r, down)
-        planes[SAMPLE + 1][i] = upper.g + weighted(lower.g - upper.g, down)
-        planes[SAMPLE + 2][i] = upper.b + weighted(lower.b - upper.b, down)
+    for block in range(blocks_in(batch)):
+        first: Rgba = sample_chunk(batch, &batch.tmus[tmu], 2 * block, texels, stride, filters)
+        second: Rgba = sample_chunk(batch, &batch.tmus[tmu], 2 * block + 1, texels, stride, filters)
+        sample[0][block] = packed(joined(first.r, second.r))
+        sample[1][block] = packed(joined(first.g, second.g))
+        sample[2][block] = packed(joined(first.b, second.b))
         if with_alpha:
-            planes[SAMPLE + 3][i] = upper.a + weighted(lower.a - upper.a, down)
+            sample[ALPHA][block] = packed(joined(first.a, second.a))
 
 
-cdef inline void sample_texture(Batch* batch, int tmu) noexcept nogil:
+cdef inline apart sample_texture(Batch* batch, int tmu) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     if not sampler.lod_varies:
         address_one_level(batch, tmu)
@@ -97,10 +119,12 @@ cdef inline void sample_texture(Batch* batch, int tmu) noexcept nogil:
         address_mip_levels(batch, tmu, True)
     else:
         address_mip_levels(batch, tmu, False)
+    if sampler.palette != NULL:
+        look_up_palette(batch, sampler)
 
     if not (sampler.bilinear_magnified or sampler.bilinear_minified):
-        sample_points(batch, tmu)
-    elif is_needed(batch.pipeline, tmu_plane(tmu, SAMPLE + 3)):
-        sample_bilinearly(batch, tmu, True)
+        sample_blocks(batch, tmu, False, True)
+    elif is_needed(batch.pipeline, tmu_plane(tmu, SAMPLE + ALPHA)):
+        sample_blocks(batch, tmu, True, True)
     else:
-        sample_bilinearly(batch, tmu, False)
+        sample_blocks(batch, tmu, True, False)

@@ -1,69 +1,102 @@
 # cython: infer_types=True
 # The order of the pixel pipeline (chip reference, section 6), for triangles and frame-buffer writes alike.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint64_t
 
-from pixels.batch cimport Batch, count_alive
+from pixels.batch cimport CLAIMING_PASS, SHADING_PASS, Batch, blocks_in, close_blocks
 from pixels.combine cimport run_combiners
 from pixels.coordinates cimport map_texture
-from pixels.depth cimport bias_depth, drop_dead_chunks, test_constant_depth, test_depth
-from pixels.fog cimport add_constant_fog, look_up_fog_density, mix_fog
-from pixels.iterators cimport iterate_color, iterate_w8, iterate_w_float, iterate_z
+from pixels.depth cimport (
+    FROM_PLANE, FROM_Z, FROM_Z_IN_RANGE, bias_depth, drop_dead_quads, is_much_hidden, test_constant_depth, test_depth
+)
+from pixels.fog cimport add_constant_fog, look_up_fog_density, mix_fog, mix_overflowing_fog
+from pixels.iterators cimport fill_flat_color, has_flat_color, iterate_color, iterate_w8, iterate_z, take_top_of_z
 from pixels.lod cimport derive_lod_factors, dither_lod, needs_lod_factors
 from pixels.output cimport blend_color, blend_with_alpha_planes, write_aux, write_color
 from pixels.pipeline cimport (
-    ALPHA, ALPHA_BLEND, COLOR_BLEND, CONSTANT_FOG, ITERATED, NO_FOG, TABLE_FOG, W8, W_FLOAT, WIDE_BLEND, Z16, Pipeline,
-    is_needed, plane_bits
+    ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, ITERATED, ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG,
+    W8, W_FLOAT, WIDE_BLEND, Z16, Z_HIGH, Pipeline, is_needed, plane_bits
 )
+from pixels.reciprocal cimport iterate_w_float
 from pixels.rejection cimport reject_chroma_key, reject_even_alpha, test_alpha
 from pixels.sampler cimport sample_texture
 from pixels.stipple cimport reject_stippled
-from pixels.triangle cimport Wide
+from pixels.visibility cimport claim_pixels
+from vector.lanes cimport apart, specialised
 
 
-cdef inline void run_depth_stages(Batch* batch) noexcept nogil:
-    cdef const Pipeline* pipeline = batch.pipeline
-    if pipeline.depth_bias:
-        bias_depth(batch)
-    if pipeline.writes_depth_early:
-        test_depth(batch, True)
-    elif pipeline.tests_constant_depth:
-        test_constant_depth(batch)
-    elif pipeline.tests_depth:
-        test_depth(batch, False)
-
-
-cdef inline void iterate_depth(Batch* batch, int plane) noexcept nogil:
-    if not is_needed(batch.pipeline, plane):
-        return
-    if plane == Z16:
+cdef inline apart iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
+    if planes & plane_bits(Z16, 1):
         iterate_z(batch)
-    else:
+    if planes & plane_bits(W_FLOAT, 1):
         iterate_w_float(batch)
+    if planes & plane_bits(BIASED_DEPTH, 1):
+        bias_depth(batch)
 
 
-cdef inline void run_triangle_stages(Batch* batch) noexcept nogil:
-    """The stages that read the triangle, on the chunks that it has just added."""
+cdef inline apart test_depth_plane(Batch* batch) noexcept nogil:
+    if batch.pipeline.tests_constant_depth:
+        test_constant_depth(batch)
+    else:
+        test_depth(batch, FROM_PLANE)
+
+
+cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
+    """Returns the planes that it filled."""
     cdef const Pipeline* pipeline = batch.pipeline
-    cdef const Wide* inverted = NULL
     if pipeline.stippling:
         reject_stippled(batch, batch.triangle.origin_x, batch.triangle.origin_y)
-    iterate_depth(batch, pipeline.unbiased_depth)
-    run_depth_stages(batch)
-    if pipeline.tests_depth and (pipeline.uses_tmu[0] or pipeline.uses_tmu[1]):
-        drop_dead_chunks(batch)
-        if batch.count == batch.first:
-            return
-    iterate_depth(batch, Z16 + W_FLOAT - pipeline.unbiased_depth)
-    if is_needed(pipeline, W8):
+    if pipeline.tests_z_directly:
+        if batch.triangle.z_is_in_range:
+            test_depth(batch, FROM_Z_IN_RANGE)
+        else:
+            test_depth(batch, FROM_Z)
+        return 0
+    if pipeline.tests_depth or pipeline.writes_depth_early:
+        iterate_depths(batch, pipeline.depth_needs)
+        test_depth_plane(batch)
+    return pipeline.depth_needs
+
+
+cdef inline specialised run_iterator_stages(Batch* batch, uint64_t filled) noexcept nogil:
+    """The rest of the stages that read the triangle."""
+    cdef const Pipeline* pipeline = batch.pipeline
+    cdef uint64_t needs = pipeline.needs & ~filled
+    if needs & plane_bits(Z16, 3):
+        iterate_depths(batch, needs)
+    if needs & plane_bits(W8, 1):
         iterate_w8(batch)
-    if is_needed(pipeline, ITERATED + ALPHA):
-        iterate_color(batch, 4)
-    elif pipeline.needs & plane_bits(ITERATED, 3):
-        iterate_color(batch, 3)
+    if needs & plane_bits(ITERATED, 4):
+        if has_flat_color(batch):
+            fill_flat_color(batch)
+        elif needs & plane_bits(ITERATED + ALPHA, 1):
+            iterate_color(batch, 4)
+        else:
+            iterate_color(batch, 3)
     for tmu in range(2):
         if pipeline.uses_tmu[tmu]:
-            inverted = map_texture(batch, tmu, inverted)
+            map_texture(batch, tmu)
+
+
+cdef inline specialised run_triangle_stages(Batch* batch) noexcept nogil:
+    """The stages that read the triangle, on the chunks that it has just added."""
+    cdef const Pipeline* pipeline = batch.pipeline
+    cdef uint64_t filled = 0
+    batch.normalized = batch.inverted = NULL
+    if batch.drawing_pass != SHADING_PASS:
+        filled = run_depth_stages(batch)
+        if batch.drawing_pass == CLAIMING_PASS:
+            claim_pixels(batch)
+            return
+        if pipeline.drops_hidden_quads and is_much_hidden(batch) and drop_dead_quads(batch):
+            batch.normalized = NULL
+            filled = 0
+            if batch.count == batch.first:
+                return
+    run_iterator_stages(batch, filled)
+    if pipeline.blending:
+        close_blocks(batch)
+        batch.count = 2 * blocks_in(batch)
     batch.first = batch.count
 
 
@@ -75,63 +108,61 @@ cdef inline void run_texture_stages(Batch* batch, int tmu) noexcept nogil:
     sample_texture(batch, tmu)
 
 
-cdef inline uint32_t count_rejected(Batch* batch, uint32_t* alive) noexcept nogil:
-    cdef uint32_t before = alive[0]
-    alive[0] = count_alive(batch)
-    return before - alive[0]
-
-
 cdef inline void run_color_tests(Batch* batch) noexcept nogil:
-    cdef const Pipeline* pipeline = batch.pipeline
-    cdef uint32_t alive = count_alive(batch)
-    # A pixel counts as failing the depth test from when it joins the batch until it turns up here.
-    batch.counters.depth_fail -= alive
-    if pipeline.tests_chroma_key:
+    if batch.pipeline.tests_chroma_key:
         reject_chroma_key(batch)
-        batch.counters.chroma_fail += count_rejected(batch, &alive)
-    if pipeline.tests_alpha_mask:
+    if batch.pipeline.tests_alpha_mask:
         reject_even_alpha(batch)
-    if pipeline.tests_alpha:
+    if batch.pipeline.tests_alpha:
         test_alpha(batch)
-    if pipeline.tests_alpha_mask or pipeline.tests_alpha:
-        batch.counters.alpha_fail += count_rejected(batch, &alive)
-    batch.counters.pixels_out += alive
 
 
 cdef inline void run_fog_stages(Batch* batch) noexcept nogil:
-    if batch.pipeline.fogging == TABLE_FOG:
+    cdef int fogging = batch.pipeline.fogging
+    if fogging == TABLE_FOG:
         look_up_fog_density(batch)
-    if batch.pipeline.fogging == CONSTANT_FOG:
-        add_constant_fog(batch)
-    elif batch.pipeline.fogging != NO_FOG:
+    if fogging == TABLE_FOG or fogging == ITERATED_FOG:
         mix_fog(batch)
+    elif fogging == OVERFLOWING_TABLE_FOG:
+        mix_overflowing_fog(batch)
+    elif fogging == CONSTANT_FOG:
+        add_constant_fog(batch)
 
 
-cdef inline void run_output_stages(Batch* batch) noexcept nogil:
+cdef inline specialised run_output_stages(Batch* batch, bint dithers) noexcept nogil:
     cdef const Pipeline* pipeline = batch.pipeline
     if pipeline.blending == WIDE_BLEND:
         blend_with_alpha_planes(batch)
     elif pipeline.blending == COLOR_BLEND:
-        blend_color(batch, True)
+        blend_color(batch, True, dithers)
     elif pipeline.blending == ALPHA_BLEND:
-        blend_color(batch, False)
-    elif pipeline.writes_color and pipeline.dithers:
-        write_color(batch, True)
+        blend_color(batch, False, dithers)
     elif pipeline.writes_color:
-        write_color(batch, False)
+        write_color(batch, dithers)
     if pipeline.writes_aux_late and not pipeline.reads_destination_alpha:
         write_aux(batch)
 
 
-cdef inline void flush(Batch* batch) noexcept nogil:
-    """The stages that read only the state, on the whole batch. They leave it empty."""
-    if batch.count == 0:
-        return
+cdef inline apart run_batch_stages(Batch* batch) noexcept nogil:
+    """The stages that read only the state, on the whole batch."""
+    cdef const Pipeline* pipeline = batch.pipeline
+    close_blocks(batch)
     for tmu in range(2):
-        if batch.pipeline.uses_tmu[tmu]:
+        if pipeline.uses_tmu[tmu]:
             run_texture_stages(batch, tmu)
-    run_combiners(batch)
+    if is_needed(pipeline, Z_HIGH):
+        take_top_of_z(batch)
+    if pipeline.step_count:
+        run_combiners(batch)
     run_color_tests(batch)
     run_fog_stages(batch)
-    run_output_stages(batch)
-    batch.first = batch.count = 0
+    if pipeline.dithers:
+        run_output_stages(batch, True)
+    else:
+        run_output_stages(batch, False)
+
+
+cdef inline void flush(Batch* batch) noexcept nogil:
+    if batch.count:
+        run_batch_stages(batch)
+        batch.first = batch.count = 0

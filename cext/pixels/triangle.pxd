@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
 
-from vector.lanes cimport Int4
+from vector.lanes cimport Float4, Int4
 
 
 # A parameter's three terms.
@@ -30,21 +30,28 @@ cdef struct Parameters:
     TmuParameters tmus[2]
 
 
-# The upper two vertices, and each edge's run for one row.
+# With the vertices by rising y: the edge from the first to the third, the first to the second, and the second to the third.
+cdef enum:
+    LONG_EDGE, UPPER_EDGE, LOWER_EDGE
+
+
+# Where each edge starts, and its run for one row.
 cdef struct Edges:
-    float x0
-    float y0
-    float x1
-    float y1
-    float slope02
-    float slope01
-    float slope12
+    Float4 x
+    Float4 y
+    Float4 slope
 
 
 cdef struct Triangle:
     Edges edges
     int16_t origin_x  # The pixel at which parameters have their start values.
     int16_t origin_y
+
+    # What setup could prove. False is always safe.
+    bint z_is_in_range  # No pixel's Z needs folding.
+    bint is_inside  # Every span and every quad lies between the clip bounds and within the stride.
+    bint is_narrow  # It is inside, and no span is longer than a quad.
+
     Parameters parameters
 
 

@@ -7,15 +7,13 @@ template <class V>
 LANE_OP __m256i ymm(V v, int p = 0) { return __m256i(v.part[p]); }
 
 template <class V>
-LANE_OP __m128i first_quad(V v) { return _mm256_castsi256_si128(ymm(v)); }
+LANE_OP __m128i first_half(V v) { return _mm256_castsi256_si128(ymm(v)); }
 
 template <class V>
-LANE_OP __m128i second_quad(V v) { return _mm256_extracti128_si256(ymm(v), 1); }
+LANE_OP __m128i second_half(V v) { return _mm256_extracti128_si256(ymm(v), 1); }
 
-LANE_OP int32_t total(I32 v) { return total(from<Int4>(_mm_add_epi32(first_quad(v), second_quad(v)))); }
-
-LANE_OP U16 signed_halves(I32 v) { return from<U16>(_mm_packs_epi32(first_quad(v), second_quad(v))); }
-LANE_OP U16 saturated_halves(I32 v) { return from<U16>(_mm_packus_epi32(first_quad(v), second_quad(v))); }
+LANE_OP U16 signed_halves(I32 v) { return from<U16>(_mm_packs_epi32(first_half(v), second_half(v))); }
+LANE_OP U16 saturated_halves(I32 v) { return from<U16>(_mm_packus_epi32(first_half(v), second_half(v))); }
 
 template <int Order>
 LANE_OP U32 words_of(U64 v) {
@@ -29,10 +27,25 @@ LANE_OP U32 high_halves(U64 v) { return words_of<_MM_SHUFFLE(3, 1, 3, 1)>(v); }
 LANE_OP U32 widened(U16 v) { return from<U32>(_mm256_cvtepu16_epi32(xmm(v))); }
 LANE_OP U32 wide_product(U16 a, U16 b) { return from<U32>(_mm256_madd_epi16(ymm(widened(a)), ymm(widened(b)))); }
 
-LANE_OP U32 high_product(U32 a, U32 b) {
-    const __m256i even = _mm256_mul_epu32(ymm(a), ymm(b));
-    const __m256i odd = _mm256_mul_epu32(_mm256_srli_epi64(ymm(a), 32), _mm256_srli_epi64(ymm(b), 32));
-    return from<U32>(_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xAA));
+LANE_OP U32 interleaved(U16 low, U16 high) { return widened(low) | widened(high) << 16; }
+
+LANE_OP void store_interleaved(void* to, U32 even, U32 odd) {
+    const __m256i low = _mm256_unpacklo_epi32(ymm(even), ymm(odd)), high = _mm256_unpackhi_epi32(ymm(even), ymm(odd));
+    store(to, from<U64>(_mm256_permute2x128_si256(low, high, 0x20), _mm256_permute2x128_si256(low, high, 0x31)));
+}
+
+LANE_OP W16 joined(U16 first, U16 second) { return from<W16>(_mm256_set_m128i(xmm(second), xmm(first))); }
+LANE_OP Halves split(W16 v) { return {from<U16>(first_half(v)), from<U16>(second_half(v))}; }
+LANE_OP W16 widened(U8 v) { return from<W16>(_mm256_cvtepu8_epi16(xmm(v))); }
+
+LANE_OP W16 scaled(W16 difference, W16 factor) {
+    return from<W16>(_mm256_mulhi_epi16(ymm(difference << 7), ymm(factor + factor)));
+}
+
+LANE_OP U32 doubled_high_product(U32 a, U32 b) {
+    const __m256i even = _mm256_mul_epi32(ymm(a), ymm(b));
+    const __m256i odd = _mm256_mul_epi32(_mm256_srli_epi64(ymm(a), 32), _mm256_srli_epi64(ymm(b), 32));
+    return from<U32>(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_slli_epi64(odd, 1), 0xAA));
 }
 
 LANE_OP U16 shifted_right(U16 v, U16 counts) {
@@ -44,23 +57,24 @@ LANE_OP U16 shifted_right(U16 v, U16 counts) {
 
 LANE_OP U32 shifted_right(U32 v, U32 counts) { return from<U32>(_mm256_srlv_epi32(ymm(v), ymm(counts))); }
 
-LANE_OP I32 ceiling(F32 v) { return from<I32>(_mm256_cvttps_epi32(_mm256_ceil_ps(v.part[0]))); }
+LANE_OP I16 ceiling(F32 v) { return bits_as<I16>(signed_halves(from<I32>(_mm256_cvttps_epi32(_mm256_ceil_ps(v.part[0]))))); }
 
-LANE_OP U16 look_up(const uint8_t* table, U16 index) {
-    // A shuffle gives 0 for an index byte from 128 up, which all but one quarter of the table make of each index.
+LANE_OP U8 look_up(const uint8_t* table, U8 index) {
+    // A shuffle gives 0 for an index from 128 up, which all but one quarter of the table make of each index.
     __m128i found = _mm_setzero_si128();
 #pragma GCC unroll 4
     for (int quarter = 0; quarter < 4; quarter++) {
-        const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table + 16 * quarter));
-        found |= _mm_shuffle_epi8(entries, xmm((index ^ (16 * quarter)) + 0x8070));
+        found |= _mm_shuffle_epi8(xmm(load<U8>(table + 16 * quarter)), xmm((index ^ (16 * quarter)) + 0x70));
     }
-    return from<U16>(found);
+    return from<U8>(found);
 }
 
-LANE_OP Words gather_words(const uint64_t* table, const uint32_t* index) {
-    // Entries are loaded in the order that a shuffle within each half puts right.
-    const auto first = __m256(U64::Part{table[index[0]], table[index[1]], table[index[4]], table[index[5]]});
-    const auto second = __m256(U64::Part{table[index[2]], table[index[3]], table[index[6]], table[index[7]]});
+LANE_OP Words gather_words(const uint64_t* table, const U32* indices, int first_bit) {
+    uint64_t entry[8];
+    FOR_LANES entry[i] = *entry_for(table, indices, i, first_bit);
+    // In the order that a shuffle within each half puts right.
+    const auto first = __m256(U64::Part{entry[0], entry[1], entry[4], entry[5]});
+    const auto second = __m256(U64::Part{entry[2], entry[3], entry[6], entry[7]});
     return {from<U32>(_mm256_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0))),
             from<U32>(_mm256_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1)))};
 }

@@ -7,7 +7,15 @@
 #include <string.h>
 
 #define LANE_OP inline __attribute__((always_inline))
+// GCC's flatten attribute reaches every callee, unless always_inline gets in its way. Clang's reaches only direct ones.
+#ifdef __clang__
+#define SPECIALISED __attribute__((always_inline))
+#else
+#define SPECIALISED
+#endif
+
 #define FOR_PARTS(V) _Pragma("GCC unroll 8") for (int p = 0; p < V::parts; p++)
+#define FOR_LANES _Pragma("GCC unroll 8") for (int i = 0; i < 8; i++)
 
 namespace lanes {
 
@@ -26,6 +34,9 @@ struct Lanes {
     Part part[parts];
 
     Lanes() = default;
+    // Copying part by part keeps a struct of vectors in registers, where a block copy would send it through memory.
+    LANE_OP Lanes(const Lanes& other) { *this = other; }
+    LANE_OP Lanes& operator=(const Lanes& other) { FOR_PARTS(Lanes) part[p] = other.part[p]; return *this; }
     LANE_OP Lanes(T value) { FOR_PARTS(Lanes) part[p] = value - Part{}; }
     LANE_OP T operator[](int lane) const { return part[lane / (N / parts)][lane % (N / parts)]; }
 
@@ -46,6 +57,8 @@ struct Lanes {
     LANE_OP void operator|=(Lanes other) { *this = *this | other; }
 };
 
+using U8 = Lanes<uint8_t, 16>;
+using W16 = Lanes<uint16_t, 16>;
 using U16 = Lanes<uint16_t, 8>;
 using I16 = Lanes<int16_t, 8>;
 using U32 = Lanes<uint32_t, 8>;
@@ -97,8 +110,16 @@ LANE_OP Lanes<T, N> counting() {
 
 template <class T>
 LANE_OP Lanes<T, 8> ramp(T step) {
-    const T steps[8] = {0, step, T(2 * step), T(3 * step), 0, step, T(2 * step), T(3 * step)};
-    return load<Lanes<T, 8>>(steps);
+    using V = Lanes<T, 8>;
+    V v;
+    if constexpr (V::parts == 4) {
+        v.part[0] = v.part[2] = typename V::Part{0, step};
+        v.part[1] = v.part[3] = v.part[0] + 2 * step;
+    } else {
+        static constexpr T numbers[8] = {0, 1, 2, 3, 0, 1, 2, 3};
+        FOR_PARTS(V) v.part[p] = load<V>(numbers).part[0] * step;
+    }
+    return v;
 }
 
 template <class T>
@@ -119,6 +140,8 @@ LANE_OP Lanes<T, 8> spread(T first, T second) {
     }
     return v;
 }
+
+LANE_OP U32 alternating(uint32_t even, uint32_t odd) { return bits_as<U32>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32)); }
 
 template <class V>
 LANE_OP V minimum(V a, V b) {
@@ -142,6 +165,22 @@ LANE_OP F32 select(F32 mask, F32 if_set, F32 if_clear) {
 }
 
 struct Rgba { U16 r, g, b, a; };
+struct Halves { U16 first, second; };
+// Byte offsets for a gather. They are worked out in scalar registers, where the loads want them.
+struct Offsets { size_t at[8]; };
+
+LANE_OP Offsets offsets_of(const U16* columns, const U16* rows, uint32_t stride) {
+    Offsets offsets;
+    FOR_LANES offsets.at[i] = 4 * size_t(reinterpret_cast<const uint16_t*>(rows)[i] * stride + reinterpret_cast<const uint16_t*>(columns)[i]);
+    return offsets;
+}
+
+LANE_OP const uint64_t* entry_for(const uint64_t* table, const U32* indices, int lane, int first_bit) {
+    return table + (reinterpret_cast<const uint32_t*>(indices)[lane] >> first_bit & 511);
+}
+
+LANE_OP const void* after(const void* start, size_t bytes) { return static_cast<const char*>(start) + bytes; }
+
 struct Words { U32 low, high; };
 
 }  // namespace lanes

@@ -17,6 +17,10 @@ LANE_OP U16 load_quads(const uint16_t* first, const uint16_t* second) {
     return from<U16>(_mm_unpacklo_epi64(load_8_bytes(first), load_8_bytes(second)));
 }
 
+LANE_OP Float4 load_float_pairs(const float* first, const float* second) {
+    return from<Float4>(_mm_unpacklo_epi64(load_8_bytes(first), load_8_bytes(second)));
+}
+
 LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
     _mm_storel_epi64(reinterpret_cast<__m128i*>(second), _mm_unpackhi_epi64(xmm(v), xmm(v)));
     _mm_storel_epi64(reinterpret_cast<__m128i*>(first), xmm(v));
@@ -25,18 +29,32 @@ LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
 LANE_OP bool any(U16 mask) { return _mm_movemask_epi8(xmm(mask == 0)) != 0xFFFF; }
 LANE_OP bool any(Int4 mask) { return any(bits_as<U16>(mask)); }
 
-LANE_OP int32_t total(Int4 v) {
-    v += from<Int4>(_mm_shuffle_epi32(xmm(v), _MM_SHUFFLE(1, 0, 3, 2)));
-    return v[0] + v[1];
+LANE_OP uint32_t total(U16 v) {
+    Int4 sums = from<Int4>(_mm_madd_epi16(xmm(v), _mm_set1_epi16(1)));
+    sums += from<Int4>(_mm_shuffle_epi32(xmm(sums), _MM_SHUFFLE(1, 0, 3, 2)));
+    return sums[0] + sums[1];
 }
-
-LANE_OP uint32_t total(U16 v) { return total(from<Int4>(_mm_madd_epi16(xmm(v), _mm_set1_epi16(1)))); }
 
 LANE_OP U16 add_saturated(U16 a, U16 b) { return from<U16>(_mm_adds_epu16(xmm(a), xmm(b))); }
 LANE_OP U16 subtract_saturated(U16 a, U16 b) { return from<U16>(_mm_subs_epu16(xmm(a), xmm(b))); }
 
-LANE_OP U16 scaled(U16 difference, U16 factor) {
-    return from<U16>(_mm_mulhi_epi16(xmm(difference << 7), xmm(factor + factor)));
+LANE_OP U8 add_saturated(U8 a, U8 b) { return from<U8>(_mm_adds_epu8(xmm(a), xmm(b))); }
+
+// There are no shifts of bytes: the compiler shifts pairs of them and masks.
+LANE_OP U8 signed_right(U8 v, int n) { return ((v ^ 0x80) >> n) - (0x80 >> n); }
+
+template <int Kept>
+LANE_OP U8 under(U8 top, U8 rest) { return (top & uint8_t(0xFF00 >> Kept)) | rest >> Kept; }
+
+LANE_OP void store_bytes(void* to, U16 v) {
+    _mm_storel_epi64(static_cast<__m128i*>(to), _mm_packus_epi16(xmm(v & 255), xmm(v)));
+}
+
+LANE_OP Halves first_lanes_of_quads(U16 counts, int half) {
+    const __m128i pairs = half ? _mm_unpackhi_epi16(xmm(counts), xmm(counts)) : _mm_unpacklo_epi16(xmm(counts), xmm(counts));
+    const __m128i lane = _mm_setr_epi16(0, 1, 2, 3, 0, 1, 2, 3);
+    return {from<U16>(_mm_cmplt_epi16(lane, _mm_unpacklo_epi32(pairs, pairs))),
+            from<U16>(_mm_cmplt_epi16(lane, _mm_unpackhi_epi32(pairs, pairs)))};
 }
 
 LANE_OP U16 weight_of(U16 sixteenths) { return sixteenths & 15; }
@@ -52,18 +70,18 @@ LANE_OP TexelBytes transposed(__m128i first_four, __m128i last_four) {
     return {_mm_unpacklo_epi32(first_four, last_four), _mm_unpackhi_epi32(first_four, last_four)};
 }
 
-LANE_OP void gather_neighbours(const uint32_t* texels, const uint32_t* index, TexelBytes& left, TexelBytes& right) {
+LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes& left, TexelBytes& right) {
     __m128i pairs[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
-        pairs[i] = _mm_unpacklo_epi8(load_8_bytes(texels + index[2 * i]), load_8_bytes(texels + index[2 * i + 1]));
+        pairs[i] = _mm_unpacklo_epi8(load_8_bytes(after(texels, index.at[2 * i])), load_8_bytes(after(texels, index.at[2 * i + 1])));
     }
     left = transposed(_mm_unpacklo_epi16(pairs[0], pairs[1]), _mm_unpacklo_epi16(pairs[2], pairs[3]));
     right = transposed(_mm_unpackhi_epi16(pairs[0], pairs[1]), _mm_unpackhi_epi16(pairs[2], pairs[3]));
 }
 
-LANE_OP U16 low_bytes(__m128i v) { return from<U16>(_mm_unpacklo_epi8(v, _mm_setzero_si128())); }
-LANE_OP U16 high_bytes(__m128i v) { return from<U16>(_mm_unpackhi_epi8(v, _mm_setzero_si128())); }
+LANE_OP U16 first_bytes(__m128i v) { return from<U16>(_mm_unpacklo_epi8(v, _mm_setzero_si128())); }
+LANE_OP U16 last_bytes(__m128i v) { return from<U16>(_mm_unpackhi_epi8(v, _mm_setzero_si128())); }
 
 }  // namespace lanes
 
@@ -76,7 +94,21 @@ LANE_OP U16 high_bytes(__m128i v) { return from<U16>(_mm_unpackhi_epi8(v, _mm_se
 namespace lanes {
 
 LANE_OP U16 high_halves(U32 v) { return signed_halves(bits_as<I32>(v) >> 16); }
-LANE_OP U16 low_halves(U32 v) { return high_halves(v << 16); }
+LANE_OP U16 shifted_halves(U32 v, int n) { return high_halves(v << (16 - n)); }
+LANE_OP U16 low_halves(U32 v) { return shifted_halves(v, 0); }
+LANE_OP Int4 low_halves(Int4 a, Int4 b) { return from<Int4>(_mm_packs_epi32(xmm(a << 16 >> 16), xmm(b << 16 >> 16))); }
+LANE_OP U16 high_halves_of_sum(U32 a, U32 b) { return high_halves(a + b); }
+LANE_OP U32 high_halves_of_sum(U64 a, U64 b) { return high_halves(a + b); }
+
+LANE_OP U8 saturated(W16 v) { return from<U8>(_mm_packus_epi16(xmm(split(v).first), xmm(split(v).second))); }
+LANE_OP U8 packed(W16 v) { return saturated(v); }
+LANE_OP U8 low_bytes(W16 v) { return packed(v & 255); }
+LANE_OP U8 high_bytes(W16 v) { return packed(v >> 8); }
+LANE_OP W16 wide_product(U8 a, U8 b) { return widened(a) * widened(b); }
+
+LANE_OP W16 interleaved(U8 low, U8 high) {
+    return joined(from<U16>(_mm_unpacklo_epi8(xmm(low), xmm(high))), from<U16>(_mm_unpackhi_epi8(xmm(low), xmm(high))));
+}
 
 LANE_OP U32 double_top_words(U64 v) {
     using F64 = Lanes<double, 8>;
@@ -84,13 +116,13 @@ LANE_OP U32 double_top_words(U64 v) {
     return high_halves(bits_as<U64>(bits_as<F64>(v + bits_as<U64>(magic)) - magic));
 }
 
-LANE_OP Rgba gather_texels(const uint32_t* texels, const uint32_t* index) {
+LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {
     TexelBytes left, unused;
     gather_neighbours(texels, index, left, unused);
-    return {low_bytes(left.red_alpha), high_bytes(left.blue_green), low_bytes(left.blue_green), high_bytes(left.red_alpha)};
+    return {first_bytes(left.red_alpha), last_bytes(left.blue_green), first_bytes(left.blue_green), last_bytes(left.red_alpha)};
 }
 
-LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, const uint32_t* index, U16 weight) {
+LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, U16 weight) {
     TexelBytes left, right;
     gather_neighbours(texels, index, left, right);
     Rgba mixed;

@@ -1,0 +1,115 @@
+# cython: infer_types=True
+# A texture decoded to ARGB8888, so that one sampler serves every format.
+#
+# All levels share one stride and lie one below another, each inside a border of one texel that wraps or clamps.
+
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_row, expand_ncc, uses_ncc, uses_palette
+from chip.texture_memory cimport Level, TextureMemory, has_changed, is_stored, level_shape, locate_level
+from fields cimport field
+from pixels.sampler cimport first_row
+cimport register_map as r
+from vector.lanes cimport apart
+
+
+# What a TMU is asked to sample.
+cdef struct TextureSource:
+    const uint32_t* registers
+    const uint32_t* palette
+    const TextureMemory* memory
+    int32_t first_level
+    int32_t last_level
+    bint keeps_indices  # Leave the palette to the sampler.
+
+
+cdef inline uint32_t mode_of(const TextureSource* source) noexcept nogil:
+    return source.registers[r.TEXTURE_MODE >> 2]
+
+
+cdef inline int format_of(const TextureSource* source) noexcept nogil:
+    return field(mode_of(source), r.TEXTURE_MODE_FORMAT)
+
+
+cdef inline int table_words(const TextureSource* source) noexcept nogil:
+    return PALETTE_WORDS * uses_palette(format_of(source)) + NCC_WORDS * uses_ncc(format_of(source))
+
+
+cdef inline const uint32_t* table_of(const TextureSource* source) noexcept nogil:
+    if uses_palette(format_of(source)):
+        return source.palette
+    return source.registers + (r.NCC_TABLE0 >> 2) + NCC_WORDS * field(mode_of(source), r.TEXTURE_MODE_NCC_TABLE)
+
+
+cdef inline int32_t stride_of(const TextureSource* source) noexcept nogil:
+    return level_shape(source.registers, source.first_level).width + 2
+
+
+cdef inline int32_t row_of_level(const TextureSource* source, int level) noexcept nogil:
+    """A level's upper border, counted from the smallest level's."""
+    cdef int32_t height = level_shape(source.registers, 0).height
+    return first_row(height, level, source.last_level) - first_row(height, source.last_level, source.last_level)
+
+
+cdef inline uint32_t texel_words(const TextureSource* source) noexcept nogil:
+    cdef int32_t rows = row_of_level(source, source.first_level) + level_shape(source.registers, source.first_level).height + 2
+    # Point sampling reads a neighbour that it does not use.
+    return stride_of(source) * rows + 1
+
+
+cdef inline bint is_sampled(const TextureSource* source, int level) noexcept nogil:
+    return level == source.last_level or is_stored(source.registers[r.T_LOD >> 2], level)
+
+
+cdef inline bint has_source_changed(const TextureSource* source, uint64_t since) noexcept nogil:
+    if since == source.memory.clock:
+        return False
+    for n in range(source.first_level, source.last_level + 1):
+        if is_sampled(source, n):
+            level = locate_level(source.registers, n)
+            if has_changed(source.memory, level.start, level.texel_bytes * level.width * level.height, since):
+                return True
+    return False
+
+
+cdef inline const uint8_t* unwrapped(const TextureMemory* memory, uint32_t start, uint32_t size, uint8_t* spare) noexcept nogil:
+    start &= memory.size - 1
+    if start + size <= memory.size:
+        return memory.data + start
+    for i in range(size):
+        spare[i] = memory.data[(start + i) & (memory.size - 1)]
+    return spare
+
+
+cdef inline void decode_level(
+    const TextureSource* source, int n, const uint32_t* colors, uint32_t* texels, const uint64_t* changed_since
+) noexcept nogil:
+    cdef Level level = locate_level(source.registers, n)
+    cdef uint32_t row_bytes = level.texel_bytes * level.width, start
+    cdef Py_ssize_t stride = stride_of(source), width = level.width, height = level.height
+    cdef uint32_t* top = texels + row_of_level(source, n) * stride
+    cdef bint clamps_s = mode_of(source) & r.TEXTURE_MODE_CLAMP_S, clamps_t = mode_of(source) & r.TEXTURE_MODE_CLAMP_T
+    cdef uint8_t spare[512]
+    for j in range(height):
+        start = level.start + j * row_bytes
+        if changed_since != NULL and not has_changed(source.memory, start, row_bytes, changed_since[0]):
+            continue
+        row = top + (1 + j) * stride
+        decode_row(format_of(source), unwrapped(source.memory, start, row_bytes, spare), width, colors, row + 1)
+        row[0], row[width + 1] = row[1 if clamps_s else width], row[width if clamps_s else 1]
+    memcpy(top, top + (1 if clamps_t else height) * stride, 4 * (width + 2))
+    memcpy(top + (height + 1) * stride, top + (height if clamps_t else 1) * stride, 4 * (width + 2))
+
+
+cdef inline apart decode(const TextureSource* source, uint32_t* texels, const uint64_t* changed_since) noexcept nogil:
+    """The rows that changed since a time on the memory's clock, or all of them if that is null."""
+    cdef uint32_t colors[PALETTE_WORDS]
+    if uses_ncc(format_of(source)):
+        expand_ncc(table_of(source), colors)
+    elif uses_palette(format_of(source)):
+        for index in range(<int>PALETTE_WORDS):
+            colors[index] = index if source.keeps_indices else source.palette[index]
+    for level in range(source.first_level, source.last_level + 1):
+        if is_sampled(source, level):
+            decode_level(source, level, colors, texels, changed_since)
