@@ -27,9 +27,7 @@ class Arguments(Random):
 
     def floats(self, count):
         wild = self.choice([0, 0, 0.1, 0.5])
-        values = [
-            self.choice(WILD_FLOATS) if self.random() < wildness else self.uniform(-20, 100) for _ in range(count)
-        ]
+        values = [self.choice(WILD_FLOATS) if self.random() < wild else self.uniform(-20, 100) for _ in range(count)]
         return np.array(values, "<f4")
 
     def blob(self):
