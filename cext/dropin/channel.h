@@ -129,7 +129,7 @@ static inline void bell_ring(struct bell *bell, int socket)
         send(socket, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-/* Waits until the bell has rung more than `heard` times, though it may return sooner. False if the other side has ended.
+/* Waits until the bell has rung more than `heard` times, or perhaps less long. False if the other side has ended.
  * Waking a process takes longer than most answers do, so a listener who expects one may stay awake for a while. */
 static inline bool bell_await(struct bell *bell, int socket, uint32_t heard, int awake_microseconds, int timeout_ms)
 {

@@ -1,4 +1,4 @@
-/* The life of a host's connection to its device. Every exported call runs between `session_enter` and `session_leave`. */
+/* The life of a host's connection to its device. Each call runs between `session_enter` and `session_leave`. */
 #pragma once
 
 #include <stdbool.h>

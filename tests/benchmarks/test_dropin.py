@@ -47,7 +47,7 @@ def test_sixty_frames(benchmark, player, tmp_path, workload, way):
     recording = tmp_path / "loop.gtrace"
     settings = {"GLIDE_THREADS": THREADS, "GLIDE_RECORD": recording if way == "recording" else ""}
     with hosts.start(player, stream, str(start), str(end), **settings) as host:
-        benchmark.pedantic(asker(host, LOOPS), rounds=10)
+        benchmark.pedantic(asker(host, LOOPS), rounds=10, warmup_rounds=2)
     recording.unlink(missing_ok=True)
 
 

@@ -30,8 +30,9 @@ static void keep_true(uint32_t handle)
 int64_t mipmap_bytes(uint32_t handle)
 {
     const GrMipMapInfo *record = fetch(handle);
-    return record && record->valid ? chain_bytes(2, record->lod_min, record->lod_max, record->aspect_ratio, record->format)
-                                   : 0;
+    if (!record || !record->valid)
+        return 0;
+    return chain_bytes(2, record->lod_min, record->lod_max, record->aspect_ratio, record->format);
 }
 
 int64_t mipmap_level_bytes(uint32_t handle, uint32_t lod)
