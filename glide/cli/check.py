@@ -1,0 +1,49 @@
+import json
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glide.cli._terminal import Status, printable, warn
+
+
+def command(
+    paths: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of traces, or single traces.")],
+    update: Annotated[bool, typer.Option("--update", help="Write the baselines that are wrong or missing.")] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, metavar="N", help="Traces at once; by default one for each CPU."),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a web page for each trace whose frames differ.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each trace.")] = False,
+) -> None:
+    """Replay traces against their baselines.
+
+    The baseline of NAME is NAME.baseline, beside it. The status is 1 if one differs or is missing, and 2 if a trace or
+    a baseline cannot be read.
+    """
+    from glide.compare import Outcome, check_all, find_traces
+
+    traces = find_traces(*paths)
+    name_width = min(max(len(str(trace)) for trace in traces), 60)
+    counts: Counter[Outcome] = Counter()
+    with closing(check_all(traces, update=update, report=report, jobs=jobs)) as checks:
+        for check in checks:
+            counts[check.outcome] += 1
+            if as_json:
+                line = json.dumps({"trace": str(check.trace), "outcome": check.outcome.value, "detail": check.detail})
+            else:
+                head = f"{check.outcome.value if check.ok else check.outcome.name:9}  {check.trace!s:{name_width}}  "
+                line = printable(head + check.detail.replace("\n", "\n" + " " * len(head)))
+            print(line, flush=True)
+    if not as_json:
+        print("\n" + ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome]) + ".")
+    failed = counts[Outcome.DIFFERENT] + counts[Outcome.MISSING]
+    if failed and not update:
+        warn("if the frames are right as they now are, run this again with --update")
+    if counts[Outcome.BROKEN] or failed:
+        raise typer.Exit(Status.BAD_INPUT if counts[Outcome.BROKEN] else Status.DIFFERENT)

@@ -1,0 +1,23 @@
+"""Comparing frame buffers, and explaining how they differ. See docs/comparing.md."""
+
+from glide.compare.baseline import write_baseline
+from glide.compare.comparison import compare
+from glide.compare.results import Comparison, Difference, FrameComparison, Parting
+from glide.compare.rules import Region, Rules
+from glide.compare.suite import Check, Outcome, check, check_all, find_traces
+
+__all__ = [
+    "Check",
+    "Comparison",
+    "Difference",
+    "FrameComparison",
+    "Outcome",
+    "Parting",
+    "Region",
+    "Rules",
+    "check",
+    "check_all",
+    "compare",
+    "find_traces",
+    "write_baseline",
+]

@@ -1,0 +1,157 @@
+"""What a comparison finds. A is the expected side, and B the actual one."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+
+from glide.compare.rules import Region, Rules
+
+
+@dataclass(frozen=True)
+class Value:
+    """A pixel: its 16 bits in a buffer, its bytes in a picture, or both."""
+
+    word: int | None
+    rgb: tuple[int, int, int] | None
+
+
+@dataclass(frozen=True)
+class Pixel:
+    x: int
+    y: int
+    a: Value
+    b: Value
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How one buffer of a frame compares. Where a side has only hashes, so that nothing is counted, `pixels` is None.
+
+    `largest` is in steps of an RGB565 field, or in units of the aux buffer. `tolerated` counts the further pixels that
+    are within the tolerance. `read_as` says what a picture was found to show.
+    """
+
+    equal: bool
+    pixels: int | None = 0
+    bounds: Region | None = None
+    largest: int | None = 0
+    first: Pixel | None = None
+    tolerated: int = 0
+    read_as: str | None = None
+
+
+@dataclass(frozen=True)
+class FrameComparison:
+    """`frame` is A's number for it, and `frame_b` is B's. `problem` says why pixels could not be compared."""
+
+    frame: int
+    frame_b: int
+    equal: bool
+    buffers: dict[str, Difference] = field(default_factory=dict)
+    problem: str | None = None
+    size: tuple[int, int] | None = None
+    finished: bool = True
+
+    def first_pixel(self) -> tuple[str, Pixel] | None:
+        """The first differing pixel of the first buffer that has one, with that buffer's name."""
+        return next(((name, one.first) for name, one in self.buffers.items() if one.first and not one.equal), None)
+
+
+@dataclass(frozen=True)
+class TraceCall:
+    """A call of a trace, numbered from 0, or a register trace's record, numbered from 1."""
+
+    index: int
+    line: int | None
+    name: str | None
+    text: str
+
+    @property
+    def place(self) -> str:
+        if self.name is None:
+            return f"record {self.index}"
+        return f"call {self.index}" + (f", line {self.line}" if self.line else "")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A register's field, or some other part of the card, as each side has it."""
+
+    name: str
+    a: str
+    b: str
+
+
+@dataclass(frozen=True)
+class Parting:
+    """The draws after which two traces' buffers first differ. A side that has finished the frame has None.
+
+    `settings` are what then differs between the two cards.
+    """
+
+    frame: int
+    a: TraceCall | None
+    b: TraceCall | None
+    settings: list[Setting]
+
+
+@dataclass(frozen=True)
+class CallDifference:
+    """The first place at which two traces' calls are not the same. `detail` is for what their texts cannot show."""
+
+    a: TraceCall | None
+    b: TraceCall | None
+    detail: str | None = None
+
+
+@dataclass(frozen=True)
+class LastWrite:
+    """The draw of the trace on `side` that gave the first differing pixel its value in `frame`, if any did.
+
+    `corners` are those of its triangle, if it was one.
+    """
+
+    side: str
+    frame: int | None
+    call: TraceCall | None
+    corners: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    kind: str
+    is_trace: bool
+
+
+@dataclass
+class Comparison:
+    """`str()` of it is what `glide compare` prints. The explanations are of the first frame that differs."""
+
+    equal: bool
+    a: Input
+    b: Input
+    rules: Rules
+    frames: list[FrameComparison]
+    parting: Parting | None = None
+    first_different_call: CallDifference | None = None
+    last_write: LastWrite | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def different(self) -> list[FrameComparison]:
+        return [frame for frame in self.frames if not frame.equal]
+
+    def __bool__(self) -> bool:
+        """So that `assert compare(a, b)` means what it seems to."""
+        return self.equal
+
+    def __str__(self) -> str:
+        from glide.compare.text import describe
+
+        return describe(self)
+
+    def to_json(self) -> str:
+        import json
+
+        return json.dumps(msgspec.to_builtins(self))
