@@ -1,0 +1,154 @@
+"""The keys, the mouse and the picture in the window."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from glide.viewer.lens import Lens
+from glide.viewer.playback import Playback
+from glide.window import Window
+from hw.frame import widen
+
+import pygame  # isort: skip  # After glide.window, which says what to install if it is missing.
+
+KEYS = (
+    "Space plays, Left and Right step by frame, Down and Up by draw (Shift: 10 frames, 100 draws), Home and End jump,\n"
+    "+ - or the wheel zoom, a drag pans, Tab changes the buffer, Esc quits"
+)
+
+_BUFFERS = ("display", "color", "aux")
+_BAR_HEIGHT = 40
+_IDLE_SECONDS = 0.25
+
+
+class Viewer:
+    def __init__(self, playback: Playback, window: Window, *, playing: bool = True) -> None:
+        self.playback, self.playing = playback, playing
+        self.buffer = _BUFFERS[0]
+        self.lens = Lens(self._size)
+        self._window = window
+        self._mouse: tuple[int, int] | None = None
+        pygame.key.set_repeat(300, 30)
+
+    def run(self) -> None:
+        """Until the window is closed."""
+        self.draw()
+        due = time.monotonic() + self.playback.seconds
+        while self._window.is_open:
+            events = self._window.events(max(due - time.monotonic(), 0) if self.playing else _IDLE_SECONDS)
+            for event in events:
+                self.handle(event)
+            is_due = self.playing and time.monotonic() >= due
+            if is_due:
+                self.playing = self.playback.go_to_frame(self.playback.number + 1)
+                due = max(due + self.playback.seconds, time.monotonic())
+            if (events or is_due) and self._window.is_open:
+                self.draw()
+
+    def handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.KEYDOWN:
+            self._press(event.key, shift=bool(event.mod & pygame.KMOD_SHIFT))
+        elif event.type == pygame.MOUSEWHEEL:
+            self._zoom(event.y)
+        elif event.type == pygame.MOUSEMOTION:
+            x, y = event.pos
+            self._mouse = (x, y) if 0 <= x < self.lens.size[0] and 0 <= y < self.lens.size[1] else None
+            if event.buttons[0]:
+                self.lens.drag(event.rel)
+        elif event.type == pygame.WINDOWLEAVE:
+            self._mouse = None
+
+    def draw(self) -> None:
+        if self.lens.size != self._size:
+            self.lens, self._mouse = Lens(self._size), None
+        bar = _bar(self.lens.size[0], *self.status())
+        self._window.show(np.concatenate([self.lens.look(self._picture()), bar]))
+
+    def status(self) -> tuple[str, str, str]:
+        """Where the playback is, what was last drawn, and what is under the mouse."""
+        playback = self.playback
+        is_last = playback.number == playback.last_frame
+        place = [
+            f"Frame {playback.number}" + (", the last" if is_last else ""),
+            "" if playback.draws is None else f"draw {playback.draws:,}",
+            "playing" if self.playing else "paused",
+            self.buffer + (f" x{self.lens.zoom}" if self.lens.zoom > 1 else ""),
+        ]
+        caption = playback.caption or (str(playback.fault) if playback.fault and is_last else "")
+        return "  ·  ".join(filter(None, place)), caption, self._under_mouse()
+
+    @property
+    def _size(self) -> tuple[int, int]:
+        height, width = self.playback.frame.color.shape
+        return width, height
+
+    def _press(self, key: int, shift: bool) -> None:
+        playback = self.playback
+        frames, draws = (10, 100) if shift else (1, 1)
+        moves: dict[int, Callable[[], object]] = {
+            pygame.K_RIGHT: lambda: playback.go_to_frame(playback.number + frames),
+            pygame.K_LEFT: lambda: playback.go_to_frame(playback.number - frames),
+            pygame.K_DOWN: lambda: playback.move_by_draws(draws),
+            pygame.K_UP: lambda: playback.move_by_draws(-draws),
+            pygame.K_HOME: lambda: playback.go_to_frame(0),
+            pygame.K_END: lambda: playback.go_to_frame(sys.maxsize),
+        }
+        if key in moves:
+            self.playing = False
+            moves[key]()
+        elif key == pygame.K_SPACE:
+            self.playing = not self.playing
+            if self.playing and playback.number == playback.last_frame:
+                playback.go_to_frame(0)
+        elif key in (pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS):
+            self._zoom(1)
+        elif key in (pygame.K_MINUS, pygame.K_KP_MINUS):
+            self._zoom(-1)
+        elif key == pygame.K_TAB:
+            choices = _BUFFERS if playback.frame.aux is not None else _BUFFERS[:2]
+            self.buffer = choices[(_BUFFERS.index(self.buffer) + 1) % len(choices)]
+        elif key in (pygame.K_ESCAPE, pygame.K_q):
+            self._window.is_open = False
+
+    def _zoom(self, steps: int) -> None:
+        self.lens.zoom_by(steps, self._mouse or (self.lens.size[0] // 2, self.lens.size[1] // 2))
+
+    def _picture(self) -> NDArray[np.uint8]:
+        frame = self.playback.frame
+        if self.buffer == "aux" and frame.aux is not None:
+            return _greys(frame.aux)
+        return widen(frame.color) if self.buffer == "color" else frame.display
+
+    def _under_mouse(self) -> str:
+        if not self._mouse or self.lens.size != self._size:
+            return ""
+        frame, (x, y) = self.playback.frame, self.lens.pixel_at(self._mouse)
+        aux = "" if frame.aux is None else f"   aux {frame.aux[y, x]:#06x}"
+        return f"({x}, {y})   color {frame.color[y, x]:#06x}{aux}"
+
+
+def _greys(aux: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    """Spread over what was drawn, since depths crowd into a narrow range. The usual clear values stay outside it."""
+    drawn = aux[(aux > 0) & (aux < 0xFFFF)]
+    low, high = (int(drawn.min()), int(drawn.max())) if drawn.size else (1, 1)
+    shades = np.interp(np.arange(1 << 16), [0, low, high + 0.5, 0xFFFF], [0, 30, 225, 255]).astype(np.uint8)
+    return shades.take(aux)[..., None].repeat(3, axis=2)
+
+
+@lru_cache(maxsize=1)
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(13)
+
+
+def _bar(width: int, place: str, caption: str, pixel: str) -> NDArray[np.uint8]:
+    bar = Image.new("RGB", (width, _BAR_HEIGHT), "#15171c")
+    pen = ImageDraw.Draw(bar)
+    pen.text((8, 3), place, "#e4e7ee", _font())
+    pen.text((8, 21), caption[:300].partition("\n")[0], "#99a1b3", _font())
+    pen.text((width - 8 - pen.textlength(pixel, _font()), 3), pixel, "#f5b759", _font())
+    return np.asarray(bar)
