@@ -1,4 +1,4 @@
-# Reads and writes register fields, named by the masks of register_map.pxd. With a constant mask each is one instruction.
+# Reads and writes register fields, named by the masks of register_map.pxd. With a constant mask, each is trivial.
 
 from libc.stdint cimport int32_t, uint32_t
 

@@ -34,7 +34,7 @@ def _displayed_colors(gamma: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A copy of the screen's buffers as (row, column) arrays, top row first, with the 33 RGB entries of the gamma table."""
+    """A copy of the screen's buffers as (row, column) arrays, top row first, and of the gamma table's 33 colours."""
 
     color: NDArray[np.uint16]
     aux: NDArray[np.uint16] | None

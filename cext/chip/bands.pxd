@@ -4,8 +4,8 @@
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 from libc.string cimport memset
 
-from chip.parcel cimport BAND_ROWS, BAND_SHIFT, PARCEL_COMMANDS, Command, Parcel, command_in, has_large_triangles
-from pixels.batch cimport CLAIMING_PASS, ONLY_PASS, SHADING_PASS, Batch
+from chip.parcel cimport BAND_ROWS, PARCEL_COMMANDS, Command, Parcel, command_in, has_large_triangles
+from pixels.batch cimport CLAIMING_PASS, ONLY_PASS, SHADING_PASS, Batch, whole_chunks
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Target
 from pixels.raster cimport add_span, draw_quads, draw_rows, origin_of, use_pipeline
@@ -38,7 +38,7 @@ cdef struct Painter:
 
 cdef inline (int32_t, int32_t) rows_in_band(const Command* command, const Target* target, int band) noexcept nogil:
     """The range of y that a command has there."""
-    cdef int32_t top = band << BAND_SHIFT if target.y_direction > 0 else target.y_origin + 1 - ((band + 1) << BAND_SHIFT)
+    cdef int32_t top = band * BAND_ROWS if target.y_direction > 0 else target.y_origin + 1 - (band + 1) * BAND_ROWS
     return max(command.top, top), min(command.bottom, top + BAND_ROWS)
 
 
@@ -73,27 +73,32 @@ cdef inline void list_claimed_spans(Painter* painter, int32_t stride, int first,
             left = right
 
 
-cdef inline void shade_claimed_spans(Painter* painter, const Command* command, int band, int span) noexcept nogil:
+cdef inline void shade_claimed_spans(Painter* painter, const Command* command, int band, int following) noexcept nogil:
     cdef Batch* batch = &painter.batch
     cdef Target target = command.pipeline.target
     cdef int32_t y
     use_pipeline(batch, command.pipeline)
     batch.triangle = <const Triangle*>(command + 1)
     cdef Py_ssize_t quads = 2 * batch.count
-    while span:
-        y = ((band << BAND_SHIFT) + painter.spans[span].row - target.y_origin) * target.y_direction
-        quads = add_span(batch, &target, origin_of(batch.triangle), quads, painter.spans[span].left, painter.spans[span].right, y)
-        span = painter.spans[span].following
+    while following:
+        span = painter.spans[following]
+        y = (band * BAND_ROWS + span.row - target.y_origin) * target.y_direction
+        quads = add_span(batch, &target, origin_of(batch.triangle), quads, span.left, span.right, y)
+        following = span.following
+        if following and painter.spans[following].row == span.row:
+            quads = 2 * whole_chunks(batch, quads)  # The two spans' quads may overlap.
     draw_quads(batch, quads)
 
 
-cdef inline apart draw_in_two_passes(Painter* painter, const Parcel* parcel, int band, int first, int end) noexcept nogil:
+cdef inline apart draw_in_two_passes(
+    Painter* painter, const Parcel* parcel, int band, int first, int end
+) noexcept nogil:
     """Opaque triangles in one colour buffer. See pixels/visibility.pxd."""
     cdef Batch* batch = &painter.batch
     cdef int32_t stride = command_in(parcel, band, first).pipeline.target.stride
     flush(batch)
     memset(painter.claims, UNCLAIMED, BAND_ROWS * stride * sizeof(uint16_t))
-    batch.drawing_pass, batch.claims = CLAIMING_PASS, &painter.claims[0] - (band << BAND_SHIFT) * stride
+    batch.drawing_pass, batch.claims = CLAIMING_PASS, &painter.claims[0] - band * BAND_ROWS * stride
     draw_commands(batch, parcel, band, first, end)
 
     list_claimed_spans(painter, stride, first, end)

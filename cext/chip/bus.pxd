@@ -19,7 +19,9 @@ from register_map cimport LFB_SPACE, TEXTURE_SPACE, WINDOW_BYTES
 from vector.lanes cimport apart
 
 
-cdef inline Py_ssize_t write_texture_words(Chip* chip, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
+cdef inline Py_ssize_t write_texture_words(
+    Chip* chip, uint32_t address, const void* words, Py_ssize_t count
+) noexcept nogil:
     """Write some of the words, and return how many."""
     cdef int tmu = address >> 21 & 3, level = address >> 17 & 15
     cdef uint32_t row_end = (address | (1 << ROW_SHIFT) - 1) + 1

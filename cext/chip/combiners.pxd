@@ -94,7 +94,9 @@ cdef inline bint is_same(Operand a, Operand b) noexcept nogil:
     return a.plane == b.plane and a.stride == b.stride
 
 
-cdef inline Operand add_unit(Pipeline* pipeline, uint32_t word, const Inputs* inputs, int output, int channels) noexcept nogil:
+cdef inline Operand add_unit(
+    Pipeline* pipeline, uint32_t word, const Inputs* inputs, int output, int channels
+) noexcept nogil:
     """The RGB unit if `channels` is 3, and the alpha unit if it is 1. Returns where its result is."""
     cdef Operand zero = one_plane(ZERO_PLANE)
     cdef Operand other = zero if word & COMBINER_ZERO_OTHER else part_of(inputs.other, channels)
@@ -119,7 +121,8 @@ cdef inline Operand add_unit(Pipeline* pipeline, uint32_t word, const Inputs* in
 
     cdef bint modulates = local.plane == ZERO_PLANE and addend.plane == ZERO_PLANE and not invert
     step = add_step(pipeline, MODULATE if modulates else COMBINE, output, channels)
-    step.other, step.local, step.factor, step.addend, step.flip, step.invert = other, local, factor, addend, flip, invert
+    step.other, step.local, step.factor, step.addend = other, local, factor, addend
+    step.flip, step.invert = flip, invert
     return Operand(output, channels == 3)
 
 

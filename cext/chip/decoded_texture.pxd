@@ -53,7 +53,8 @@ cdef inline int32_t row_of_level(const TextureSource* source, int level) noexcep
 
 
 cdef inline uint32_t texel_words(const TextureSource* source) noexcept nogil:
-    cdef int32_t rows = row_of_level(source, source.first_level) + level_shape(source.registers, source.first_level).height + 2
+    cdef Level largest = level_shape(source.registers, source.first_level)
+    cdef int32_t rows = row_of_level(source, source.first_level) + largest.height + 2
     # Point sampling reads a neighbour that it does not use.
     return stride_of(source) * rows + 1
 
@@ -73,7 +74,9 @@ cdef inline bint has_source_changed(const TextureSource* source, uint64_t since)
     return False
 
 
-cdef inline const uint8_t* unwrapped(const TextureMemory* memory, uint32_t start, uint32_t size, uint8_t* spare) noexcept nogil:
+cdef inline const uint8_t* unwrapped(
+    const TextureMemory* memory, uint32_t start, uint32_t size, uint8_t* spare
+) noexcept nogil:
     start &= memory.size - 1
     if start + size <= memory.size:
         return memory.data + start

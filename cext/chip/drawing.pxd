@@ -37,7 +37,9 @@ cdef inline ParametersRead parameters_read_by(const Pipeline* pipeline) noexcept
         return ALL_PARAMETERS
     if pipeline.uses_tmu[0]:
         return UP_TO_TMU0
-    return UP_TO_W if (pipeline.needs | pipeline.depth_needs) & (plane_bits(W_FLOAT, 1) | plane_bits(W8, 1)) else UP_TO_Z
+    if (pipeline.needs | pipeline.depth_needs) & (plane_bits(W_FLOAT, 1) | plane_bits(W8, 1)):
+        return UP_TO_W
+    return UP_TO_Z
 
 
 cdef inline Py_ssize_t triangle_bytes(ParametersRead read) noexcept nogil:
@@ -46,9 +48,8 @@ cdef inline Py_ssize_t triangle_bytes(ParametersRead read) noexcept nogil:
 
 
 cdef inline bint touches_aux(const Pipeline* pipeline) noexcept nogil:
-    return (
-        pipeline.tests_depth or pipeline.writes_depth_early or pipeline.writes_aux_late or pipeline.reads_destination_alpha
-    )
+    cdef bint writes = pipeline.writes_depth_early or pipeline.writes_aux_late
+    return writes or pipeline.tests_depth or pipeline.reads_destination_alpha
 
 
 cdef inline apart update_drawing_state(Chip* chip) noexcept nogil:
@@ -83,6 +84,7 @@ cdef inline const Pipeline* queued_pipeline(Chip* chip, Parcel* parcel) noexcept
         for tmu in range(2):
             if drawing.textures[tmu] != NULL:
                 drawing.textures[tmu].parcels_needed = drawing.queued_in + 1
-            if copy.samplers[tmu].palette != NULL:
-                copy.samplers[tmu].palette = <uint32_t*>memcpy(reserve(parcel, PALETTE_BYTES), copy.samplers[tmu].palette, PALETTE_BYTES)
+            sampler = &copy.samplers[tmu]
+            if sampler.palette != NULL:
+                sampler.palette = <uint32_t*>memcpy(reserve(parcel, PALETTE_BYTES), sampler.palette, PALETTE_BYTES)
     return drawing.queued

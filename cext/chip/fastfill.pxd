@@ -8,11 +8,12 @@ from chip.parcel cimport Command, Parcel, add_command
 from chip.scheduler cimport finish, parcel_with_room
 from chip.state cimport Chip, caller_batch, fbi
 from fields cimport field
-from pixels.dither cimport Rgb, dithered_565, truncated_565
+from pixels.batch cimport Rgb
+from pixels.dither cimport dithered_565, truncated_565
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Target
 cimport register_map as r
-from vector.lanes cimport bytes_of, int4, split, u8
+from vector.lanes cimport W16, bytes_of, int4, split, u8
 
 
 cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
@@ -26,7 +27,8 @@ cdef inline void choose_fill_values(const Chip* chip, Fill* fill) noexcept nogil
     cdef Rgb color = Rgb(u8(fbi(chip, r.COLOR1) >> 16), u8(fbi(chip, r.COLOR1) >> 8), u8(fbi(chip, r.COLOR1)))
     for y in range(4):
         threshold = bytes_of(int4(thresholds[4 * (fill.target.left & 3) + y]))
-        fill.colors[y] = split(dithered_565(color, threshold) if mode & r.FBZ_MODE_DITHER else truncated_565(color)).first
+        pixels: W16 = dithered_565(color, threshold) if mode & r.FBZ_MODE_DITHER else truncated_565(color)
+        fill.colors[y] = split(pixels).first
     fill.aux_value = field(za, r.ZA_COLOR_ALPHA) if mode & r.FBZ_MODE_ALPHA_PLANES else field(za, r.ZA_COLOR_DEPTH)
 
 

@@ -48,7 +48,9 @@ cdef inline int32_t words_from(const Chip* chip, const uint16_t* buffer) noexcep
     return chip.frame_memory + chip.frame_words - buffer if buffer != NULL else 0
 
 
-cdef inline int32_t end_of_row(const Chip* chip, const Target* target, const uint16_t* buffer, int32_t y) noexcept nogil:
+cdef inline int32_t end_of_row(
+    const Chip* chip, const Target* target, const uint16_t* buffer, int32_t y
+) noexcept nogil:
     """The first x at which a row's pixels no longer exist."""
     return words_from(chip, buffer) - (target.y_origin + target.y_direction * y) * target.stride
 

@@ -41,7 +41,8 @@ cdef inline void lower_direct_write(const Chip* chip, Pipeline* pipeline, Target
     start_pipeline(chip, pipeline, target)
     pipeline.color, pipeline.writes_color = Operand(ITERATED, 1), carried & CARRIES_COLOR
     pipeline.aux_source = ITERATED + ALPHA if has_alpha_planes else Z16
-    pipeline.writes_aux_late = target.aux != NULL and carried & (CARRIES_ALPHA if has_alpha_planes else CARRIES_DEPTH) != 0
+    if target.aux != NULL:
+        pipeline.writes_aux_late = carried & (CARRIES_ALPHA if has_alpha_planes else CARRIES_DEPTH) != 0
 
 
 cdef inline const Pipeline* writing_pipeline(Chip* chip, Target target, int carried) noexcept nogil:
@@ -103,7 +104,9 @@ cdef inline uint32_t swizzled_for_writing(uint32_t mode, uint32_t word) noexcept
     return swizzled(word, mode & r.LFB_MODE_WRITE_REVERSE_BYTES, mode & r.LFB_MODE_WRITE_SWAP_HALVES)
 
 
-cdef inline Py_ssize_t write_lfb_words(Chip* chip, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
+cdef inline Py_ssize_t write_lfb_words(
+    Chip* chip, uint32_t address, const void* words, Py_ssize_t count
+) noexcept nogil:
     """Write some of the words, and return how many."""
     cdef uint32_t mode = fbi(chip, r.LFB_MODE), word
     cdef int lfb_format = field(mode, r.LFB_MODE_FORMAT), shift = has_two_pixels(lfb_format)
@@ -122,7 +125,9 @@ cdef inline Py_ssize_t write_lfb_words(Chip* chip, uint32_t address, const void*
     return count
 
 
-cdef inline Py_ssize_t write_lfb_halves(Chip* chip, uint32_t address, const void* halves, Py_ssize_t count) noexcept nogil:
+cdef inline Py_ssize_t write_lfb_halves(
+    Chip* chip, uint32_t address, const void* halves, Py_ssize_t count
+) noexcept nogil:
     """Write some of the halves, and return how many."""
     cdef uint32_t mode = fbi(chip, r.LFB_MODE)
     cdef int lfb_format = field(mode, r.LFB_MODE_FORMAT), carried = contents_of(lfb_format)

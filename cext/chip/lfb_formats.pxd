@@ -28,9 +28,9 @@ cdef inline int contents_of(int lfb_format) noexcept nogil:
     cdef int depth = CARRIES_DEPTH if lfb_format >= r.LFB_FORMAT_DEPTH_RGB565 else 0
     if lfb_format in (r.LFB_FORMAT_ARGB1555, r.LFB_FORMAT_ARGB8888, r.LFB_FORMAT_DEPTH_ARGB1555):
         return CARRIES_COLOR | CARRIES_ALPHA | depth
-    if lfb_format in (
-        r.LFB_FORMAT_RGB565, r.LFB_FORMAT_RGB555, r.LFB_FORMAT_RGB888, r.LFB_FORMAT_DEPTH_RGB565, r.LFB_FORMAT_DEPTH_RGB555
-    ):
+    if lfb_format in (r.LFB_FORMAT_RGB565, r.LFB_FORMAT_RGB555, r.LFB_FORMAT_RGB888):
+        return CARRIES_COLOR
+    if lfb_format in (r.LFB_FORMAT_DEPTH_RGB565, r.LFB_FORMAT_DEPTH_RGB555):
         return CARRIES_COLOR | depth
     return depth
 
@@ -75,6 +75,7 @@ cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* p
     cdef int lfb_format = field(fbi(chip, r.LFB_MODE), r.LFB_MODE_FORMAT), contents = contents_of(lfb_format)
     cdef int order = field(fbi(chip, r.LFB_MODE), r.LFB_MODE_CHANNEL_ORDER), bit = 0
     cdef uint32_t za = fbi(chip, r.ZA_COLOR)
+    depth: U16 = u16(field(za, r.ZA_COLOR_DEPTH))
     for place in range(4):
         channel = channel_in_place(order, place)
         if contents & (CARRIES_ALPHA if channel == ALPHA else CARRIES_COLOR):
@@ -85,5 +86,6 @@ cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* p
             fill_plane(batch, ITERATED + channel, fbi(chip, r.COLOR1) >> (16 - 8 * channel) & 255)
         bit += field_width(lfb_format, channel)
     for i in range(batch.count):
-        depth: U16 = high_halves(load_u32(pixels + 8 * i)) if contents & CARRIES_DEPTH else u16(field(za, r.ZA_COLOR_DEPTH))
+        if contents & CARRIES_DEPTH:
+            depth = high_halves(load_u32(pixels + 8 * i))
         depth_plane(batch, Z16)[i] = depth_plane(batch, W_FLOAT)[i] = depth

@@ -13,9 +13,9 @@ from fields cimport field
 from pixels.blend cimport uses_destination_alpha, uses_other_color
 from pixels.pipeline cimport (
     ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED, CONSTANT0, CONSTANT1, CONSTANT_FOG,
-    FOG_DENSITY, FOGGED, FULL_PLANE, ITERATED, ITERATED_FOG, PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT,
-    OVERFLOWING_TABLE_FOG, W8, W_FLOAT, WIDE_BLEND, Z16, Z_HIGH, ZA_ALPHA, ZERO_PLANE, BlendFactor, Operand, Pipeline,
-    Step, Target, is_needed, plane_bits, tmu_plane
+    DESTINATION_ALPHA_BLEND, FOGGED, FOG_DENSITY, FULL_PLANE, ITERATED, ITERATED_FOG, OVERFLOWING_TABLE_FOG,
+    PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT, W8, W_FLOAT, Z16, ZA_ALPHA, ZERO_PLANE, Z_HIGH,
+    BlendFactor, Operand, Pipeline, Step, Target, is_needed, plane_bits, tmu_plane
 )
 cimport register_map as r
 
@@ -107,7 +107,7 @@ cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcep
 cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alias) noexcept nogil:
     """The depth test, and what is written to the aux buffer and when."""
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE)
-    cdef uint32_t function = field(mode, r.FBZ_MODE_DEPTH_FUNCTION) if mode & r.FBZ_MODE_DEPTH_TEST else r.COMPARE_ALWAYS
+    cdef int function = field(mode, r.FBZ_MODE_DEPTH_FUNCTION) if mode & r.FBZ_MODE_DEPTH_TEST else r.COMPARE_ALWAYS
     cdef bint has_aux = pipeline.target.aux != NULL
     cdef bint writes_aux = has_aux and mode & r.FBZ_MODE_WRITE_AUX != 0
     cdef bint writes_depth = writes_aux and not mode & r.FBZ_MODE_ALPHA_PLANES
@@ -173,14 +173,14 @@ cdef inline BlendFactor blend_factor(const Pipeline* pipeline, int code, Operand
     """`color` and `last` are the planes for the colour codes and for code 15. A destination alpha is taken as 255."""
     cdef uint8_t flip = 255 if r.BLEND_ONE_MINUS_SOURCE_ALPHA <= code <= r.BLEND_ONE_MINUS_DESTINATION_ALPHA else 0
     if code == r.BLEND_SOURCE_ALPHA or code == r.BLEND_ONE_MINUS_SOURCE_ALPHA:
-        return BlendFactor(one_plane(pipeline.alpha), flip, 0, code)
+        return BlendFactor(one_plane(pipeline.alpha), flip, 0, code, False)
     if uses_other_color(code):
-        return BlendFactor(color, flip, 0, code)
+        return BlendFactor(color, flip, 0, code, False)
     if code == r.BLEND_SATURATE_OR_UNFOGGED:
-        return BlendFactor(last, flip, 0, code)
+        return BlendFactor(last, flip, 0, code, False)
     # A factor of 1 in 256 gives the same product as one of 0.
     cdef bint is_one = code == r.BLEND_ONE or uses_destination_alpha(code)
-    return BlendFactor(one_plane(FULL_PLANE if is_one else ZERO_PLANE), flip, 0, code)
+    return BlendFactor(one_plane(FULL_PLANE if is_one else ZERO_PLANE), flip, 0, code, False)
 
 
 cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogil:
@@ -194,6 +194,7 @@ cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogi
         return
     pipeline.source_factor = blend_factor(pipeline, source, one_plane(ZERO_PLANE), one_plane(pipeline.alpha))
     pipeline.source_factor.destination_bits = 255 * uses_other_color(source)
+    pipeline.source_factor.saturates = saturates
     pipeline.destination_factor = blend_factor(pipeline, destination, pipeline.color, pipeline.unfogged)
     pipeline.subtracts_dither = pipeline.dithers and mode & r.FBZ_MODE_DITHER_SUBTRACT != 0
     pipeline.keeps_source_alpha = field(alpha_mode, r.ALPHA_MODE_SOURCE_ALPHA) == r.BLEND_ONE
@@ -206,7 +207,7 @@ cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogi
         pipeline.aux_source = ZERO_PLANE
 
     if pipeline.reads_destination_alpha or saturates and pipeline.writes_color:
-        pipeline.blending = WIDE_BLEND
+        pipeline.blending = DESTINATION_ALPHA_BLEND
     elif not pipeline.writes_color:
         return
     elif uses_other_color(source) or pipeline.destination_factor.operand.stride:

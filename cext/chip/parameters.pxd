@@ -8,14 +8,15 @@ from chip.words cimport word_at
 from pixels.triangle cimport START, STEP_X, STEP_Y, Parameters, Wide
 from port cimport SLOT_A, SLOT_B, SLOT_COUNT, SLOT_G, SLOT_R, SLOT_W, SLOT_Z, TrianglePacket
 from vector.lanes cimport (
-    Float4, Int4, any_lane, float_bits, four_floats, four_ints, int4, load_float_pairs, low_halves, maximum, select, store, truncated
+    Float4, Int4, any_lane, float_bits, four_floats, four_ints, int4, load_float_pairs, low_halves, maximum, select,
+    store, truncated
 )
 
 
 cdef enum:
     WIDE_SLOTS = (1 << SLOT_COUNT) - (1 << SLOT_W)
 
-    # Below this float's bits, a value scaled to fixed point fits its type, and the processor's conversion is the chip's.
+    # Floats' bits. Below these a scaled value fits its type, and the processor converts it as the chip does.
     TWO_TO_THE_19 = (127 + 19) << 23
     TWO_TO_THE_27 = (127 + 27) << 23
     TWO_TO_THE_31 = (127 + 31) << 23
@@ -58,10 +59,12 @@ cdef inline void set_term(Parameters* parameters, int slot, int term, int64_t va
 
 cdef inline void load_term(Parameters* parameters, int slot, int term, uint32_t value, bint is_float) noexcept nogil:
     cdef bint is_w = (slot - SLOT_W) % 3 == 0
-    if is_float:
-        set_term(parameters, slot, term, fixed_from_float(value, 32, 64) if slot >= SLOT_W else fixed_from_float(value, 12, 32))
+    cdef int64_t loaded = <int32_t>value
+    if slot < SLOT_W:
+        loaded = fixed_from_float(value, 12, 32) if is_float else loaded
     else:
-        set_term(parameters, slot, term, <int64_t><int32_t>value * (1 if slot < SLOT_W else 4 if is_w else 1 << 14))
+        loaded = fixed_from_float(value, 32, 64) if is_float else loaded * (4 if is_w else 1 << 14)
+    set_term(parameters, slot, term, loaded)
 
 
 cdef inline int16_t* coordinate(Chip* chip, int index) noexcept nogil:
@@ -91,7 +94,8 @@ cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) 
     terms[STEP_X] = &packet.step_x[0]
     terms[STEP_Y] = &packet.step_y[0]
 
-    ab, c = load_float_pairs(packet.vertices, packet.vertices + 2), load_float_pairs(packet.vertices + 4, packet.vertices + 4)
+    ab = load_float_pairs(packet.vertices, packet.vertices + 2)
+    c = load_float_pairs(packet.vertices + 4, packet.vertices + 4)
     store(chip.vertices, low_halves(truncated(ab * 16.0), truncated(c * 16.0)))
     too_large: Int4 = maximum(magnitudes(ab), magnitudes(c)) > TWO_TO_THE_27 - 1
 

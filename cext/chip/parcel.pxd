@@ -15,8 +15,8 @@ cdef enum:
     BANDS = 64
     BANDED_ROWS = BANDS << BAND_SHIFT
 
-    # A parcel of small triangles is closed early, so that they are drawn while still in the cache, and other threads can
-    # start on them. One of large triangles grows, so that more of them can hide one another (pixels/visibility.pxd).
+    # A parcel of small triangles is closed early, so that other threads can start on them while they are in the cache.
+    # One of large triangles grows, so that more of them can hide one another (pixels/visibility.pxd).
     SMALL_TRIANGLE_COMMANDS = 1024
     LARGE_TRIANGLE_PIXELS = 256
     PARCEL_COMMANDS = 4096

@@ -2,8 +2,8 @@
 # Shares drawing among threads (chip reference, section 13).
 #
 # The caller's thread fills parcels and publishes them in a ring. Any thread may then claim a band of rows and draw it
-# from every published parcel, oldest first. A band has one thread at a time and sees its commands in order, so the frame
-# cannot depend on how many threads there are. The caller draws too whenever it would otherwise wait.
+# from every published parcel, oldest first. A band has one thread at a time and sees its commands in order, so the
+# frame cannot depend on how many threads there are. The caller draws too whenever it would otherwise wait.
 
 from libc.stdint cimport uint32_t, uint64_t
 from libcpp.atomic cimport atomic

@@ -76,7 +76,8 @@ cdef inline bint is_z_in_range(const uint32_t* z, Outline outline, int32_t origi
     """Whether Z stays from 0 to 65535 over the whole of the triangle's bounds. Everything here is doubled."""
     cdef int64_t step_x = <int32_t>z[STEP_X], step_y = <int32_t>z[STEP_Y]
     cdef int64_t centre = 2 * <int64_t><int32_t>z[START]
-    centre += (outline.left + outline.right - 2 * origin_x) * step_x + (outline.top + outline.bottom - 2 * origin_y) * step_y
+    centre += (outline.left + outline.right - 2 * origin_x) * step_x
+    centre += (outline.top + outline.bottom - 2 * origin_y) * step_y
     cdef int64_t reach = (outline.right - outline.left) * llabs(step_x) + (outline.bottom - outline.top) * llabs(step_y)
     return llabs(centre - (1 << 28)) + reach < 1 << 28
 

@@ -22,7 +22,7 @@ cdef enum:
     POOL_WORDS = 12 << 20
 
     # A texture that has met this many palettes is not decoded for another until it is asked for with that one so many
-    # times running. Until then the sampler looks colours up itself, which is slower for each pixel but costs nothing ahead.
+    # times running. Until then the sampler looks colours up itself, which costs more for each pixel but nothing ahead.
     FREE_PALETTES = 4
     SETTLED = 8
 
@@ -132,7 +132,9 @@ cdef inline bint has_settled(CachedTexture* with_indices, const TextureSource* s
     return with_indices.times_running >= SETTLED
 
 
-cdef inline CachedTexture* best_texture(TextureCache* cache, TextureSource* source, Scheduler* scheduler) noexcept nogil:
+cdef inline CachedTexture* best_texture(
+    TextureCache* cache, TextureSource* source, Scheduler* scheduler
+) noexcept nogil:
     """An up-to-date copy. Sets `source.keeps_indices` to say of which kind."""
     cdef int other_tables = 0
     cdef CachedTexture* texture = find(cache, source, &other_tables)

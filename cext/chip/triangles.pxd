@@ -33,15 +33,16 @@ cdef inline apart draw_in_order(Chip* chip, int32_t top, int32_t bottom) noexcep
     lower_for_triangles(chip, &pipelines[1], without_aux, True)
     set_up(chip, outline, &triangle, ALL_PARAMETERS)
     batch.rotating_stipple = fbi(chip, r.STIPPLE)
-    for first in range(top, bottom, 8):
-        spans = find_spans(&triangle.edges, first, bottom)
+    while top < bottom:
+        spans = find_spans(&triangle.edges, top, bottom)
         batch.counters.pixels_in += total(widths_of(spans))
         spans = clip_spans(spans, &target)
-        for y in range(first, min(first + SPAN_ROWS, bottom)):
-            left, right = spans.left[y - first], min(spans.right[y - first], end_of_row(chip, &target, target.color, y))
+        for y in range(top, min(top + SPAN_ROWS, bottom)):
+            left, right = spans.left[y - top], min(spans.right[y - top], end_of_row(chip, &target, target.color, y))
             aux_end = max(left, min(right, end_of_row(chip, &target, target.aux, y)))
             draw_span(batch, &pipelines[0], &triangle, left, aux_end, y)
             draw_span(batch, &pipelines[1], &triangle, aux_end, right, y)
+        top += SPAN_ROWS
     chip.registers.fbi[r.STIPPLE >> 2] = batch.rotating_stipple
     # Lowering again may have replaced the textures that the queued state points at.
     chip.drawing.is_current = False
@@ -78,4 +79,5 @@ cdef inline void draw_triangle(Chip* chip) noexcept nogil:
     cdef Parcel* parcel = parcel_with_room(&chip.scheduler)
     cdef const Pipeline* pipeline = queued_pipeline(chip, parcel)
     header = Command(pipeline, top, bottom, mean_width(outline, target))
-    set_up(chip, outline, <Triangle*>add_command(parcel, header, target, drawing.triangle_bytes), drawing.parameters_read)
+    triangle = <Triangle*>add_command(parcel, header, target, drawing.triangle_bytes)
+    set_up(chip, outline, triangle, drawing.parameters_read)

@@ -3,7 +3,8 @@
 # branches are predictable, and the choice of stages is made once for hundreds of pixels.
 #
 # A quad is four pixels side by side, some of which may be dead. Stages on 16-bit values take a chunk at a time: two
-# quads of the same triangle. Stages on bytes take a block of two chunks.
+# quads of the same triangle, which share no pixel unless the second is a dead copy of the first.
+# Stages on bytes take a block of two chunks.
 
 from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t, uint64_t
 
@@ -90,7 +91,7 @@ cdef struct Batch:
     # A quad's four dither thresholds, by matrix and phase.
     uint32_t thresholds[2][16]
 
-    U8 planes[BYTE_PLANES][BLOCKS]
+    U8 planes[BYTE_PLANES][BLOCKS + 1]  # A block may be stored from the last chunk on.
     U16 depths[DEPTH_PLANES][CHUNKS]
     TmuLanes tmus[2]
 
@@ -98,8 +99,7 @@ cdef struct Batch:
     U32 w_bits[CHUNKS]
     U32 reciprocal[CHUNKS]
     U16 logarithm[CHUNKS]
-    U16 column[CHUNKS]
-    U16 row[CHUNKS]
+    U32 texel_offsets[CHUNKS]
     uint32_t looked_up[2][2 * PIXELS]
 
     uint64_t reciprocal_table[512]
@@ -111,6 +111,18 @@ cdef inline Py_ssize_t blocks_in(const Batch* batch) noexcept nogil:
 
 cdef inline U8* channel_of(Batch* batch, Operand operand, int channel) noexcept nogil:
     return batch.planes[operand.plane + operand.stride * channel]
+
+
+# One block's colour.
+cdef struct Rgb:
+    U8 r
+    U8 g
+    U8 b
+
+
+cdef inline Rgb rgb_at(Batch* batch, Operand operand, Py_ssize_t block) noexcept nogil:
+    red, green, blue = channel_of(batch, operand, 0), channel_of(batch, operand, 1), channel_of(batch, operand, 2)
+    return Rgb(red[block], green[block], blue[block])
 
 
 cdef inline uint8_t* chunk_of(Batch* batch, int plane, Py_ssize_t chunk) noexcept nogil:
@@ -149,11 +161,15 @@ cdef inline void update_chunk(const Batch* batch, uint16_t* buffer, Py_ssize_t c
     store_chunk(place, batch.alive[chunk], pixels, load_chunk(place))
 
 
-cdef inline void close_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
-    """End the batch at this many quads, with a dead copy of the last one if their number is odd."""
+cdef inline Py_ssize_t whole_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
+    """The chunks that this many quads make, with a dead copy of the last one if their number is odd."""
     batch.quads[quads] = batch.quads[quads - 1]
     (<uint64_t*>batch.alive)[quads] = 0
-    batch.count = (quads + 1) >> 1
+    return (quads + 1) >> 1
+
+
+cdef inline void close_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
+    batch.count = whole_chunks(batch, quads)
 
 
 cdef inline void close_blocks(Batch* batch) noexcept nogil:

@@ -1,17 +1,16 @@
 # cython: infer_types=True
 # The blender's arithmetic (chip reference, 6.8).
+#
+# Factors are held less one, which makes them bytes. Only a destination alpha above 255 spoils that: the aux buffer's
+# 16 bits all count, so its factors can be huge or negative.
 
+from pixels.batch cimport Batch, Rgb, rgb_at
 from pixels.combine cimport modulated
-from register_map cimport (
-    BLEND_COLOR, BLEND_DESTINATION_ALPHA, BLEND_ONE_MINUS_COLOR, BLEND_ONE_MINUS_DESTINATION_ALPHA,
-    BLEND_SATURATE_OR_UNFOGGED
+from pixels.pipeline cimport BlendFactor
+from register_map cimport BLEND_COLOR, BLEND_DESTINATION_ALPHA, BLEND_ONE_MINUS_COLOR, BLEND_ONE_MINUS_DESTINATION_ALPHA
+from vector.lanes cimport (
+    I32, U8, U16, W16, add_saturated, i32, joined, minimum, packed, saturated_halves, signed32, split, u8, u16, widened
 )
-from vector.lanes cimport I32, U8, U16, add_saturated, i32, minimum, saturated_halves, signed32, u16, widened
-
-
-cdef inline U8 blended(U8 source, U8 source_factor, U8 destination, U8 destination_factor) noexcept nogil:
-    """Both factors are given less one."""
-    return add_saturated(modulated(source, source_factor), modulated(destination, destination_factor))
 
 
 cdef inline bint uses_other_color(int code) noexcept nogil:
@@ -22,25 +21,64 @@ cdef inline bint uses_destination_alpha(int code) noexcept nogil:
     return code == BLEND_DESTINATION_ALPHA or code == BLEND_ONE_MINUS_DESTINATION_ALPHA
 
 
-cdef inline I32 wide(U16 value) noexcept nogil:
-    return signed32(widened(value))
+cdef inline Rgb grey(U8 value) noexcept nogil:
+    return Rgb(value, value, value)
 
 
-cdef inline I32 wide_factor(int code, U16 narrow_less_one, U16 destination_alpha) noexcept nogil:
-    """A destination alpha has 16 bits, so a factor made from it can be huge or negative."""
-    if code == BLEND_DESTINATION_ALPHA:
-        return wide(destination_alpha) + 1
-    if code == BLEND_ONE_MINUS_DESTINATION_ALPHA:
-        return i32(256) - wide(destination_alpha)
-    return wide(narrow_less_one) + 1
+cdef inline Rgb factors_at(
+    Batch* batch, BlendFactor factor, Py_ssize_t block, Rgb under, bint by_channel
+) noexcept nogil:
+    cdef Rgb factors = rgb_at(batch, factor.operand, block)
+    if not by_channel:
+        return grey(factors.r ^ factor.flip)
+    return Rgb(
+        factors.r ^ under.r & factor.destination_bits ^ factor.flip,
+        factors.g ^ under.g & factor.destination_bits ^ factor.flip,
+        factors.b ^ under.b & factor.destination_bits ^ factor.flip,
+    )
 
 
-cdef inline I32 wide_source_factor(int code, U16 narrow_less_one, U16 destination_alpha) noexcept nogil:
-    if code == BLEND_SATURATE_OR_UNFOGGED:
-        return minimum(wide(narrow_less_one), i32(256) - wide(destination_alpha)) + 1
-    return wide_factor(code, narrow_less_one, destination_alpha)
+cdef inline Rgb with_destination_alpha(Rgb factors, BlendFactor factor, U8 alpha) noexcept nogil:
+    if factor.saturates:
+        return grey(minimum(factors.r, add_saturated(~alpha, u8(1))))
+    return grey(alpha ^ factor.flip) if uses_destination_alpha(factor.code) else factors
 
 
-cdef inline U16 blended_widely(U16 source, I32 source_factor, U16 destination, I32 destination_factor) noexcept nogil:
-    result: I32 = (wide(source) * source_factor >> 8) + (wide(destination) * destination_factor >> 8)
-    return minimum(saturated_halves(result), u16(255))
+cdef inline U8 blended_channel(U8 source, U8 source_factor, U8 under, U8 under_factor) noexcept nogil:
+    return add_saturated(modulated(source, source_factor), modulated(under, under_factor))
+
+
+cdef inline Rgb blended(Rgb source, Rgb fs, Rgb under, Rgb fd) noexcept nogil:
+    return Rgb(
+        blended_channel(source.r, fs.r, under.r, fd.r),
+        blended_channel(source.g, fs.g, under.g, fd.g),
+        blended_channel(source.b, fs.b, under.b, fd.b),
+    )
+
+
+cdef inline U16 half_of(W16 block, int half) noexcept nogil:
+    return split(block).second if half else split(block).first
+
+
+cdef inline I32 wide(W16 block, int half) noexcept nogil:
+    return signed32(widened(half_of(block, half)))
+
+
+cdef inline I32 wide_term(U8 value, U8 byte_factor, BlendFactor factor, W16 alpha, int half) noexcept nogil:
+    whole: I32 = wide(widened(byte_factor), half) + 1
+    if factor.saturates:
+        whole = minimum(whole, i32(257) - wide(alpha, half))
+    elif factor.code == BLEND_DESTINATION_ALPHA:
+        whole = wide(alpha, half) + 1
+    elif factor.code == BLEND_ONE_MINUS_DESTINATION_ALPHA:
+        whole = i32(256) - wide(alpha, half)
+    return wide(widened(value), half) * whole >> 8
+
+
+cdef inline U8 blended_widely(const Batch* batch, U8 source, U8 fs, U8 under, U8 fd, W16 alpha) noexcept nogil:
+    cdef U16 results[2]
+    for half in range(2):
+        from_source: I32 = wide_term(source, fs, batch.pipeline.source_factor, alpha, half)
+        from_under: I32 = wide_term(under, fd, batch.pipeline.destination_factor, alpha, half)
+        results[half] = minimum(saturated_halves(from_source + from_under), u16(255))
+    return packed(joined(results[0], results[1]))

@@ -11,8 +11,8 @@ from pixels.pipeline cimport Sampler
 from pixels.reciprocal cimport Reciprocal, invert_w, reciprocal_of
 from pixels.triangle cimport START, STEP_X, STEP_Y, TmuParameters, Wide, wide_at
 from vector.lanes cimport (
-    U16, U32, apart, doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum,
-    saturated_halves, signed16, signed32, specialised, spread32, spread64, u16, unsigned16
+    U16, U32, apart, doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_halves,
+    signed16, signed32, specialised, spread32, spread64, u16, unsigned16
 )
 
 
@@ -37,7 +37,9 @@ cdef inline int64_t squared_length(const TmuParameters* parameters, int term) no
     return s * s + t * t
 
 
-cdef inline int32_t base_lod(const Batch* batch, const Sampler* sampler, const TmuParameters* parameters) noexcept nogil:
+cdef inline int32_t base_lod(
+    const Batch* batch, const Sampler* sampler, const TmuParameters* parameters
+) noexcept nogil:
     cdef int64_t longer = max(squared_length(parameters, STEP_X), squared_length(parameters, STEP_Y))
     cdef int32_t doubled = 3072 - reciprocal_of(batch.reciprocal_table, longer >> 16).logarithm
     return ((doubled + (doubled < 0)) >> 1) + sampler.lod_bias
@@ -47,7 +49,9 @@ cdef inline uint16_t bounded(int32_t lod) noexcept nogil:
     return max(-LOD_BOUND, min(lod, <int32_t>LOD_BOUND))
 
 
-cdef inline specialised map_linearly(Batch* batch, int tmu, Reciprocal reciprocal, bint clamps_s, bint clamps_t) noexcept nogil:
+cdef inline specialised map_linearly(
+    Batch* batch, int tmu, Reciprocal reciprocal, bint clamps_s, bint clamps_t
+) noexcept nogil:
     """With one reciprocal for the whole triangle, s32(rcp · S >> 29) is the top word of another iterator."""
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef const TmuParameters* parameters = &batch.triangle.parameters.tmus[tmu]
@@ -82,7 +86,8 @@ cdef inline Numerator numerator_of(const Wide* parameter, bint clamps) noexcept 
 
 cdef inline U32 projected(const Numerator* numerator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
     """s32(rcp · S >> 29) without a 64-bit product: it is 2 · rcp · high + (rcp · low >> 31)."""
-    cdef uint64_t first = offset64(&numerator.high, batch, 2 * chunk), second = offset64(&numerator.high, batch, 2 * chunk + 1)
+    cdef uint64_t first = offset64(&numerator.high, batch, 2 * chunk)
+    cdef uint64_t second = offset64(&numerator.high, batch, 2 * chunk + 1)
     reciprocal: U32 = batch.reciprocal[chunk]
     high: U32 = high_halves_of_sum(spread64(first, second), numerator.high.ramp)
     low: U32 = spread32(first, second) + numerator.low_ramp

@@ -71,7 +71,8 @@ cdef inline uint32_t start_of_row(const Target* target, int32_t y) noexcept nogi
 
 
 cdef inline void write_row(
-    Batch* batch, Py_ssize_t at, Py_ssize_t count, const Target* target, Point origin, int32_t x, int32_t y, int32_t right
+    Batch* batch, Py_ssize_t at, Py_ssize_t count, const Target* target, Point origin, int32_t x, int32_t y,
+    int32_t right,
 ) noexcept nogil:
     """`count` quads side by side from x on, whose pixels are alive up to before `right`."""
     # Quads go four at a time, and at least four are written: the loop of a small triangle's row then never varies.
@@ -102,11 +103,10 @@ cdef inline void write_column(
     """One quad for each of eight rows, which is all that most small triangles need."""
     x: U16 = unsigned16(spans.left)
     y: U16 = counting_u16() + <uint16_t>top
-    row_starts: U32 = counting_u32() * <uint32_t>(2 * target.y_direction * target.stride) + 2 * start_of_row(target, top)
+    cdef uint32_t row_bytes = 2 * target.y_direction * target.stride
     phases: U16 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
-    store_interleaved(
-        batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), interleaved(x + x, phases) + row_starts
-    )
+    places: U32 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
+    store_interleaved(batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), places)
     for half in range(2):
         masks = first_lanes_of_quads(widths_of(spans), half)
         store(<uint64_t*>batch.alive + at + 4 * half, masks.first)

@@ -13,7 +13,7 @@ from vector.lanes cimport U16, add_saturated, apart, specialised, subtract_satur
 
 
 cdef enum DepthSource:
-    FROM_PLANE, FROM_Z, FROM_Z_IN_RANGE
+    FROM_PLANE, FROM_CONSTANT, FROM_Z, FROM_Z_IN_RANGE
 
 
 cdef inline U16 passes(int function, U16 fresh, U16 old) noexcept nogil:
@@ -40,15 +40,20 @@ cdef inline apart bias_depth(Batch* batch) noexcept nogil:
         depth_plane(batch, BIASED_DEPTH)[i] = subtract_saturated(add_saturated(depth[i], up), down)
 
 
-cdef inline specialised compare_depths(Batch* batch, DepthSource source, int function, bint writes) noexcept nogil:
+cdef inline specialised compare_depths(
+    Batch* batch, DepthSource source, U16 depth, int function, bint writes
+) noexcept nogil:
     cdef uint16_t* aux = batch.pipeline.target.aux
     cdef const U16* plane = depth_plane(batch, batch.pipeline.depth)
     cdef Iterator32 z
     tally: U16 = u16(0)
-    if source != FROM_PLANE:
+    if source >= FROM_Z:
         z = z_iterator(batch)
     for i in range(batch.first, batch.count):
-        depth: U16 = plane[i] if source == FROM_PLANE else z_lanes(&z, batch, i, source == FROM_Z)
+        if source == FROM_PLANE:
+            depth = plane[i]
+        elif source >= FROM_Z:
+            depth = z_lanes(&z, batch, i, source == FROM_Z)
         place = place_of(batch, aux, i)
         old: U16 = load_chunk(place)
         alive: U16 = keep_only(batch, i, passes(function, depth, old), tally)
@@ -57,35 +62,26 @@ cdef inline specialised compare_depths(Batch* batch, DepthSource source, int fun
     batch.hidden = count_rejected(batch, &batch.counters.depth_fail, tally)
 
 
-cdef inline specialised test_depth_by(Batch* batch, DepthSource source, int function) noexcept nogil:
+cdef inline specialised test_depth_by(Batch* batch, DepthSource source, U16 depth, int function) noexcept nogil:
     if batch.pipeline.writes_depth_early:
-        compare_depths(batch, source, function, True)
+        compare_depths(batch, source, depth, function, True)
     else:
-        compare_depths(batch, source, function, False)
+        compare_depths(batch, source, depth, function, False)
 
 
-cdef inline specialised test_depth(Batch* batch, DepthSource source) noexcept nogil:
-    """The four orderings each get a loop of their own."""
+cdef inline specialised test_depth(Batch* batch, DepthSource source, U16 depth) noexcept nogil:
+    """`depth` counts only if the source is a constant. The four orderings each get a loop of their own."""
     cdef int function = batch.pipeline.depth_function
     if function == COMPARE_LESS:
-        test_depth_by(batch, source, COMPARE_LESS)
+        test_depth_by(batch, source, depth, COMPARE_LESS)
     elif function == COMPARE_GREATER:
-        test_depth_by(batch, source, COMPARE_GREATER)
+        test_depth_by(batch, source, depth, COMPARE_GREATER)
     elif function == COMPARE_LEQUAL:
-        test_depth_by(batch, source, COMPARE_LEQUAL)
+        test_depth_by(batch, source, depth, COMPARE_LEQUAL)
     elif function == COMPARE_GEQUAL:
-        test_depth_by(batch, source, COMPARE_GEQUAL)
+        test_depth_by(batch, source, depth, COMPARE_GEQUAL)
     else:
-        test_depth_by(batch, source, function)
-
-
-cdef inline apart test_constant_depth(Batch* batch) noexcept nogil:
-    constant = u16(batch.pipeline.constant_depth)
-    tally: U16 = u16(0)
-    for i in range(batch.first, batch.count):
-        old: U16 = load_chunk(place_of(batch, batch.pipeline.target.aux, i))
-        keep_only(batch, i, passes(batch.pipeline.depth_function, constant, old), tally)
-    batch.hidden = count_rejected(batch, &batch.counters.depth_fail, tally)
+        test_depth_by(batch, source, depth, function)
 
 
 cdef inline bint is_much_hidden(const Batch* batch) noexcept nogil:

@@ -3,16 +3,10 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from pixels.batch cimport MATRIX_2X2, MATRIX_4X4, PHASE_SHIFT, Batch, Quad
+from pixels.batch cimport MATRIX_2X2, MATRIX_4X4, PHASE_SHIFT, Batch, Quad, Rgb
 from vector.lanes cimport (
     U8, W16, bytes_of, four_ints, high_bytes, interleaved, low_bytes, signed_right, top3_over, top5_over, top6_over
 )
-
-
-cdef struct Rgb:
-    U8 r
-    U8 g
-    U8 b
 
 
 cdef inline void build_thresholds(Batch* batch) noexcept nogil:
@@ -45,7 +39,8 @@ cdef inline U8 dithered(U8 c, U8 threshold, int extra_bits) noexcept nogil:
 
 
 cdef inline W16 dithered_565(Rgb color, U8 threshold) noexcept nogil:
-    return truncated_565(Rgb(dithered(color.r, threshold, 1), dithered(color.g, threshold, 2), dithered(color.b, threshold, 1)))
+    color = Rgb(dithered(color.r, threshold, 1), dithered(color.g, threshold, 2), dithered(color.b, threshold, 1))
+    return truncated_565(color)
 
 
 cdef inline Rgb expanded_565(W16 pixels, U8 dither_complement) noexcept nogil:

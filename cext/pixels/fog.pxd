@@ -3,7 +3,7 @@
 
 from pixels.batch cimport Batch, blocks_in, channel_of, depth_plane
 from pixels.combine cimport combined
-from pixels.pipeline cimport FOG_DENSITY, FOGGED, W_FLOAT, Pipeline
+from pixels.pipeline cimport FOGGED, FOG_DENSITY, W_FLOAT, Pipeline
 from vector.lanes cimport (
     U8, W16, add_saturated, apart, high_bytes, load_w16, look_up, low_bytes, u8, wide_product, widened
 )
@@ -31,7 +31,7 @@ cdef inline apart look_up_fog_density(Batch* batch) noexcept nogil:
 
 
 cdef inline apart mix_fog(Batch* batch) noexcept nogil:
-    """With a density that is a byte, c + ((F - c)(f + 1) >> 8) is (c (255 - f) + F f + F) >> 8, which is all unsigned."""
+    """With a density that is a byte, c + ((F - c)(f + 1) >> 8) is (c (255 - f) + F f + F) >> 8: all unsigned."""
     cdef U8 fog[3]
     cdef const U8* colors[3]
     for channel in range(3):

@@ -9,8 +9,8 @@ from pixels.batch cimport Batch, chunk_of, depth_plane
 from pixels.pipeline cimport ITERATED, W8, Z16, Z_HIGH
 from pixels.triangle cimport START, STEP_X, STEP_Y, Wide
 from vector.lanes cimport (
-    U16, U32, U64, any_lane, apart, high_halves, high_halves_of_sum, low_halves, ramp32, ramp64, shifted_halves, specialised,
-    spread32, spread64, store_bytes, u16
+    U8, U16, U32, U64, any_lane, apart, high_halves, high_halves_of_sum, joined, low_bytes, low_halves, ramp32, ramp64,
+    shifted_halves, specialised, spread32, spread64, store, store_bytes, u16
 )
 
 
@@ -104,12 +104,12 @@ cdef inline bint has_flat_color(const Batch* batch) noexcept nogil:
 
 
 cdef inline void fill_flat_color(Batch* batch) noexcept nogil:
-    cdef U16 colors[4]
+    cdef Py_ssize_t i
     for channel in range(4):
-        colors[channel] = fold_to_byte(u16(batch.triangle.parameters.rgba[START][channel] >> 12 & 0xFFF), 0xFFF)
-    for i in range(batch.first, batch.count):
-        for channel in range(4):
-            store_bytes(chunk_of(batch, ITERATED + channel, i), colors[channel])
+        whole: U16 = u16(batch.triangle.parameters.rgba[START][channel] >> 12 & 0xFFF)
+        color: U8 = low_bytes(joined(fold_to_byte(whole, 0xFFF), fold_to_byte(whole, 0xFFF)))
+        for i in range(batch.first, batch.count, 2):
+            store(chunk_of(batch, ITERATED + channel, i), color)
 
 
 cdef inline Iterator32 z_iterator(const Batch* batch) noexcept nogil:
@@ -117,13 +117,19 @@ cdef inline Iterator32 z_iterator(const Batch* batch) noexcept nogil:
     return iterator32(z[START], z[STEP_X], z[STEP_Y])
 
 
-cdef inline U16 z_lanes(const Iterator32* z, const Batch* batch, Py_ssize_t chunk, bint folds) noexcept nogil:
-    z_20_12: U32 = offsets32(z, batch, chunk) + z.ramp
+cdef inline U16 fold_z(U32 z_20_12) noexcept nogil:
     low: U16 = shifted_halves(z_20_12, 12)
-    if not folds:
-        return low
     top: U16 = high_halves(z_20_12)
     return low ^ (((low & top) == 0xFFFF) | ((low | (top ^ 0x1000)) == 0))
+
+
+cdef inline U16 z_lanes(const Iterator32* z, const Batch* batch, Py_ssize_t chunk, bint folds) noexcept nogil:
+    z_20_12: U32 = offsets32(z, batch, chunk) + z.ramp
+    return fold_z(z_20_12) if folds else shifted_halves(z_20_12, 12)
+
+
+cdef inline bint has_flat_z(const Batch* batch) noexcept nogil:
+    return not (batch.triangle.parameters.z[STEP_X] | batch.triangle.parameters.z[STEP_Y])
 
 
 cdef inline void iterate_z(Batch* batch) noexcept nogil:

@@ -119,7 +119,7 @@ cdef enum Blending:
     NO_BLEND
     ALPHA_BLEND  # One pair of factors serves all three channels.
     COLOR_BLEND
-    WIDE_BLEND  # The aux buffer's 16 bits may take part.
+    DESTINATION_ALPHA_BLEND
 
 
 # A blend factor less one is `operand ^ flip ^ destination & destination_bits`.
@@ -128,6 +128,7 @@ cdef struct BlendFactor:
     uint8_t flip
     uint8_t destination_bits
     uint8_t code
+    uint8_t saturates
 
 
 # Where pixels land. Rows and columns are limited to those that pass the clip test and are not negative.

@@ -5,7 +5,9 @@ from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.string cimport memset
 
 from pixels.batch cimport BLOCKS, CHUNKS, QUADS, Batch, close_chunks
-from pixels.coverage cimport SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
+from pixels.coverage cimport (
+    SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
+)
 from pixels.dither cimport build_thresholds
 from pixels.pipeline cimport FULL_PLANE, Pipeline, Target
 from pixels.reciprocal cimport build_reciprocal_table
@@ -42,7 +44,9 @@ cdef inline Point origin_of(const Triangle* triangle) noexcept nogil:
     return Point(triangle.origin_x, triangle.origin_y)
 
 
-cdef inline apart add_span_in_parts(Batch* batch, Py_ssize_t* quads, int32_t left, int32_t right, int32_t y) noexcept nogil:
+cdef inline apart add_span_in_parts(
+    Batch* batch, Py_ssize_t* quads, int32_t left, int32_t right, int32_t y
+) noexcept nogil:
     """For a span that overflows the batch, or ends near the stride."""
     # The next row may be another thread's. Quads that start at a multiple of 4 cannot reach into it.
     cdef int32_t x = left & ~3
@@ -71,7 +75,9 @@ cdef inline Py_ssize_t add_span(
     return count
 
 
-cdef inline apart add_spans(Batch* batch, Py_ssize_t* quads, const Spans* spans, int32_t top, int32_t rows) noexcept nogil:
+cdef inline apart add_spans(
+    Batch* batch, Py_ssize_t* quads, const Spans* spans, int32_t top, int32_t rows
+) noexcept nogil:
     cdef Target target = batch.pipeline.target
     cdef Point origin = origin_of(batch.triangle)
     cdef const int16_t* left = <const int16_t*>&spans.left

@@ -11,8 +11,8 @@ from pixels.iterators cimport iterator64, offsets64
 from pixels.pipeline cimport W_FLOAT
 from pixels.triangle cimport Wide
 from vector.lanes cimport (
-    U16, U32, apart, double_top_words, gather_words, high_halves, high_halves_of_sum, i32, low_halves, saturated_halves,
-    any_lane, shifted_halves, shifted_right, signed32, specialised, u16, u32, wide_product
+    U16, U32, any_lane, apart, double_top_words, gather_words, high_halves, high_halves_of_sum, i32, low_halves,
+    saturated_halves, shifted_halves, shifted_right, signed32, specialised, u16, u32, wide_product
 )
 
 

@@ -43,8 +43,9 @@ cdef inline apart test_alpha(Batch* batch) noexcept nogil:
     cdef int function = batch.pipeline.alpha_function
     alpha = batch.planes[batch.pipeline.tested_alpha]
     reference = u8(batch.pipeline.alpha_reference)
+    if_less, if_greater = outcome(function, COMPARE_LESS), outcome(function, COMPARE_GREATER)
     tally: U16 = u16(0)
     for block in range(blocks_in(batch)):
-        if_not_less: U8 = select(alpha[block] > reference, outcome(function, COMPARE_GREATER), outcome(function, COMPARE_EQUAL))
-        keep(batch, block, select(alpha[block] < reference, outcome(function, COMPARE_LESS), if_not_less), tally)
+        if_not_less: U8 = select(alpha[block] > reference, if_greater, outcome(function, COMPARE_EQUAL))
+        keep(batch, block, select(alpha[block] < reference, if_less, if_not_less), tally)
     count_rejected(batch, &batch.counters.alpha_fail, tally)

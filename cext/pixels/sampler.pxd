@@ -10,8 +10,8 @@ from pixels.batch cimport PIXELS, Batch, TmuLanes, blocks_in
 from pixels.lod cimport clamped
 from pixels.pipeline cimport ALPHA, SAMPLE, Sampler, is_needed, tmu_plane
 from vector.lanes cimport (
-    U16, Rgba, apart, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_of, packed, select, shifted_right, signed16,
-    specialised, u16, unsigned16, weight_of, weighted
+    U16, Rgba, apart, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_in, packed, select,
+    shifted_right, signed16, specialised, u16, unsigned16, weight_of, weighted, wide_product, widened
 )
 
 
@@ -25,8 +25,8 @@ cdef inline int32_t first_row(int32_t height0, int32_t level, int32_t last_level
     return (height0 >> level) + LEVEL_GAP * (last_level - level)
 
 
-cdef inline void place_sample(Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v) noexcept nogil:
-    batch.column[i], batch.row[i] = u >> 4, v >> 4
+cdef inline void place_sample(Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v, int32_t stride) noexcept nogil:
+    batch.texel_offsets[i] = wide_product(v >> 4, u16(4 * stride)) + widened(u >> 2 & 0xFFFC)
     lanes.s[i], lanes.t[i] = weight_of(u), weight_of(v)
 
 
@@ -39,7 +39,7 @@ cdef inline void address_one_level(Batch* batch, int tmu) noexcept nogil:
     for i in range(2 * blocks_in(batch)):
         u: U16 = ((lanes.s[i] & sampler.s.limit) >> sampler.last_level) + offset
         v: U16 = ((lanes.t[i] & sampler.t.limit) >> sampler.last_level) + offset
-        place_sample(batch, lanes, i, u, v)
+        place_sample(batch, lanes, i, u, v, sampler.stride)
 
 
 cdef inline specialised address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
@@ -63,28 +63,27 @@ cdef inline specialised address_mip_levels(Batch* batch, int tmu, bint is_genera
         if is_general:
             u &= ~(is_point & 15)
             v &= ~(is_point & 15)
-        place_sample(batch, lanes, i, u, v)
+        place_sample(batch, lanes, i, u, v, sampler.stride)
 
 
 cdef inline apart look_up_palette(Batch* batch, const Sampler* sampler) noexcept nogil:
     """Copy each sample's four texels, with their colours, into a texture of two rows, and address that instead."""
-    cdef uint16_t* columns = <uint16_t*>batch.column
-    cdef uint16_t* rows = <uint16_t*>batch.row
+    cdef uint32_t* offsets = <uint32_t*>batch.texel_offsets
     cdef const uint32_t* texels = sampler.texels
     cdef const uint32_t* palette = sampler.palette
     cdef uint32_t stride = sampler.stride, texel
     for pixel in range(16 * blocks_in(batch)):
-        first = texels + rows[pixel] * stride + columns[pixel]
+        first = texels + (offsets[pixel] >> 2)
         for corner in range(4):
             texel = first[(corner >> 1) * stride + (corner & 1)]
             batch.looked_up[corner >> 1][2 * pixel + (corner & 1)] = texel & <uint32_t>0xFF000000 | palette[texel & 255]
-        rows[pixel], columns[pixel] = 0, 2 * pixel
+        offsets[pixel] = 8 * pixel
 
 
 cdef inline Rgba sample_chunk(
     const Batch* batch, const TmuLanes* lanes, Py_ssize_t i, const uint32_t* texels, uint32_t stride, bint filters
 ) noexcept nogil:
-    index = offsets_of(batch.column + i, batch.row + i, stride)
+    index = offsets_in(batch.texel_offsets + i)
     if not filters:
         return gather_texels(texels, index)
     upper: Rgba = gather_mixed_texels(texels, index, lanes.s[i])

@@ -7,22 +7,25 @@ from pixels.batch cimport CLAIMING_PASS, SHADING_PASS, Batch, blocks_in, close_b
 from pixels.combine cimport run_combiners
 from pixels.coordinates cimport map_texture
 from pixels.depth cimport (
-    FROM_PLANE, FROM_Z, FROM_Z_IN_RANGE, bias_depth, drop_dead_quads, is_much_hidden, test_constant_depth, test_depth
+    FROM_CONSTANT, FROM_PLANE, FROM_Z, FROM_Z_IN_RANGE, bias_depth, drop_dead_quads, is_much_hidden, test_depth
 )
 from pixels.fog cimport add_constant_fog, look_up_fog_density, mix_fog, mix_overflowing_fog
-from pixels.iterators cimport fill_flat_color, has_flat_color, iterate_color, iterate_w8, iterate_z, take_top_of_z
+from pixels.iterators cimport (
+    fill_flat_color, fold_z, has_flat_color, has_flat_z, iterate_color, iterate_w8, iterate_z, take_top_of_z
+)
 from pixels.lod cimport derive_lod_factors, dither_lod, needs_lod_factors
 from pixels.output cimport blend_color, blend_with_alpha_planes, write_aux, write_color
 from pixels.pipeline cimport (
-    ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, ITERATED, ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG,
-    W8, W_FLOAT, WIDE_BLEND, Z16, Z_HIGH, Pipeline, is_needed, plane_bits
+    ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG,
+    OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16, Z_HIGH, Pipeline, is_needed, plane_bits
 )
 from pixels.reciprocal cimport iterate_w_float
 from pixels.rejection cimport reject_chroma_key, reject_even_alpha, test_alpha
 from pixels.sampler cimport sample_texture
 from pixels.stipple cimport reject_stippled
+from pixels.triangle cimport START
 from pixels.visibility cimport claim_pixels
-from vector.lanes cimport apart, specialised
+from vector.lanes cimport apart, specialised, u16, u32
 
 
 cdef inline apart iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
@@ -36,9 +39,9 @@ cdef inline apart iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
 
 cdef inline apart test_depth_plane(Batch* batch) noexcept nogil:
     if batch.pipeline.tests_constant_depth:
-        test_constant_depth(batch)
+        test_depth(batch, FROM_CONSTANT, u16(batch.pipeline.constant_depth))
     else:
-        test_depth(batch, FROM_PLANE)
+        test_depth(batch, FROM_PLANE, u16(0))
 
 
 cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
@@ -47,10 +50,12 @@ cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
     if pipeline.stippling:
         reject_stippled(batch, batch.triangle.origin_x, batch.triangle.origin_y)
     if pipeline.tests_z_directly:
-        if batch.triangle.z_is_in_range:
-            test_depth(batch, FROM_Z_IN_RANGE)
+        if has_flat_z(batch):
+            test_depth(batch, FROM_CONSTANT, fold_z(u32(batch.triangle.parameters.z[START])))
+        elif batch.triangle.z_is_in_range:
+            test_depth(batch, FROM_Z_IN_RANGE, u16(0))
         else:
-            test_depth(batch, FROM_Z)
+            test_depth(batch, FROM_Z, u16(0))
         return 0
     if pipeline.tests_depth or pipeline.writes_depth_early:
         iterate_depths(batch, pipeline.depth_needs)
@@ -131,7 +136,7 @@ cdef inline void run_fog_stages(Batch* batch) noexcept nogil:
 
 cdef inline specialised run_output_stages(Batch* batch, bint dithers) noexcept nogil:
     cdef const Pipeline* pipeline = batch.pipeline
-    if pipeline.blending == WIDE_BLEND:
+    if pipeline.blending == DESTINATION_ALPHA_BLEND:
         blend_with_alpha_planes(batch)
     elif pipeline.blending == COLOR_BLEND:
         blend_color(batch, True, dithers)

@@ -30,7 +30,7 @@ cdef struct Parameters:
     TmuParameters tmus[2]
 
 
-# With the vertices by rising y: the edge from the first to the third, the first to the second, and the second to the third.
+# With the vertices by rising y: from the first to the third, the first to the second, and the second to the third.
 cdef enum:
     LONG_EDGE, UPPER_EDGE, LOWER_EDGE
 

@@ -4,13 +4,19 @@
 namespace lanes {
 
 template <class V>
-LANE_OP __m256i ymm(V v, int p = 0) { return __m256i(v.part[p]); }
+LANE_OP __m256i ymm(V v, int p = 0) {
+    return __m256i(v.part[p]);
+}
 
 template <class V>
-LANE_OP __m128i first_half(V v) { return _mm256_castsi256_si128(ymm(v)); }
+LANE_OP __m128i first_half(V v) {
+    return _mm256_castsi256_si128(ymm(v));
+}
 
 template <class V>
-LANE_OP __m128i second_half(V v) { return _mm256_extracti128_si256(ymm(v), 1); }
+LANE_OP __m128i second_half(V v) {
+    return _mm256_extracti128_si256(ymm(v), 1);
+}
 
 LANE_OP U16 signed_halves(I32 v) { return from<U16>(_mm_packs_epi32(first_half(v), second_half(v))); }
 LANE_OP U16 saturated_halves(I32 v) { return from<U16>(_mm_packus_epi32(first_half(v), second_half(v))); }
@@ -57,7 +63,9 @@ LANE_OP U16 shifted_right(U16 v, U16 counts) {
 
 LANE_OP U32 shifted_right(U32 v, U32 counts) { return from<U32>(_mm256_srlv_epi32(ymm(v), ymm(counts))); }
 
-LANE_OP I16 ceiling(F32 v) { return bits_as<I16>(signed_halves(from<I32>(_mm256_cvttps_epi32(_mm256_ceil_ps(v.part[0]))))); }
+LANE_OP I16 ceiling(F32 v) {
+    return bits_as<I16>(signed_halves(from<I32>(_mm256_cvttps_epi32(_mm256_ceil_ps(v.part[0])))));
+}
 
 LANE_OP U8 look_up(const uint8_t* table, U8 index) {
     // A shuffle gives 0 for an index from 128 up, which all but one quarter of the table make of each index.

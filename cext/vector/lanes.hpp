@@ -36,21 +36,44 @@ struct Lanes {
     Lanes() = default;
     // Copying part by part keeps a struct of vectors in registers, where a block copy would send it through memory.
     LANE_OP Lanes(const Lanes& other) { *this = other; }
-    LANE_OP Lanes& operator=(const Lanes& other) { FOR_PARTS(Lanes) part[p] = other.part[p]; return *this; }
-    LANE_OP Lanes(T value) { FOR_PARTS(Lanes) part[p] = value - Part{}; }
+    LANE_OP Lanes& operator=(const Lanes& other) {
+        FOR_PARTS (Lanes) part[p] = other.part[p];
+        return *this;
+    }
+    LANE_OP Lanes(T value) {
+        FOR_PARTS (Lanes) part[p] = value - Part{};
+    }
     LANE_OP T operator[](int lane) const { return part[lane / (N / parts)][lane % (N / parts)]; }
 
-#define BINARY(op)                                                \
-    friend LANE_OP Lanes operator op(Lanes a, Lanes b) {          \
-        FOR_PARTS(Lanes) a.part[p] = Part(a.part[p] op b.part[p]); \
-        return a;                                                 \
+#define BINARY(op)                                                  \
+    friend LANE_OP Lanes operator op(Lanes a, Lanes b) {            \
+        FOR_PARTS (Lanes) a.part[p] = Part(a.part[p] op b.part[p]); \
+        return a;                                                   \
     }
-    BINARY(+) BINARY(-) BINARY(*) BINARY(/) BINARY(&) BINARY(|) BINARY(^) BINARY(==) BINARY(<) BINARY(>)
+    BINARY(+)
+    BINARY(-)
+    BINARY(*)
+    BINARY(/)
+    BINARY(&)
+    BINARY(|)
+    BINARY(^)
+    BINARY(==)
+    BINARY(<)
+    BINARY(>)
 #undef BINARY
 
-    friend LANE_OP Lanes operator~(Lanes a) { FOR_PARTS(Lanes) a.part[p] = ~a.part[p]; return a; }
-    friend LANE_OP Lanes operator<<(Lanes a, int n) { FOR_PARTS(Lanes) a.part[p] <<= n; return a; }
-    friend LANE_OP Lanes operator>>(Lanes a, int n) { FOR_PARTS(Lanes) a.part[p] >>= n; return a; }
+    friend LANE_OP Lanes operator~(Lanes a) {
+        FOR_PARTS (Lanes) a.part[p] = ~a.part[p];
+        return a;
+    }
+    friend LANE_OP Lanes operator<<(Lanes a, int n) {
+        FOR_PARTS (Lanes) a.part[p] <<= n;
+        return a;
+    }
+    friend LANE_OP Lanes operator>>(Lanes a, int n) {
+        FOR_PARTS (Lanes) a.part[p] >>= n;
+        return a;
+    }
     LANE_OP void operator+=(Lanes other) { *this = *this + other; }
     LANE_OP void operator-=(Lanes other) { *this = *this - other; }
     LANE_OP void operator&=(Lanes other) { *this = *this & other; }
@@ -79,27 +102,27 @@ LANE_OP V from(Registers... registers) {
 template <class To, class From>
 LANE_OP To bits_as(From from) {
     To to;
-    FOR_PARTS(To) to.part[p] = typename To::Part(from.part[p]);
+    FOR_PARTS (To) to.part[p] = typename To::Part(from.part[p]);
     return to;
 }
 
 template <class To, class From>
 LANE_OP To converted(From from) {
     To to;
-    FOR_PARTS(To) to.part[p] = __builtin_convertvector(from.part[p], typename To::Part);
+    FOR_PARTS (To) to.part[p] = __builtin_convertvector(from.part[p], typename To::Part);
     return to;
 }
 
 template <class V>
 LANE_OP V load(const void* from) {
     V v;
-    FOR_PARTS(V) memcpy(&v.part[p], static_cast<const char*>(from) + p * V::part_bytes, V::part_bytes);
+    FOR_PARTS (V) memcpy(&v.part[p], static_cast<const char*>(from) + p * V::part_bytes, V::part_bytes);
     return v;
 }
 
 template <class V>
 LANE_OP void store(void* to, V v) {
-    FOR_PARTS(V) memcpy(static_cast<char*>(to) + p * V::part_bytes, &v.part[p], V::part_bytes);
+    FOR_PARTS (V) memcpy(static_cast<char*>(to) + p * V::part_bytes, &v.part[p], V::part_bytes);
 }
 
 template <class T, int N>
@@ -117,7 +140,7 @@ LANE_OP Lanes<T, 8> ramp(T step) {
         v.part[1] = v.part[3] = v.part[0] + 2 * step;
     } else {
         static constexpr T numbers[8] = {0, 1, 2, 3, 0, 1, 2, 3};
-        FOR_PARTS(V) v.part[p] = load<V>(numbers).part[0] * step;
+        FOR_PARTS (V) v.part[p] = load<V>(numbers).part[0] * step;
     }
     return v;
 }
@@ -136,22 +159,24 @@ LANE_OP Lanes<T, 8> spread(T first, T second) {
     if constexpr (V::parts == 1) {
         v.part[0] = typename V::Part{first, first, first, first, second, second, second, second};
     } else {
-        FOR_PARTS(V) v.part[p] = (p < V::parts / 2 ? first : second) - typename V::Part{};
+        FOR_PARTS (V) v.part[p] = (p < V::parts / 2 ? first : second) - typename V::Part{};
     }
     return v;
 }
 
-LANE_OP U32 alternating(uint32_t even, uint32_t odd) { return bits_as<U32>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32)); }
+LANE_OP U32 alternating(uint32_t even, uint32_t odd) {
+    return bits_as<U32>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32));
+}
 
 template <class V>
 LANE_OP V minimum(V a, V b) {
-    FOR_PARTS(V) a.part[p] = a.part[p] < b.part[p] ? a.part[p] : b.part[p];
+    FOR_PARTS (V) a.part[p] = a.part[p] < b.part[p] ? a.part[p] : b.part[p];
     return a;
 }
 
 template <class V>
 LANE_OP V maximum(V a, V b) {
-    FOR_PARTS(V) a.part[p] = a.part[p] > b.part[p] ? a.part[p] : b.part[p];
+    FOR_PARTS (V) a.part[p] = a.part[p] > b.part[p] ? a.part[p] : b.part[p];
     return a;
 }
 
@@ -164,14 +189,20 @@ LANE_OP F32 select(F32 mask, F32 if_set, F32 if_clear) {
     return bits_as<F32>(select(bits_as<I32>(mask), bits_as<I32>(if_set), bits_as<I32>(if_clear)));
 }
 
-struct Rgba { U16 r, g, b, a; };
-struct Halves { U16 first, second; };
-// Byte offsets for a gather. They are worked out in scalar registers, where the loads want them.
-struct Offsets { size_t at[8]; };
+struct Rgba {
+    U16 r, g, b, a;
+};
+struct Halves {
+    U16 first, second;
+};
+// Byte offsets for a gather, in the scalar registers where its loads want them.
+struct Offsets {
+    size_t at[8];
+};
 
-LANE_OP Offsets offsets_of(const U16* columns, const U16* rows, uint32_t stride) {
+LANE_OP Offsets offsets_in(const U32* lanes) {
     Offsets offsets;
-    FOR_LANES offsets.at[i] = 4 * size_t(reinterpret_cast<const uint16_t*>(rows)[i] * stride + reinterpret_cast<const uint16_t*>(columns)[i]);
+    FOR_LANES offsets.at[i] = reinterpret_cast<const uint32_t*>(lanes)[i];
     return offsets;
 }
 
@@ -181,7 +212,9 @@ LANE_OP const uint64_t* entry_for(const uint64_t* table, const U32* indices, int
 
 LANE_OP const void* after(const void* start, size_t bytes) { return static_cast<const char*>(start) + bytes; }
 
-struct Words { U32 low, high; };
+struct Words {
+    U32 low, high;
+};
 
 }  // namespace lanes
 

@@ -114,6 +114,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
 
     bint cpu_has_avx2()
 
+    void store(void*, U8)
     void store(void*, U16)
     void store(void*, I16)
     void store(void*, U32)
@@ -137,6 +138,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     # Masks of the first `counts[n]` lanes of quad n: quads 0 to 3 if `half` is 0, and 4 to 7 if it is 1.
     Halves first_lanes_of_quads(U16 counts, int half)
 
+    U8 minimum(U8, U8)
     U16 minimum(U16, U16)
     I16 minimum(I16, I16)
     I32 minimum(I32, I32)
@@ -212,6 +214,6 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     Words gather_words(const uint64_t* table, const U32* indices, int first_bit)
 
     # Eight ARGB8888 texels, alone or each mixed with the next one in memory. Both read that next one.
-    Offsets offsets_of(const U16* columns, const U16* rows, uint32_t stride)
+    Offsets offsets_in(const U32* bytes)
     Rgba gather_texels(const uint32_t* texels, Offsets)
     Rgba gather_mixed_texels(const uint32_t* texels, Offsets, U16 weight)

@@ -18,11 +18,11 @@ LANE_OP uint64x2_t load_pair(const void* first, const void* second) {
     return vzip1q_u64(load_8_bytes(first), load_8_bytes(second));
 }
 
-LANE_OP U16 load_quads(const uint16_t* first, const uint16_t* second) {
-    return from<U16>(load_pair(first, second));
-}
+LANE_OP U16 load_quads(const uint16_t* first, const uint16_t* second) { return from<U16>(load_pair(first, second)); }
 
-LANE_OP Float4 load_float_pairs(const float* first, const float* second) { return from<Float4>(load_pair(first, second)); }
+LANE_OP Float4 load_float_pairs(const float* first, const float* second) {
+    return from<Float4>(load_pair(first, second));
+}
 
 LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
     vst1q_lane_u64(reinterpret_cast<uint64_t*>(second), uint64x2_t(v.part[0]), 1);
@@ -67,7 +67,7 @@ LANE_OP U32 high_halves_of_sum(U64 a, U64 b) {
 }
 
 LANE_OP U32 doubled_high_product(U32 a, U32 b) {
-    FOR_PARTS(U32) a.part[p] = U32::Part(vqdmulhq_s32(int32x4_t(a.part[p]), int32x4_t(b.part[p])));
+    FOR_PARTS (U32) a.part[p] = U32::Part(vqdmulhq_s32(int32x4_t(a.part[p]), int32x4_t(b.part[p])));
     return a;
 }
 
@@ -81,12 +81,20 @@ LANE_OP Halves split(W16 v) { return {from<U16>(v.part[0]), from<U16>(v.part[1])
 LANE_OP U8 low_bytes(W16 v) { return from<U8>(vuzp1q_u8(uint8x16_t(v.part[0]), uint8x16_t(v.part[1]))); }
 LANE_OP U8 high_bytes(W16 v) { return from<U8>(vuzp2q_u8(uint8x16_t(v.part[0]), uint8x16_t(v.part[1]))); }
 LANE_OP U8 packed(W16 v) { return low_bytes(v); }
-LANE_OP U8 saturated(W16 v) { return from<U8>(vqmovun_high_s16(vqmovun_s16(int16x8_t(v.part[0])), int16x8_t(v.part[1]))); }
-LANE_OP W16 interleaved(U8 low, U8 high) { return from<W16>(vzip1q_u8(low.part[0], high.part[0]), vzip2q_u8(low.part[0], high.part[0])); }
-LANE_OP U32 interleaved(U16 low, U16 high) { return from<U32>(vzip1q_u16(low.part[0], high.part[0]), vzip2q_u16(low.part[0], high.part[0])); }
+LANE_OP U8 saturated(W16 v) {
+    return from<U8>(vqmovun_high_s16(vqmovun_s16(int16x8_t(v.part[0])), int16x8_t(v.part[1])));
+}
+LANE_OP W16 interleaved(U8 low, U8 high) {
+    return from<W16>(vzip1q_u8(low.part[0], high.part[0]), vzip2q_u8(low.part[0], high.part[0]));
+}
+LANE_OP U32 interleaved(U16 low, U16 high) {
+    return from<U32>(vzip1q_u16(low.part[0], high.part[0]), vzip2q_u16(low.part[0], high.part[0]));
+}
 
 LANE_OP void store_interleaved(void* to, U32 even, U32 odd) {
-    FOR_PARTS(U32) store(static_cast<U32*>(to) + p, from<U32>(vzip1q_u32(even.part[p], odd.part[p]), vzip2q_u32(even.part[p], odd.part[p])));
+    FOR_PARTS (U32)
+        store(static_cast<U32*>(to) + p,
+              from<U32>(vzip1q_u32(even.part[p], odd.part[p]), vzip2q_u32(even.part[p], odd.part[p])));
 }
 
 LANE_OP void store_bytes(void* to, U16 v) { vst1_u8(static_cast<uint8_t*>(to), vmovn_u16(v.part[0])); }
@@ -99,31 +107,37 @@ LANE_OP U8 add_saturated(U8 a, U8 b) { return from<U8>(vqaddq_u8(a.part[0], b.pa
 LANE_OP U8 signed_right(U8 v, int n) { return from<U8>(int8x16_t(v.part[0]) >> n); }
 
 template <int Kept>
-LANE_OP U8 under(U8 top, U8 rest) { return from<U8>(vsriq_n_u8(top.part[0], rest.part[0], Kept)); }
+LANE_OP U8 under(U8 top, U8 rest) {
+    return from<U8>(vsriq_n_u8(top.part[0], rest.part[0], Kept));
+}
 
 LANE_OP Halves first_lanes_of_quads(U16 counts, int half) {
     const uint8x16_t order = uint8x16_t{0, 1, 0, 1, 0, 1, 0, 1, 2, 3, 2, 3, 2, 3, 2, 3} + uint8_t(8 * half);
     const uint16x8_t lane = {0, 1, 2, 3, 0, 1, 2, 3};
     const uint8x16_t bytes = uint8x16_t(counts.part[0]);
-    return {from<U16>(lane < uint16x8_t(vqtbl1q_u8(bytes, order))), from<U16>(lane < uint16x8_t(vqtbl1q_u8(bytes, order + 4)))};
+    return {from<U16>(lane < uint16x8_t(vqtbl1q_u8(bytes, order))),
+            from<U16>(lane < uint16x8_t(vqtbl1q_u8(bytes, order + 4)))};
 }
 
 LANE_OP W16 scaled(W16 difference, W16 factor) {
-    FOR_PARTS(W16) factor.part[p] = W16::Part(vqdmulhq_s16(int16x8_t(difference.part[p] << 7), int16x8_t(factor.part[p])));
+    FOR_PARTS (W16)
+        factor.part[p] = W16::Part(vqdmulhq_s16(int16x8_t(difference.part[p] << 7), int16x8_t(factor.part[p])));
     return factor;
 }
 
 LANE_OP U16 shifted_right(U16 v, U16 counts) { return from<U16>(vshlq_u16(v.part[0], -int16x8_t(counts.part[0]))); }
 
 LANE_OP U32 shifted_right(U32 v, U32 counts) {
-    FOR_PARTS(U32) v.part[p] = vshlq_u32(v.part[p], -int32x4_t(counts.part[p]));
+    FOR_PARTS (U32) v.part[p] = vshlq_u32(v.part[p], -int32x4_t(counts.part[p]));
     return v;
 }
 
-LANE_OP I16 ceiling(F32 v) { return bits_as<I16>(low_halves(from<U32>(vcvtpq_s32_f32(v.part[0]), vcvtpq_s32_f32(v.part[1])))); }
+LANE_OP I16 ceiling(F32 v) {
+    return bits_as<I16>(low_halves(from<U32>(vcvtpq_s32_f32(v.part[0]), vcvtpq_s32_f32(v.part[1]))));
+}
 
 LANE_OP U32 double_top_words(U64 v) {
-    FOR_PARTS(U64) v.part[p] = uint64x2_t(vcvtq_f64_s64(int64x2_t(v.part[p])));
+    FOR_PARTS (U64) v.part[p] = uint64x2_t(vcvtq_f64_s64(int64x2_t(v.part[p])));
     return high_halves(v);
 }
 
@@ -131,12 +145,16 @@ LANE_OP U8 look_up(const uint8_t* table, U8 index) { return from<U8>(vqtbl4q_u8(
 
 LANE_OP Words gather_words(const uint64_t* table, const U32* indices, int first_bit) {
     U64 entries;
-    FOR_PARTS(U64) entries.part[p] = load_pair(entry_for(table, indices, 2 * p, first_bit), entry_for(table, indices, 2 * p + 1, first_bit));
+    FOR_PARTS (U64)
+        entries.part[p] =
+            load_pair(entry_for(table, indices, 2 * p, first_bit), entry_for(table, indices, 2 * p + 1, first_bit));
     return {low_halves(entries), high_halves(entries)};
 }
 
 // Two channels of eight texels: one in the low eight bytes, and one in the high.
-struct TexelBytes { uint8x16_t blue_green, red_alpha; };
+struct TexelBytes {
+    uint8x16_t blue_green, red_alpha;
+};
 
 LANE_OP TexelBytes transposed(uint16x8_t first_four, uint16x8_t last_four) {
     return {uint8x16_t(vzip1q_u32(uint32x4_t(first_four), uint32x4_t(last_four))),
@@ -150,7 +168,8 @@ LANE_OP uint16x8_t interleaved(const void* first, const void* second) {
 LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes& left, TexelBytes& right) {
     uint16x8_t pairs[4];
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) pairs[i] = interleaved(after(texels, index.at[2 * i]), after(texels, index.at[2 * i + 1]));
+    for (int i = 0; i < 4; i++)
+        pairs[i] = interleaved(after(texels, index.at[2 * i]), after(texels, index.at[2 * i + 1]));
     left = transposed(vzip1q_u16(pairs[0], pairs[1]), vzip1q_u16(pairs[2], pairs[3]));
     right = transposed(vzip2q_u16(pairs[0], pairs[1]), vzip2q_u16(pairs[2], pairs[3]));
 }
@@ -162,7 +181,8 @@ LANE_OP U16 weighted(U16 difference, U16 weight) {
 }
 
 LANE_OP void mix_bytes(uint8x16_t a, uint8x16_t b, U16 weight, U16& low, U16& high) {
-    low = from<U16>(vaddw_u8(weighted(from<U16>(vsubl_u8(vget_low_u8(b), vget_low_u8(a))), weight).part[0], vget_low_u8(a)));
+    low = from<U16>(
+        vaddw_u8(weighted(from<U16>(vsubl_u8(vget_low_u8(b), vget_low_u8(a))), weight).part[0], vget_low_u8(a)));
     high = from<U16>(vaddw_high_u8(weighted(from<U16>(vsubl_high_u8(b, a)), weight).part[0], a));
 }
 

@@ -21,7 +21,7 @@ LANE_OP U32 interleaved(U16 low, U16 high) {
 }
 
 LANE_OP void store_interleaved(void* to, U32 even, U32 odd) {
-    FOR_PARTS(U32) {
+    FOR_PARTS (U32) {
         store(static_cast<U32*>(to) + p,
               from<U32>(_mm_unpacklo_epi32(xmm(even, p), xmm(odd, p)), _mm_unpackhi_epi32(xmm(even, p), xmm(odd, p))));
     }
@@ -34,14 +34,14 @@ LANE_OP U32 widened(U16 v) { return interleaved(v, U16(0)); }
 LANE_OP U32 wide_product(U16 a, U16 b) { return interleaved(a * b, from<U16>(_mm_mulhi_epu16(xmm(a), xmm(b)))); }
 
 LANE_OP W16 scaled(W16 difference, W16 factor) {
-    FOR_PARTS(W16) factor.part[p] = W16::Part(_mm_mulhi_epi16(xmm(difference << 7, p), xmm(factor + factor, p)));
+    FOR_PARTS (W16) factor.part[p] = W16::Part(_mm_mulhi_epi16(xmm(difference << 7, p), xmm(factor + factor, p)));
     return factor;
 }
 
 LANE_OP U32 doubled_high_product(U32 a, U32 b) {
     // The products are unsigned, so a negative b counts 2**32 too high.
     const U32 excess = (a + a) & bits_as<U32>(bits_as<I32>(b) >> 31);
-    FOR_PARTS(U32) {
+    FOR_PARTS (U32) {
         const __m128i even = _mm_mul_epu32(xmm(a + a, p), xmm(b, p));
         const __m128i odd = _mm_mul_epu32(_mm_srli_epi64(xmm(a + a, p), 32), _mm_srli_epi64(xmm(b, p), 32));
         b.part[p] = U32::Part(_mm_srli_epi64(even, 32) | (odd & _mm_set1_epi64x(~0xFFFFFFFFLL)));
@@ -74,8 +74,9 @@ LANE_OP U8 look_up(const uint8_t* table, U8 index) {
 
 LANE_OP Words gather_words(const uint64_t* table, const U32* indices, int first_bit) {
     U64 entries;
-    FOR_PARTS(U64) {
-        entries.part[p] = U64::Part{*entry_for(table, indices, 2 * p, first_bit), *entry_for(table, indices, 2 * p + 1, first_bit)};
+    FOR_PARTS (U64) {
+        entries.part[p] =
+            U64::Part{*entry_for(table, indices, 2 * p, first_bit), *entry_for(table, indices, 2 * p + 1, first_bit)};
     }
     return {low_halves(entries), high_halves(entries)};
 }

@@ -9,7 +9,9 @@ namespace lanes {
 inline bool cpu_has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
 
 template <class V>
-LANE_OP __m128i xmm(V v, int p = 0) { return __m128i(v.part[p]); }
+LANE_OP __m128i xmm(V v, int p = 0) {
+    return __m128i(v.part[p]);
+}
 
 LANE_OP __m128i load_8_bytes(const void* from) { return _mm_loadl_epi64(static_cast<const __m128i*>(from)); }
 
@@ -44,14 +46,17 @@ LANE_OP U8 add_saturated(U8 a, U8 b) { return from<U8>(_mm_adds_epu8(xmm(a), xmm
 LANE_OP U8 signed_right(U8 v, int n) { return ((v ^ 0x80) >> n) - (0x80 >> n); }
 
 template <int Kept>
-LANE_OP U8 under(U8 top, U8 rest) { return (top & uint8_t(0xFF00 >> Kept)) | rest >> Kept; }
+LANE_OP U8 under(U8 top, U8 rest) {
+    return (top & uint8_t(0xFF00 >> Kept)) | rest >> Kept;
+}
 
 LANE_OP void store_bytes(void* to, U16 v) {
     _mm_storel_epi64(static_cast<__m128i*>(to), _mm_packus_epi16(xmm(v & 255), xmm(v)));
 }
 
 LANE_OP Halves first_lanes_of_quads(U16 counts, int half) {
-    const __m128i pairs = half ? _mm_unpackhi_epi16(xmm(counts), xmm(counts)) : _mm_unpacklo_epi16(xmm(counts), xmm(counts));
+    const __m128i pairs =
+        half ? _mm_unpackhi_epi16(xmm(counts), xmm(counts)) : _mm_unpacklo_epi16(xmm(counts), xmm(counts));
     const __m128i lane = _mm_setr_epi16(0, 1, 2, 3, 0, 1, 2, 3);
     return {from<U16>(_mm_cmplt_epi16(lane, _mm_unpacklo_epi32(pairs, pairs))),
             from<U16>(_mm_cmplt_epi16(lane, _mm_unpackhi_epi32(pairs, pairs)))};
@@ -64,7 +69,9 @@ LANE_OP U16 weighted(U16 difference, U16 weight) { return bits_as<U16>(bits_as<I
 constexpr double one_and_a_half_times_2_to_the_52 = 6755399441055744.0;
 
 // Two channels of eight texels: one in the low eight bytes, and one in the high.
-struct TexelBytes { __m128i blue_green, red_alpha; };
+struct TexelBytes {
+    __m128i blue_green, red_alpha;
+};
 
 LANE_OP TexelBytes transposed(__m128i first_four, __m128i last_four) {
     return {_mm_unpacklo_epi32(first_four, last_four), _mm_unpackhi_epi32(first_four, last_four)};
@@ -74,7 +81,8 @@ LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes
     __m128i pairs[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
-        pairs[i] = _mm_unpacklo_epi8(load_8_bytes(after(texels, index.at[2 * i])), load_8_bytes(after(texels, index.at[2 * i + 1])));
+        pairs[i] = _mm_unpacklo_epi8(load_8_bytes(after(texels, index.at[2 * i])),
+                                     load_8_bytes(after(texels, index.at[2 * i + 1])));
     }
     left = transposed(_mm_unpacklo_epi16(pairs[0], pairs[1]), _mm_unpacklo_epi16(pairs[2], pairs[3]));
     right = transposed(_mm_unpackhi_epi16(pairs[0], pairs[1]), _mm_unpackhi_epi16(pairs[2], pairs[3]));
@@ -119,7 +127,8 @@ LANE_OP U32 double_top_words(U64 v) {
 LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {
     TexelBytes left, unused;
     gather_neighbours(texels, index, left, unused);
-    return {first_bytes(left.red_alpha), last_bytes(left.blue_green), first_bytes(left.blue_green), last_bytes(left.red_alpha)};
+    return {first_bytes(left.red_alpha), last_bytes(left.blue_green), first_bytes(left.blue_green),
+            last_bytes(left.red_alpha)};
 }
 
 LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, U16 weight) {

@@ -1,5 +1,7 @@
 """The named suites. Each function adds one random scene to a script."""
 
+import itertools
+
 from chip import drawing, states
 from chip.port import Triangle
 from chip.script import Script
@@ -69,6 +71,70 @@ def large_triangles(script):
     x, y, width, height = script.area
     for points in [(x, y), (x + width, y), (x + script.randrange(width), y + height)], drawing.corners(script):
         drawing.send(script, drawing.shaded(script, points))
+
+
+def hidden_surfaces(script):
+    """Opaque triangles several deep over whole bands, which are shaded only where they stay in view."""
+    states.set_layout(script, stride=2, pages=4, y_origin=47)
+    states.set_clip(script, script.choice([0, 5]), script.choice([128, 121]), 0, 48)
+    for _ in range(6):
+        _any_game_state(script, blend=0)
+        if script.chance(0.8):
+            script.set(reg.ALPHA_MODE)
+            script.set(
+                reg.FBZ_MODE,
+                clip=1,
+                write_color=1,
+                draw_buffer=script.chance(0.9),
+                depth_function=script.choice([1, 3, 4, 6, 7]),
+                **{name: script.chance(0.6) for name in ("depth_test", "write_aux", "w_buffer", "dither", "flip_y")},
+            )
+        for _ in range(3):
+            across = [(-90, script.randint(-30, 20)), (200, script.randint(-30, 70)), (script.randint(-90, 90), 90)]
+            drawing.send(script, drawing.shaded(script, across))
+        script.area = (0, 0, 128, 48)
+        drawing.triangles(script, 1)
+
+
+def smooth_fog(script):
+    """Tables that rise as Glide's do, so that no density passes 255."""
+    levels = [*sorted(script.choice([0, 255, *[script.randrange(256)] * 9]) for _ in range(64)), 255]
+    entries = [level << 8 | 4 * min(above - level, 63) for level, above in itertools.pairwise(levels)]
+    for word in range(32):
+        script.write(reg.FOG_TABLE.offset + 4 * word, entries[2 * word] | entries[2 * word + 1] << 16)
+    for _ in range(5):
+        _any_game_state(script, fog=1)
+        drawing.triangles(script, 3)
+
+
+def alpha_planes(script):
+    """Blends over an aux buffer that holds alphas, not noise."""
+    script.set(reg.FBZ_MODE, write_aux=1, alpha_planes=1)
+    script.set(reg.ZA_COLOR, alpha=script.choice([0, 255, script.word()]))
+    script.set(reg.FASTFILL_CMD)
+    for _ in range(8):
+        states.game_fbi(script, textured=False)
+        script.set(reg.FBZ_MODE, clip=1, write_color=1, dither=1, write_aux=script.chance(0.7), alpha_planes=1)
+        factors = {name: script.choice([1, 2, 3, 3, 4, 7, 7, 15]) for name in ("source_rgb", "destination_rgb")}
+        kept = {name: script.choice([0, 4]) for name in ("source_alpha", "destination_alpha")}
+        script.set(reg.ALPHA_MODE, blend=1, **factors, **kept)
+        drawing.triangles(script, 2)
+
+
+def palette_changes(script):
+    """One texture under more palettes than are worth decoding it for, and then under one that stays."""
+    states.game_fbi(script, textured=True, fog=0)
+    states.game_tmu(script, 0, smallest=script.randint(2, 5))
+    mode = {"perspective": 1, "rgb_zero_other": 1, "rgb_add_local": 1, "alpha_zero_other": 1, "alpha_add_local": 1}
+    filters = {name: script.chance(0.7) for name in ("bilinear_minify", "bilinear_magnify", "clamp_s")}
+    script.set(reg.TEXTURE_MODE, format=script.choice([reg.TexelFormat.P8, reg.TexelFormat.AP88]), **mode, **filters)
+    for step in range(24):
+        for entry in range(0, 256 if step < 10 else 0, 2):
+            script.write(reg.NCC_TABLE0.offset + 16, 1 << 31 | entry << 23 | script.getrandbits(24))
+        if script.chance(0.2):
+            drawing.download(script, 0, range(2, 9))
+        script.write(reg.COLOR0.offset, script.word())
+        drawing.triangles(script, 1)
 
 
 def second_passes(script):
@@ -220,6 +286,10 @@ SUITES = {
     blended: 12,
     small_triangles: 9,
     large_triangles: 6,
+    hidden_surfaces: 9,
+    smooth_fog: 5,
+    alpha_planes: 5,
+    palette_changes: 5,
     second_passes: 12,
     range_limits: 15,
     wild_states: 21,
