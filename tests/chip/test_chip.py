@@ -1,6 +1,8 @@
 """`hw.Chip` as Python sees it: its arguments, frames, snapshots, tap and threads."""
 
 import multiprocessing
+import subprocess
+import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -172,3 +174,19 @@ def test_a_forked_child_keeps_the_work_under_way_and_draws_on(chip):
     child.kill()
     assert child.exitcode == 0
     assert (chip.frame().color == 0xF800).all()
+
+
+def test_a_chip_may_be_collected_on_a_thread_that_is_just_starting():
+    program = """
+import gc, hw
+for threshold in range(1, 60):
+    old = hw.Chip(tmus=1, threads=2)
+    gc.collect(0)
+    old.cycle = old
+    del old
+    gc.set_threshold(threshold, 0, 10**6)
+    hw.Chip(tmus=1, threads=3).close()
+    gc.set_threshold(10**6)
+    gc.collect(1)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=30)
