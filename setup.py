@@ -22,8 +22,6 @@ COMPILE_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fwrapv"
 COMPILE_FLAGS += ["-fno-delete-null-pointer-checks"]
 # The chip's kernels keep some work in scalar registers on purpose, and the compiler must not vectorise it back.
 KERNEL_FLAGS = ["-std=c++17", "-fno-tree-slp-vectorize"]
-# Every function in a .pxd is declared inline, even one that the kernels then keep from being inlined.
-KERNEL_FLAGS += ["-Wno-attributes"]
 
 DIRECTIVES = {
     "language_level": 3,

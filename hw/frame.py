@@ -24,7 +24,8 @@ def _displayed_colors(gamma: NDArray[np.uint8]) -> NDArray[np.uint8]:
     levels = np.arange(256)
     entry, fraction = levels >> 3, levels[:, None] & 7
     curves = ((gamma[entry] * (8 - fraction) + gamma[entry + 1] * fraction) >> 3).astype(np.uint8)
-    five_bits, six_bits = widen(np.arange(32, dtype=np.uint16))[:, 2], widen(np.arange(64, dtype=np.uint16) << 5)[:, 1]
+    five_bits = widen(np.arange(32, dtype=np.uint16))[:, 2]
+    six_bits = widen(np.arange(0, 64 << 5, 1 << 5, dtype=np.uint16))[:, 1]
     colors = np.empty((32, 64, 32, 3), np.uint8)
     colors[..., 0] = curves[five_bits, 0, None, None]
     colors[..., 1] = curves[six_bits, 1, None]

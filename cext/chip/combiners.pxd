@@ -11,11 +11,7 @@ from pixels.pipeline cimport (
     ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FLIPPED_FACTOR, LOD_FRACTION, MODULATE, ODD_LEVEL, SAMPLE,
     TMU_OUTPUT, ZERO_PLANE, Operand, Pipeline, Step, plane_bits, tmu_plane
 )
-from register_map cimport (
-    COMBINER_ADD_LOCAL, COMBINER_ADD_LOCAL_ALPHA, COMBINER_FACTOR, COMBINER_INVERT, COMBINER_REVERSE_BLEND,
-    COMBINER_SUBTRACT_LOCAL, COMBINER_ZERO_OTHER, TEXTURE_MODE_ALPHA_ZERO_OTHER, TEXTURE_MODE_RGB_ZERO_OTHER,
-    TEXTURE_MODE_TRILINEAR
-)
+cimport register_map as r
 
 
 cdef struct Color:
@@ -76,16 +72,19 @@ cdef inline Operand factor_of(uint32_t word, const Inputs* inputs, int channels)
     cdef Color factors[8]
     for code in range(8):
         factors[code] = grey(ZERO_PLANE)
-    factors[1], factors[2], factors[3] = inputs.local, grey(inputs.other.alpha), grey(inputs.local.alpha)
-    factors[4], factors[5] = grey(inputs.factor4), inputs.factor5
-    return part_of(factors[field(word, COMBINER_FACTOR)], channels)
+    factors[r.FACTOR_LOCAL] = inputs.local
+    factors[r.FACTOR_OTHER_ALPHA] = grey(inputs.other.alpha)
+    factors[r.FACTOR_LOCAL_ALPHA] = grey(inputs.local.alpha)
+    factors[r.FACTOR_TEXTURE_ALPHA_OR_DETAIL] = grey(inputs.factor4)
+    factors[r.FACTOR_TEXTURE_RGB_OR_LOD] = inputs.factor5
+    return part_of(factors[field(word, r.COMBINER_FACTOR)], channels)
 
 
 cdef inline Operand addend_of(uint32_t word, Color local, int channels) noexcept nogil:
-    cdef uint32_t choice = word & (COMBINER_ADD_LOCAL | COMBINER_ADD_LOCAL_ALPHA)
-    if choice == COMBINER_ADD_LOCAL:
+    cdef uint32_t choice = word & (r.COMBINER_ADD_LOCAL | r.COMBINER_ADD_LOCAL_ALPHA)
+    if choice == r.COMBINER_ADD_LOCAL:
         return part_of(local, channels)
-    if choice == COMBINER_ADD_LOCAL_ALPHA or choice and channels == 1:
+    if choice == r.COMBINER_ADD_LOCAL_ALPHA or choice and channels == 1:
         return one_plane(local.alpha)
     return one_plane(ZERO_PLANE)
 
@@ -99,10 +98,10 @@ cdef inline Operand add_unit(
 ) noexcept nogil:
     """The RGB unit if `channels` is 3, and the alpha unit if it is 1. Returns where its result is."""
     cdef Operand zero = one_plane(ZERO_PLANE)
-    cdef Operand other = zero if word & COMBINER_ZERO_OTHER else part_of(inputs.other, channels)
-    cdef Operand local = part_of(inputs.local, channels) if word & COMBINER_SUBTRACT_LOCAL else zero
+    cdef Operand other = zero if word & r.COMBINER_ZERO_OTHER else part_of(inputs.other, channels)
+    cdef Operand local = part_of(inputs.local, channels) if word & r.COMBINER_SUBTRACT_LOCAL else zero
     cdef Operand factor = factor_of(word, inputs, channels), addend = addend_of(word, inputs.local, channels)
-    cdef uint8_t flip = 0 if word & COMBINER_REVERSE_BLEND else 255, invert = 255 if word & COMBINER_INVERT else 0
+    cdef uint8_t flip = 0 if word & r.COMBINER_REVERSE_BLEND else 255, invert = 255 if word & r.COMBINER_INVERT else 0
     cdef Step* step
 
     if is_same(other, local):
@@ -143,12 +142,11 @@ cdef inline Color add_tmu(Pipeline* pipeline, int tmu, uint32_t mode, Color upst
         color_at(tmu_plane(tmu, SAMPLE)),
         tmu_plane(tmu, DETAIL_FACTOR),
         grey(tmu_plane(tmu, LOD_FRACTION)),
-        tmu_plane(tmu, ODD_LEVEL) if mode & TEXTURE_MODE_TRILINEAR else ZERO_PLANE,
+        tmu_plane(tmu, ODD_LEVEL) if mode & r.TEXTURE_MODE_TRILINEAR else ZERO_PLANE,
     )
-    return add_combiner(
-        pipeline, word_from(mode, TEXTURE_MODE_RGB_ZERO_OTHER), word_from(mode, TEXTURE_MODE_ALPHA_ZERO_OTHER), &inputs,
-        tmu_plane(tmu, TMU_OUTPUT),
-    )
+    cdef uint32_t rgb_word = word_from(mode, r.TEXTURE_MODE_RGB_ZERO_OTHER)
+    cdef uint32_t alpha_word = word_from(mode, r.TEXTURE_MODE_ALPHA_ZERO_OTHER)
+    return add_combiner(pipeline, rgb_word, alpha_word, &inputs, tmu_plane(tmu, TMU_OUTPUT))
 
 
 cdef inline void prune_steps(Pipeline* pipeline) noexcept nogil:

@@ -48,7 +48,9 @@ cdef inline Color lower_tmus(const Chip* chip, Pipeline* pipeline) noexcept nogi
 cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, Source source) noexcept nogil:
     cdef uint32_t path = fbi(chip, r.FBZ_COLOR_PATH)
     cdef Color iterated = color_at(ITERATED)
-    cdef Color texture = lower_tmus(chip, pipeline) if source == TEXTURED else grey(ZERO_PLANE)
+    cdef Color texture = grey(ZERO_PLANE)
+    if source == TEXTURED:
+        texture = lower_tmus(chip, pipeline)
     cdef Color color0 = add_constant(pipeline, CONSTANT0, fbi(chip, r.COLOR0))
     cdef Color color1 = add_constant(pipeline, CONSTANT1, fbi(chip, r.COLOR1))
     cdef Color others[4]

@@ -12,6 +12,9 @@
 #define SPECIALISED __attribute__((always_inline))
 #else
 #define SPECIALISED
+// Every function in a .pxd is declared inline, and GCC warns of each one that is then set apart.
+#undef CYTHON_INLINE
+#define CYTHON_INLINE __attribute__((unused))
 #endif
 
 #define FOR_PARTS(V) _Pragma("GCC unroll 8") for (int p = 0; p < V::parts; p++)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hw.chip import MAX_THREADS
+from hw.threads import MAX_THREADS
 
 TraceArgument = Annotated[
     Path, typer.Argument(metavar="TRACE", help="A call log, a .gtrace or a register trace, known by its content.")
