@@ -128,6 +128,9 @@ class Player(ABC):
         return self._numbered(unfinished_frame(self.chip, self._shown), self.frame_number, finished=False)
 
     def _numbered(self, frame: Frame, number: int, finished: bool) -> ReplayedFrame:
+        if not frame.color.size:
+            height, width = frame.color.shape
+            raise TraceError(f"{self.trace.name}: frame {number}: videoDimensions makes the screen {width}x{height}")
         return ReplayedFrame(frame.color, frame.aux if self.has_aux else None, frame.gamma, number, finished)
 
     def _note_screen(self) -> None:

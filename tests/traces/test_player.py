@@ -129,6 +129,11 @@ def test_a_capture_folder_starts_from_its_state(logs):
     assert frame.color[0, :2].tolist() == [RED, 0]
 
 
+def test_a_screen_of_no_pixels_is_an_error(logs):
+    with pytest.raises(TraceError, match=r"frame 0: videoDimensions makes the screen \d+x0"):
+        list(replay(logs.write(("grSstConfigPipeline", 3, 0x20C // 4, 1 << 31), logs.SWAP)))
+
+
 def test_a_register_trace_in_cut_xz_keeps_its_frames(logs):
     convert(logs.write(logs.TRIANGLE, logs.SWAP), logs.folder / "a.vood.xz")
     frames = replay(logs.save((logs.folder / "a.vood.xz").read_bytes()[:-8]))
