@@ -131,7 +131,7 @@ def _why_not(frame: ReplayedFrame, tmus: int) -> str:
     if tmus == 2:
         return f"frame {frame.number} cannot be had from bus writes alone on a card with two TMUs"
     height, width = frame.color.shape
-    cause = "it uses the second TMU, or texture memory past 2 MiB"
+    cause = "it uses the second TMU, or memory past that card's 2 MiB"
     if 2 * width * height * (2 + (frame.aux is not None)) > MEMORY_BYTES[1]:
         cause = f"its {width}x{height} buffers do not fit in that card's 2 MiB"
     return f"frame {frame.number} comes out otherwise on a card with one TMU: {cause}"

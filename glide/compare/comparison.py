@@ -1,8 +1,8 @@
 """A whole comparison: every frame, then the explanation of the first that differs."""
 
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from glide.compare.calls import first_different_call
@@ -13,7 +13,7 @@ from glide.compare.pictures import Size
 from glide.compare.results import Comparison, FrameComparison, LastWrite, TraceCall
 from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, Comparable, Side, Still, TraceSide, open_side
-from glide.errors import UsageError
+from glide.errors import TraceError, UsageError, counted
 from glide.files import StrPath
 from glide.inspect import last_write
 from glide.inspect.calls import describe_call
@@ -69,6 +69,7 @@ def compare_sides(
             from glide.compare.report import Report
 
             page = stack.enter_context(closing(Report(report, comparison)))
+        stack.enter_context(_saying_how_far(comparison))
         for pair in _pairs(a, b, _as_range(frames, offset), offset, comparison):
             comparison.frames.append(pair.result)
             if comparison.equal and not pair.result.equal:
@@ -89,6 +90,21 @@ def compare_sides(
         if page:
             page.write()
     return comparison
+
+
+@contextmanager
+def _saying_how_far(comparison: Comparison) -> Iterator[None]:
+    """The recording of a program that crashed is cut short, but its earlier frames are sound."""
+    try:
+        yield
+    except TraceError as error:
+        if not comparison.frames:
+            raise
+        first, last = comparison.frames[0].frame, comparison.frames[-1].frame
+        so_far = f"{len(comparison.different)} of {counted(len(comparison.frames), 'frame')} differed"
+        raise TraceError(
+            f"{error}\nUp to there, {so_far}. To compare just those, give --frames {first}-{last}"
+        ) from error
 
 
 def _as_range(frames: int | range | None, offset: int) -> range:

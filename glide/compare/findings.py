@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from glide.compare.results import Difference, Pixel, Value
 from glide.compare.rules import Region, Rules
 from glide.compare.shot import Rgb, Shot, Words, digest
 
-_NOWHERE = np.empty(0, np.intp)
+Steps = NDArray[np.unsignedinteger[Any]]
+
 _BYTES_A_STEP = np.array([8, 4, 8], np.int16)
 
 
@@ -34,34 +36,38 @@ class Plane(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """`where` has the flat indices of the pixels that differ outside the ignored regions, and `steps` by how much."""
+    """`steps` has how far off each pixel is, and 0 in the ignored regions. It is None if it would be 0 throughout."""
 
     buffer: str
     a: Plane
     b: Plane
-    where: NDArray[np.intp]
-    steps: NDArray[np.unsignedinteger[Any]]
+    steps: Steps | None
     read_as: str | None = None
 
     @property
     def error(self) -> int:
-        return int(self.steps.sum())
+        return 0 if self.steps is None else int(self.steps.sum())
+
+    @property
+    def count(self) -> int:
+        return 0 if self.steps is None else int(np.count_nonzero(self.steps))
 
     def swapped(self) -> "Finding":
         return replace(self, a=self.b, b=self.a)
 
-    def measure(self, width: int, rules: Rules) -> Difference:
+    def measure(self, rules: Rules) -> Difference:
+        if self.steps is None:
+            return Difference(True, read_as=self.read_as)
         tolerance = rules.tolerance_of(self.buffer)
-        where = self.where[self.steps > tolerance] if tolerance else self.where
-        largest, tolerated = int(self.steps.max(initial=0)), len(self.where) - len(where)
-        if not len(where):
+        wrong = self.steps > tolerance
+        pixels, largest = int(np.count_nonzero(wrong)), int(self.steps.max())
+        tolerated = self.count - pixels if tolerance else 0
+        if not pixels:
             return Difference(True, 0, None, largest, None, tolerated, self.read_as)
-        top, x = divmod(int(where[0]), width)
-        columns = where.astype(np.uint32) % np.uint32(width)
-        left = int(columns.min())
-        bounds = Region(left, top, int(columns.max()) - left + 1, int(where[-1]) // width - top + 1)
+        (top, bottom), (left, right) = (np.flatnonzero(wrong.any(axis=axis))[[0, -1]].tolist() for axis in (1, 0))
+        bounds, x = Region(left, top, right - left + 1, bottom - top + 1), int(wrong[top].argmax())
         first = Pixel(x, top, self.a.value(x, top), self.b.value(x, top))
-        return Difference(len(where) <= rules.max_pixels, len(where), bounds, largest, first, tolerated, self.read_as)
+        return Difference(pixels <= rules.max_pixels, pixels, bounds, largest, first, tolerated, self.read_as)
 
 
 def find(a: Shot, b: Shot, rules: Rules) -> list[Finding]:
@@ -81,34 +87,29 @@ def find(a: Shot, b: Shot, rules: Rules) -> list[Finding]:
 
 
 def word_finding(buffer: str, a: Words, b: Words, rules: Rules) -> Finding:
-    where = _places(a != b, a.shape, rules)
-    ours, theirs = a.take(where), b.take(where)
-    if buffer == "aux":
-        return Finding(buffer, Plane(a), Plane(b), where, _distance(ours, theirs))
-    red, green, blue = map(_distance, fields(ours), fields(theirs))
-    return Finding(buffer, Plane(a), Plane(b), where, np.maximum(np.maximum(red, green), blue))
+    if np.array_equal(a, b):
+        return Finding(buffer, Plane(a), Plane(b), None)
+    steps = _distance(a, b) if buffer == "aux" else reduce(np.maximum, map(_distance, fields(a), fields(b)))
+    return Finding(buffer, Plane(a), Plane(b), _heeded(steps, rules))
 
 
 def _distance(a: Words, b: Words) -> Words:
     return np.maximum(a, b) - np.minimum(a, b)
 
 
-def _places(differs: NDArray[np.bool_], shape: tuple[int, ...], rules: Rules) -> NDArray[np.intp]:
-    if not differs.any():
-        return _NOWHERE
-    heeded = rules.heeded(shape)
-    return np.flatnonzero(differs if heeded is None else differs.ravel() & heeded)
+def _heeded(steps: Steps, rules: Rules) -> Steps | None:
+    if (heeded := rules.heeded(steps.shape)) is not None:
+        steps = steps * heeded
+    return steps if steps.max(initial=0) else None
 
 
 def _display_finding(a: Shot, b: Shot, color: Finding, rules: Rules) -> Finding:
     assert a.color is not None and a.gamma is not None and b.color is not None and b.gamma is not None  # noqa: PT018
     ours, theirs = displayed(a.gamma), displayed(b.gamma)
     planes = Plane(a.color, ours), Plane(b.color, theirs)
-    if ours is theirs and (ours.is_lossless or not len(color.where)):
-        return Finding("display", *planes, color.where, color.steps)
-    steps = Pairing(a.color, theirs.apply(b.color)).steps(ours)
-    where = _places(steps != 0, a.color.shape, rules)
-    return Finding("display", *planes, where, steps[where])
+    if ours is theirs and (ours.is_lossless or color.steps is None):
+        return Finding("display", *planes, color.steps)
+    return Finding("display", *planes, _heeded(Pairing(a.color, theirs.apply(b.color)).steps(ours), rules))
 
 
 def _picture_findings(a: Shot, b: Shot, rules: Rules) -> Iterator[Finding]:
@@ -125,9 +126,8 @@ def _picture_findings(a: Shot, b: Shot, rules: Rules) -> Iterator[Finding]:
 
 def _byte_finding(a: Rgb, b: Rgb, rules: Rules) -> Finding:
     steps = ((np.abs(a.astype(np.int16) - b) + _BYTES_A_STEP - 1) // _BYTES_A_STEP).astype(np.uint8)
-    steps = np.maximum(np.maximum(steps[..., 0], steps[..., 1]), steps[..., 2]).ravel()
-    where = _places(steps != 0, a.shape, rules)
-    return Finding("display", Plane(picture=a), Plane(picture=b), where, steps[where])
+    worst = reduce(np.maximum, np.moveaxis(steps, -1, 0))
+    return Finding("display", Plane(picture=a), Plane(picture=b), _heeded(worst, rules))
 
 
 def _between_widenings(a: Rgb, b: Rgb, rules: Rules) -> Iterator[Finding]:
@@ -150,9 +150,8 @@ def _against_buffer(a: Shot, b: Shot, rules: Rules) -> Iterator[Finding]:
 
 
 def _read(words: Words, picture: Rgb, pairing: Pairing, reading: Reading, rules: Rules) -> Finding:
-    steps = pairing.steps(reading)
-    where = _places(steps != 0, words.shape, rules)
-    return Finding(reading.buffer, Plane(words, reading), Plane(picture=picture), where, steps[where], reading.name)
+    steps = _heeded(pairing.steps(reading), rules)
+    return Finding(reading.buffer, Plane(words, reading), Plane(picture=picture), steps, reading.name)
 
 
 def against_hashes(hashes: dict[str, str], shot: Shot, rules: Rules) -> dict[str, Difference]:

@@ -50,13 +50,13 @@ def hints(pair: Pair, rules: Rules) -> Iterator[str]:
     finding = different[0]
     if finding.buffer == "display" and "color" in buffers and buffers["color"].equal:
         yield "The colour buffers are equal, so it is the gamma tables that differ."
-    elif len(finding.where) < _ALL_OVER * a.size[0] * a.size[1]:
+    elif finding.count < _ALL_OVER * a.size[0] * a.size[1]:
         return
-    elif cure := _cure(a, b, len(finding.where), rules):
+    elif cure := _cure(a, b, finding.count, rules):
         yield cure
     elif _differs_by_a_curve(a, b) or _differs_by_a_curve(b, a):
         yield "The picture seems to be the right colour buffer through another gamma table."
-    elif finding.steps.max() == 1:
+    elif buffers[finding.buffer].largest == 1:
         yield "No pixel is off by more than a step, as when dither or rounding differs. --tolerance 1 allows that."
 
 
@@ -64,7 +64,7 @@ def _cure(a: Shot, b: Shot, differing: int, rules: Rules) -> str | None:
     for hint, cure in _CURES.items():
         color, picture = (None if pixels is None else cure(pixels) for pixels in (b.color, b.picture))
         findings = find(a, replace(b, color=color, picture=picture, aux=None), rules)
-        if findings and len(findings[0].where) <= _NEARLY_CURED * differing:
+        if findings and findings[0].count <= _NEARLY_CURED * differing:
             return hint
     return None
 

@@ -34,7 +34,7 @@ def compare_shots(a: Shot, b: Shot, rules: Rules) -> Pair:
         problem = "the sizes differ: A is {}x{}, and B is {}x{}".format(*a.size, *b.size)
     elif a.size and b.size:
         findings = find(a, b, rules)
-        buffers = {finding.buffer: finding.measure(a.size[0], rules) for finding in findings}
+        buffers = {finding.buffer: finding.measure(rules) for finding in findings}
     else:
         buffers = against_hashes(a.hashes, b, rules) if a.hashes else against_hashes(b.hashes, a, rules)
     if not buffers and not problem:

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-import numpy as np
-
 from glide.compare.calls import name_call
 from glide.compare.findings import word_finding
 from glide.compare.results import CallDifference, Parting, TraceCall
@@ -89,10 +87,8 @@ def _are_apart(a: Buffers, b: Buffers, rules: Rules) -> bool:
     for name in a.keys() & b.keys():
         if a[name].shape != b[name].shape:
             return True
-        if not np.array_equal(a[name], b[name]):
-            finding = word_finding("aux" if name == "aux" else "color", a[name], b[name], rules)
-            if not finding.measure(a[name].shape[1], rules).equal:
-                return True
+        if not word_finding("aux" if name == "aux" else "color", a[name], b[name], rules).measure(rules).equal:
+            return True
     return False
 
 

@@ -87,9 +87,9 @@ class Pairing:
     """A colour buffer laid against a picture of its size. Only the `heeded` pixels choose a reading."""
 
     def __init__(self, words: Words, picture: Rgb, heeded: NDArray[np.bool_] | None = None) -> None:
-        self._pairs = [(field << 8 | picture[..., channel]).ravel() for channel, field in enumerate(fields(words))]
+        self._pairs = [field << 8 | picture[..., channel] for channel, field in enumerate(fields(words))]
         self._counts = [
-            np.bincount(pairs if heeded is None else pairs[heeded], minlength=256 << bits)
+            np.bincount(pairs.ravel() if heeded is None else pairs[heeded], minlength=256 << bits)
             for pairs, bits in zip(self._pairs, FIELD_BITS, strict=True)
         ]
 
@@ -101,7 +101,7 @@ class Pairing:
         return min(readings, key=self.error)
 
     def steps(self, reading: Reading) -> NDArray[np.uint8]:
-        """For each pixel in turn, the most by which a channel is off."""
+        """For each pixel, the most by which a channel is off."""
         red, green, blue = (steps.take(pairs) for steps, pairs in zip(reading.steps, self._pairs, strict=True))
         return np.maximum(np.maximum(red, green), blue)
 

@@ -64,7 +64,7 @@ class Rules:
         return self.aux_tolerance if buffer == "aux" else self.tolerance
 
     def heeded(self, shape: tuple[int, ...]) -> NDArray[np.bool_] | None:
-        """A flat mask of the pixels that count, or None if all do."""
+        """A mask of the pixels that count, or None if all do."""
         return _outside(self.regions, shape[0], shape[1]) if self.ignore else None
 
 
@@ -73,4 +73,4 @@ def _outside(regions: tuple[Region, ...], height: int, width: int) -> NDArray[np
     mask = np.ones((height, width), bool)
     for region in regions:
         mask[region.y : region.y + region.height, region.x : region.x + region.width] = False
-    return mask.ravel()
+    return mask

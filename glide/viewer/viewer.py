@@ -24,6 +24,7 @@ KEYS = (
 _BUFFERS = ("display", "color", "aux")
 _BAR_HEIGHT = 40
 _IDLE_SECONDS = 0.25
+_SLOW_SECONDS = 0.1
 
 
 class Viewer:
@@ -41,8 +42,11 @@ class Viewer:
         due = time.monotonic() + self.playback.seconds
         while self._window.is_open:
             events = self._window.events(max(due - time.monotonic(), 0) if self.playing else _IDLE_SECONDS)
+            start = time.monotonic()
             for event in events:
                 self.handle(event)
+            if time.monotonic() - start > _SLOW_SECONDS:
+                pygame.event.clear(pygame.KEYDOWN)  # Or a held key would go on stepping long after its release.
             is_due = self.playing and time.monotonic() >= due
             if is_due:
                 self.playing = self.playback.go_to_frame(self.playback.number + 1)

@@ -181,3 +181,5 @@ def test_a_bad_trace_is_an_error_and_not_a_difference(log, cli):
     run = cli("compare", log("a", frames(RED, RED)), log("b", [*frames(RED), call("grBufferClear")]))
     assert run.exit_code == 2
     assert "b.jsonl:8" in run.stderr
+    assert "give --frames 0-0" in run.stderr
+    assert cli("compare", "a.jsonl", "b.jsonl", "--frames", "0-0").exit_code == 0

@@ -96,8 +96,7 @@ class Report:
             yield self._view(finding, buffers[finding.buffer], pair.result.size)
 
     def _view(self, finding: Finding, difference: Difference, size: tuple[int, int]) -> Json:
-        steps = np.zeros(size[0] * size[1], np.uint16)
-        steps[finding.where] = finding.steps
+        steps = np.zeros(size[::-1], np.uint16) if finding.steps is None else finding.steps.astype(np.uint16)
         facts = []
         if difference.pixels:
             facts = [
