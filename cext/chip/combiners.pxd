@@ -137,13 +137,10 @@ cdef inline uint32_t word_from(uint32_t register, uint32_t first_bit) noexcept n
 
 
 cdef inline Color add_tmu(Pipeline* pipeline, int tmu, uint32_t mode, Color upstream) noexcept nogil:
-    cdef Inputs inputs = Inputs(
-        upstream,
-        color_at(tmu_plane(tmu, SAMPLE)),
-        tmu_plane(tmu, DETAIL_FACTOR),
-        grey(tmu_plane(tmu, LOD_FRACTION)),
-        tmu_plane(tmu, ODD_LEVEL) if mode & r.TEXTURE_MODE_TRILINEAR else ZERO_PLANE,
-    )
+    cdef Inputs inputs
+    inputs.other, inputs.local = upstream, color_at(tmu_plane(tmu, SAMPLE))
+    inputs.factor4, inputs.factor5 = tmu_plane(tmu, DETAIL_FACTOR), grey(tmu_plane(tmu, LOD_FRACTION))
+    inputs.odd_level = tmu_plane(tmu, ODD_LEVEL) if mode & r.TEXTURE_MODE_TRILINEAR else ZERO_PLANE
     cdef uint32_t rgb_word = word_from(mode, r.TEXTURE_MODE_RGB_ZERO_OTHER)
     cdef uint32_t alpha_word = word_from(mode, r.TEXTURE_MODE_ALPHA_ZERO_OTHER)
     return add_combiner(pipeline, rgb_word, alpha_word, &inputs, tmu_plane(tmu, TMU_OUTPUT))

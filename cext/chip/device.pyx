@@ -28,10 +28,6 @@ cdef enum:
     MAX_BLOCKS = 8
 
 
-# Without the padding at the end.
-cdef Py_ssize_t SAVED_BYTES = <char*>(&(<SavedState*>NULL).registers + 1) - <char*>NULL
-
-
 def can_use_avx2():
     return cpu_has_avx2()
 
@@ -142,7 +138,7 @@ cdef class Device:
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 saved.terms[term][slot] = get_term(&self.chip.parameters, slot, term)
-        return <bytearray>(<char*>&saved)[:SAVED_BYTES]
+        return <bytearray>(<char*>&saved)[:sizeof(SavedState)]
 
     def size(self):
         return self.chip.registers.width, self.chip.registers.height
@@ -174,7 +170,7 @@ cdef class Device:
         cdef SavedState saved
         cdef Py_ssize_t size = 2 * chip.frame_words
         sizes = (state.shape[0], 2 * frame_memory.shape[0], texture_memory.shape[0], texture_memory.shape[1])
-        if sizes != (SAVED_BYTES, size, chip.tmus, size):
+        if sizes != (sizeof(SavedState), size, chip.tmus, size):
             raise ValueError("the snapshot's parts do not have this card's sizes")
         memcpy(&saved, &state[0], state.shape[0])
         if max(saved.registers.front, saved.registers.back) > 2:

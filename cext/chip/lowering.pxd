@@ -56,9 +56,10 @@ cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, Source s
     cdef Color others[4]
     others[0], others[1], others[2], others[3] = iterated, texture, color1, grey(ZERO_PLANE)
     cdef uint8_t[4] local_alphas = [iterated.alpha, color0.alpha, Z_HIGH, W8]
-    cdef Color texture_rgb = Color(texture.rgb, ZERO_PLANE)
-    cdef Inputs inputs = Inputs(iterated, iterated, texture.alpha, texture_rgb, ZERO_PLANE)
     cdef Step* step
+    cdef Inputs inputs
+    inputs.other, inputs.local, inputs.odd_level = iterated, iterated, ZERO_PLANE
+    inputs.factor4, inputs.factor5.rgb, inputs.factor5.alpha = texture.alpha, texture.rgb, ZERO_PLANE
 
     if source == FRAME_BUFFER_WRITE:
         add_fill(pipeline, W8, 0)

@@ -30,7 +30,8 @@ cdef inline U8 evaluate(Batch* batch, const Step* step, int operation, int chann
     return select(factor > 127, other, local)
 
 
-cdef inline specialised apply(Batch* batch, Step step, int operation) noexcept nogil:
+cdef inline specialised apply(Batch* batch, Step step, int operation, int flip) noexcept nogil:
+    step.flip = flip
     output = &batch.planes[step.output]
     if step.channels == 1:
         for block in range(blocks_in(batch)):
@@ -45,11 +46,13 @@ cdef inline apart run_combiners(Batch* batch) noexcept nogil:
     cdef const Step* step
     for n in range(batch.pipeline.step_count):
         step = &batch.pipeline.steps[n]
-        if step.operation == MODULATE:
-            apply(batch, step[0], MODULATE)
+        if step.operation == MODULATE and not step.flip:
+            apply(batch, step[0], MODULATE, 0)
+        elif step.operation == MODULATE:
+            apply(batch, step[0], MODULATE, 255)
         elif step.operation == COMBINE:
-            apply(batch, step[0], COMBINE)
+            apply(batch, step[0], COMBINE, step.flip)
         elif step.operation == FILL:
-            apply(batch, step[0], FILL)
+            apply(batch, step[0], FILL, 0)
         else:
-            apply(batch, step[0], step.operation)
+            apply(batch, step[0], step.operation, step.flip)

@@ -11,7 +11,7 @@ from pixels.lod cimport clamped
 from pixels.pipeline cimport ALPHA, SAMPLE, Sampler, is_needed, tmu_plane
 from vector.lanes cimport (
     U16, Rgba, apart, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_in, packed, select,
-    shifted_right, signed16, specialised, u16, unsigned16, weight_of, weighted, wide_product, widened
+    shifted_right, signed16, specialised, u16, unsigned16, weight_of, weighted, wide_product
 )
 
 
@@ -26,7 +26,7 @@ cdef inline int32_t first_row(int32_t height0, int32_t level, int32_t last_level
 
 
 cdef inline void place_sample(Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v, int32_t stride) noexcept nogil:
-    batch.texel_offsets[i] = wide_product(v >> 4, u16(4 * stride)) + widened(u >> 2 & 0xFFFC)
+    batch.texel_offsets[i] = wide_product(v >> 4, u16(4 * stride)) + wide_product(u >> 4, u16(4))
     lanes.s[i], lanes.t[i] = weight_of(u), weight_of(v)
 
 
