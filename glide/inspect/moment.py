@@ -58,7 +58,7 @@ class Moment:
         yield "picture.png", self.picture.display
         if self.picture.aux is not None:
             yield "aux.png", self.picture.aux
-            yield "depth.png", _spread(self.picture.aux)
+            yield "depth.png", depth_greys(self.picture.aux)
         yield "overdraw.png", OVERDRAW_COLORS.take(self.overdraw, axis=0, mode="clip")
         seen: Counter[str] = Counter()
         for texture in self.textures:
@@ -79,7 +79,7 @@ class Moment:
         return paths
 
 
-def _spread(depths: NDArray[np.uint16]) -> NDArray[np.uint8]:
+def depth_greys(depths: NDArray[np.uint16]) -> NDArray[np.uint8]:
     """Greys in the order of the depths, evenly spaced: a scene often uses a sliver of the range."""
     values, ranks = np.unique(depths, return_inverse=True)
     return (ranks * 255 // max(len(values) - 1, 1)).astype(np.uint8)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from glide.inspect.moment import depth_greys
 from glide.viewer.lens import Lens
 from glide.viewer.playback import Playback
 from glide.window import Window
@@ -125,7 +126,7 @@ class Viewer:
     def _picture(self) -> NDArray[np.uint8]:
         frame = self.playback.frame
         if self.buffer == "aux" and frame.aux is not None:
-            return _greys(frame.aux)
+            return depth_greys(frame.aux)[..., None].repeat(3, axis=2)
         return widen(frame.color) if self.buffer == "color" else frame.display
 
     def _under_mouse(self) -> str:
@@ -134,14 +135,6 @@ class Viewer:
         frame, (x, y) = self.playback.frame, self.lens.pixel_at(self._mouse)
         aux = "" if frame.aux is None else f"   aux {frame.aux[y, x]:#06x}"
         return f"({x}, {y})   color {frame.color[y, x]:#06x}{aux}"
-
-
-def _greys(aux: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """Spread over what was drawn, since depths crowd into a narrow range. The usual clear values stay outside it."""
-    drawn = aux[(aux > 0) & (aux < 0xFFFF)]
-    low, high = (int(drawn.min()), int(drawn.max())) if drawn.size else (1, 1)
-    shades = np.interp(np.arange(1 << 16), [0, low, high + 0.5, 0xFFFF], [0, 30, 225, 255]).astype(np.uint8)
-    return shades.take(aux)[..., None].repeat(3, axis=2)
 
 
 @lru_cache(maxsize=1)

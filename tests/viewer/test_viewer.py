@@ -89,6 +89,11 @@ def test_zoom_keeps_the_pixel_under_the_mouse_and_does_not_smooth(viewer):
     assert viewer.status()[2].startswith("(8, 8)   color 0xf800")
 
 
+def test_tab_goes_round_the_buffers(viewer):
+    reds = [after(viewer, key(pygame.K_TAB))[4, 4].tolist() for _ in range(3)]
+    assert reds == [[255, 0, 0], [0, 0, 0], viewer.playback.frame.display[4, 4].tolist()]
+
+
 def test_the_command_plays_to_the_end_of_a_bad_trace_and_then_reports_it(trace, cli, monkeypatch):
     write_log(trace, [*calls(), clear(BLUE), call("grBufferClear")])
     statuses = []
