@@ -21,7 +21,7 @@ COMPILE_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fwrapv"
 # GCC 12 can address a store from a null base, and then deletes the function that makes it as unreachable.
 COMPILE_FLAGS += ["-fno-delete-null-pointer-checks"]
 # The chip's kernels keep some work in scalar registers on purpose, and the compiler must not vectorise it back.
-KERNEL_FLAGS = ["-std=c++17", "-fno-tree-slp-vectorize"]
+KERNEL_FLAGS = ["-std=c++17", "-fno-tree-slp-vectorize", "-Wno-unused-function"]
 
 DIRECTIVES = {
     "language_level": 3,
