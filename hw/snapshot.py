@@ -52,7 +52,7 @@ class Snapshot:
         return len(self.texture_memory)
 
     def to_bytes(self) -> bytes:
-        return b"".join(part.tobytes() for part in (self.state, self.frame_memory, self.texture_memory))
+        return b"".join([self.state.tobytes(), self.frame_memory.data, self.texture_memory.data])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
