@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import glide
+from glide.scene import Map, Material, Mesh, Picture, Surface
 
 WORKLOADS = Path(__file__).parent / "workloads"
 SCREEN_PIXELS = 640 * 480
@@ -33,3 +34,24 @@ def picture(side, seed=0):
     colors = random.integers(0, 256, (64, 4), np.uint8)
     colors[:8] = 0
     return colors[random.integers(0, 64, (side // 4, side // 4))].repeat(4, axis=0).repeat(4, axis=1)
+
+
+def hills(side):
+    north, east = np.indices((side, side), np.float32)
+    return 300 * np.sin(east / 5) * np.cos(north / 7) + 120 * np.sin(east / 2 + north / 3)
+
+
+def speckled(seed, color):
+    return (color * np.random.default_rng(seed).uniform(0.7, 1, (64, 64, 1))).astype(np.uint8)
+
+
+def torus(rings, sides):
+    """Of 2 * rings * sides triangles."""
+    u, v = np.meshgrid(np.linspace(0, 1, sides + 1), np.linspace(0, 1, rings + 1))
+    outward = np.stack([np.cos(2 * np.pi * v), np.sin(2 * np.pi * v), 0 * v], axis=-1).reshape(-1, 3)
+    angle = 2 * np.pi * u.reshape(-1, 1)
+    normals = outward * np.cos(angle) - np.sin(angle) * (0, 0, 1)
+    material = Material(texture=Map(Picture.of(speckled(0, (250, 190, 120)))))
+    uvs = {0: np.stack([u, 4 * v], axis=-1).reshape(-1, 2)}
+    triangles = glide.grid_triangles(rings + 1, sides + 1)
+    return Mesh([Surface(10 * outward + 4 * normals, triangles, normals, uvs, material=material)])

@@ -1,12 +1,8 @@
 """Comparing two traces of 1,000 frames, against replaying both. Each job is a process of its own."""
 
-import resource
-import subprocess
-import sys
-
 import pytest
+from benchmarks.processes import GLIDE, cost_of
 from benchmarks.scenery import picture, sheet
-from benchmarks.test_process import PRINT_PEAK, REPLAY
 
 import glide
 
@@ -52,11 +48,7 @@ def record(tmp_path_factory):
 )
 def test_compare(record, benchmark, report, job, frames, differing):
     traces = record(frames, frames), record(frames, frames - differing)
-    program = [PRINT_PEAK + REPLAY, "compare"] if job == "compare" else [PRINT_PEAK + BOTH]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run = benchmark.pedantic(subprocess.run, ([sys.executable, "-c", *program, *traces],), {"stdout": subprocess.PIPE})
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    assert run.returncode == bool(differing)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    figures = {"CPU seconds": f"{seconds:.1f}", "MiB": f"{int(run.stdout.split()[-1]) / 1024:.0f}"}
+    program = [GLIDE, "compare"] if job == "compare" else [BOTH]
+    cost = benchmark.pedantic(cost_of, (*program, *traces), {"status": bool(differing)})
+    figures = {"CPU seconds": f"{cost.cpu_seconds:.1f}", "MiB": f"{cost.mebibytes:.0f}"}
     report("two traces", {"Job": job, "Frames": frames, "That differ all over": differing, **figures})

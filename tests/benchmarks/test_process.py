@@ -4,18 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from benchmarks.processes import GLIDE, cost_of
 from benchmarks.scenery import picture, sheet
 
 import glide
 
 DRAW = "import glide; card = glide.Card(); card.clear(); card.swap()"
 
-# A child starts with its parent's peak, which getrusage goes on reporting; /proc has the peak of the new program alone.
-PRINT_PEAK = """
-import atexit, pathlib, re, sys
-atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]))
-"""
-REPLAY = "from glide.cli import main; sys.exit(main())"
 RECORD = """
 import glide, numpy as np
 with glide.Card(record=sys.argv[1]) as card:
@@ -61,9 +56,9 @@ def test_start_up(recording, best_seconds, report, way):
 @pytest.mark.parametrize("job", ["replay", "draw new textures and record"])
 def test_memory(recording, tmp_path, benchmark, report, job, frames):
     if job == "replay":
-        arguments = [PRINT_PEAK + REPLAY, "replay", record(recording, frames), "--hashes"]
+        arguments = [GLIDE, "replay", record(recording, frames), "--hashes"]
     else:
-        arguments = [PRINT_PEAK + RECORD, tmp_path / "out.gtrace", frames]
-    mebibytes = int(benchmark.pedantic(python, ("-c", *arguments)).split()[-1]) / 1024
+        arguments = [RECORD, tmp_path / "out.gtrace", frames]
+    mebibytes = benchmark.pedantic(cost_of, arguments).mebibytes
     benchmark.extra_info["peak_mib"] = mebibytes
     report("peak memory", {"Job": job, "Frames": frames, "MiB": f"{mebibytes:.0f}"})
