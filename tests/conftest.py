@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from glide.cli import application
 
@@ -23,6 +23,6 @@ def cli():
 
     def run(*arguments):
         words = [str(argument) for argument in arguments]
-        return CliRunner().invoke(application(*words[:1]), words, prog_name="glide", catch_exceptions=False)
+        return CliRunner().invoke(application, words, catch_exceptions=False)
 
     return run

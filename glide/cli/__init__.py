@@ -1,7 +1,7 @@
 """The `glide` command.
 
-Each public module here is a subcommand, whose function `command` Typer turns into options and help. Only the one
-that is asked for is imported, which keeps start-up short.
+Each public module here is a subcommand, under the name `command`. Only the one that is asked for is imported, which
+keeps start-up short.
 """
 
 import os
@@ -10,18 +10,30 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from glide.cli._terminal import Status, warn
 from glide.errors import GlideError
 
 
-class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> None:
-        """Errors are caught here, since Typer would give a closed pipe the status that means "different"."""
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{name}").command if name in self.list_commands(ctx) else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:  # Click would suggest only commands that have been loaded.
+            raise click.NoSuchCommand(args[0], possibilities=self.list_commands(ctx), ctx=ctx) from error
+
+    def invoke(self, ctx: click.Context) -> None:
+        """Errors are caught here, since Click would give a closed pipe the status that means "different"."""
         try:
             try:
                 super().invoke(ctx)
@@ -55,46 +67,20 @@ def _discard_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print("softglide", version("softglide"))
-        raise typer.Exit
-
-
-def _glide(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
+@click.group(
+    "glide",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120, "show_default": True},
+)
+@click.version_option(package_name="softglide", message="%(package)s %(version)s", help="Print the version.")
+def application() -> None:
     """A software 3dfx card: replay, record, compare and draw with Glide.
 
     Exit status: 0 success or equal, 1 different, 2 bad input or usage.
     """
 
 
-def application(first_argument: str = "") -> typer.Typer:
-    """The command line with the subcommand of that name, or with all of them if there is none such."""
-    app = typer.Typer(
-        cls=_Commands,
-        callback=_glide,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-    )
-    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
-    for name in [first_argument] if first_argument in names else names:
-        module = import_module(f"{__name__}.{name}")
-        app.command(name, context_settings=getattr(module, "CONTEXT_SETTINGS", None))(module.command)
-    return app
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
     # Unwinding, unlike the default death, removes unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        application(*arguments[:1])(arguments, prog_name="glide")
-    except KeyboardInterrupt:  # While the subcommand was being imported.
-        sys.exit(Status.INTERRUPTED)
+    application(arguments, prog_name="glide")

@@ -1,19 +1,19 @@
 import json
 import math
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from glide.cli._options import Json, Threads, TraceArgument
+from glide.cli._options import json_option, threads_option, trace_argument
 from glide.errors import UsageError, counted
 
 
-def command(
-    trace: TraceArgument,
-    threads: Threads = None,
-    seconds: Annotated[float, typer.Option(min=0, metavar="S", help="How long to keep looping.")] = 2,
-    as_json: Json = False,
-) -> None:
+@click.command
+@trace_argument
+@threads_option
+@click.option("--seconds", type=click.FloatRange(0), default=2, metavar="S", help="How long to keep looping.")
+@json_option
+def command(trace: Path, threads: int | None, seconds: float, as_json: bool) -> None:
     """Measure how many frames a second a trace is drawn at.
 
     What comes before the first clear or draw is played once. From there through the last swap is looped from memory,

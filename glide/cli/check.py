@@ -1,26 +1,24 @@
 import json
+import sys
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from glide.cli._options import PATH
 from glide.cli._terminal import Status, printable, warn
 
 
-def command(
-    paths: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of traces, or single traces.")],
-    update: Annotated[bool, typer.Option("--update", help="Write the baselines that are wrong or missing.")] = False,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="N", help="Traces at once; by default one for each CPU."),
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a web page for each trace whose frames differ.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each trace.")] = False,
-) -> None:
+@click.command
+@click.argument(
+    "paths", type=PATH, nargs=-1, required=True, metavar="DIR...", help="Folders of traces, or single traces."
+)
+@click.option("--update", is_flag=True, help="Write the baselines that are wrong or missing.")
+@click.option("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Traces at once; by default one for each CPU.")
+@click.option("--report", type=PATH, metavar="DIR", help="Write a web page for each trace whose frames differ.")
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each trace.")
+def command(paths: tuple[Path, ...], update: bool, jobs: int | None, report: Path | None, as_json: bool) -> None:
     """Replay traces against their baselines.
 
     The baseline of NAME is NAME.baseline, beside it. The status is 1 if one differs or is missing, and 2 if a trace or
@@ -46,4 +44,4 @@ def command(
     if failed and not update:
         warn("if the frames are right as they now are, run this again with --update")
     if counts[Outcome.BROKEN] or failed:
-        raise typer.Exit(Status.BAD_INPUT if counts[Outcome.BROKEN] else Status.DIFFERENT)
+        sys.exit(Status.BAD_INPUT if counts[Outcome.BROKEN] else Status.DIFFERENT)

@@ -1,10 +1,10 @@
 import re
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from glide.cli._options import Json, Threads
+from glide.cli._options import PATH, json_option, threads_option
 from glide.cli._ranges import parse_range
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import UsageError
@@ -17,27 +17,40 @@ def _numbers(option: str, text: str, form: str, example: str) -> tuple[int, ...]
     return tuple(map(int, parts))
 
 
+@click.command
+@click.argument("a", type=PATH, help="What is expected.")
+@click.argument("b", type=PATH, help="What was got.")
+@click.option("--frames", "--frame", metavar="N[-M]", help="Only these frames, as A numbers them.")
+@click.option("--offset", type=int, default=0, metavar="N", help="B's frame 0 is A's frame N.")
+@click.option("--size", metavar="WxH", help="The size of raw RGB565 files.")
+@click.option(
+    "--tolerance", type=click.IntRange(0), default=0, metavar="N", help="Let colours be off by N steps of 565."
+)
+@click.option("--aux-tolerance", type=click.IntRange(0), default=0, metavar="N", help="Let depth or alpha be off by N.")
+@click.option(
+    "--max-pixels", type=click.IntRange(0), default=0, metavar="N", help="Let N pixels of a buffer be anything."
+)
+@click.option("--ignore", multiple=True, metavar="X,Y,W,H", help="Leave out a rectangle. May be repeated.")
+@click.option("--buffers", default="color,aux,display", metavar="NAMES", help="The buffers that count.")
+@click.option("--explain/--no-explain", default=True, help="Look for the call behind the first difference.")
+@click.option("--report", type=PATH, metavar="DIR", help="Write a web page of the frames that differ.")
+@json_option
+@threads_option
 def command(
-    a: Annotated[Path, typer.Argument(metavar="A", help="What is expected.")],
-    b: Annotated[Path, typer.Argument(metavar="B", help="What was got.")],
-    frames: Annotated[
-        str | None, typer.Option("--frames", "--frame", metavar="N[-M]", help="Only these frames, as A numbers them.")
-    ] = None,
-    offset: Annotated[int, typer.Option(metavar="N", help="B's frame 0 is A's frame N.")] = 0,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="The size of raw RGB565 files.")] = None,
-    tolerance: Annotated[int, typer.Option(min=0, metavar="N", help="Let colours be off by N steps of 565.")] = 0,
-    aux_tolerance: Annotated[int, typer.Option(min=0, metavar="N", help="Let depth or alpha be off by N.")] = 0,
-    max_pixels: Annotated[int, typer.Option(min=0, metavar="N", help="Let N pixels of a buffer be anything.")] = 0,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="X,Y,W,H", help="Leave out a rectangle. May be repeated.")
-    ] = None,
-    buffers: Annotated[str, typer.Option(metavar="NAMES", help="The buffers that count.")] = "color,aux,display",
-    explain: Annotated[bool, typer.Option(help="Look for the call behind the first difference.")] = True,
-    report: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a web page of the frames that differ.")
-    ] = None,
-    as_json: Json = False,
-    threads: Threads = None,
+    a: Path,
+    b: Path,
+    frames: str | None,
+    offset: int,
+    size: str | None,
+    tolerance: int,
+    aux_tolerance: int,
+    max_pixels: int,
+    ignore: tuple[str, ...],
+    buffers: str,
+    explain: bool,
+    report: Path | None,
+    as_json: bool,
+    threads: int | None,
 ) -> None:
     """Compare frames bit for bit, and explain how they differ.
 
@@ -61,11 +74,11 @@ def command(
             tolerance=tolerance,
             aux_tolerance=aux_tolerance,
             max_pixels=max_pixels,
-            ignore=[_numbers("--ignore", region, "X,Y,W,H", "0,0,100,16") for region in ignore or ()],
+            ignore=[_numbers("--ignore", region, "X,Y,W,H", "0,0,100,16") for region in ignore],
             buffers=[name.strip() for name in buffers.lower().replace("colour", "color").split(",")],
         )
     print(comparison.to_json() if as_json else printable(str(comparison)), flush=True)
     if report:
         warn(f"the report is {report / 'index.html'}")
     if not comparison.equal:
-        raise typer.Exit(Status.DIFFERENT)
+        sys.exit(Status.DIFFERENT)

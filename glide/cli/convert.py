@@ -1,15 +1,15 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from glide.cli._options import PATH
 from glide.cli._terminal import progress
 
 
-def command(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="A trace of any format, known by its content.")],
-    target: Annotated[Path, typer.Argument(metavar="OUT", help="A .gtrace, .jsonl, .jsonl.xz, .vood or .vood.xz.")],
-) -> None:
+@click.command
+@click.argument("source", type=PATH, metavar="IN", help="A trace of any format, known by its content.")
+@click.argument("target", type=PATH, metavar="OUT", help="A .gtrace, .jsonl, .jsonl.xz, .vood or .vood.xz.")
+def command(source: Path, target: Path) -> None:
     """Rewrite a trace in the format that OUT's extension names.
 
     Call logs and .gtrace files turn into each other without loss. A register trace (.vood) keeps only what the driver

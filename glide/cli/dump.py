@@ -1,9 +1,8 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from glide.cli._options import TraceArgument
+from glide.cli._options import PATH, trace_argument
 from glide.cli._ranges import parse_range
 from glide.cli._terminal import printable
 from glide.errors import UsageError, counted
@@ -32,19 +31,20 @@ def _show_moment(trace: Path, index: int, out: Path | None) -> None:
         print(printable(f"\nWrote {counted(len(now.save(out)), 'picture')} to {out}"))
 
 
+@click.command
+@trace_argument
+@click.option("--frames", metavar="A[-B]", help="Only these frames, from 0.")
+@click.option("--calls", metavar="A[-B]", help="Only these calls, or records.")
+@click.option("--registers", is_flag=True, help="Add the bus writes that each call makes.")
+@click.option("--full", is_flag=True, help="Show every vertex of a long array.")
+@click.option(
+    "--at", type=click.IntRange(0), metavar="N", help="Instead of a list, show the card just after this call."
+)
+@click.option(
+    "--out", "-o", type=PATH, metavar="DIR", help="With --at, write the picture, depth, overdraw and textures."
+)
 def command(
-    trace: TraceArgument,
-    frames: Annotated[str | None, typer.Option(metavar="A[-B]", help="Only these frames, from 0.")] = None,
-    calls: Annotated[str | None, typer.Option(metavar="A[-B]", help="Only these calls, or records.")] = None,
-    registers: Annotated[bool, typer.Option("--registers", help="Add the bus writes that each call makes.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Show every vertex of a long array.")] = False,
-    at: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Instead of a list, show the card just after this call.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option("--out", "-o", metavar="DIR", help="With --at, write the picture, depth, overdraw and textures."),
-    ] = None,
+    trace: Path, frames: str | None, calls: str | None, registers: bool, full: bool, at: int | None, out: Path | None
 ) -> None:
     """List a trace's calls, or show the card at one of them.
 

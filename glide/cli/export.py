@@ -1,23 +1,21 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from glide.cli._options import TraceArgument
+from glide.cli._options import PATH, trace_argument
 from glide.cli._terminal import printable, progress
 from glide.errors import counted
 
 
-def command(
-    trace: TraceArgument,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="A new or empty folder.")],
-    tmus: Annotated[
-        int | None,
-        typer.Option(min=1, max=2, metavar="N", help="The card's TMUs. With 1, it has 2 MiB of each memory."),
-    ] = None,
-    with_hex: Annotated[bool, typer.Option("--hex", help="Also write it all as text for $readmemh.")] = False,
-) -> None:
-    """Write a register trace and each frame's buffers, for a hardware test bench."""
+@click.command
+@trace_argument
+@click.option("--out", "-o", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")
+@click.option(
+    "--tmus", type=click.IntRange(1, 2), metavar="N", help="The card's TMUs. With 1, it has 2 MiB of each memory."
+)
+@click.option("--hex", "with_hex", is_flag=True, help="Also write it all as text for $readmemh.")
+def command(trace: Path, out: Path, tmus: int | None, with_hex: bool) -> None:
+    """Write bus writes and frames for a hardware test bench."""
     from glide.testbench import export
 
     with progress(trace.name) as update:

@@ -1,11 +1,12 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from glide.cli._options import Json, TraceArgument
+from glide.cli._options import json_option, trace_argument
 from glide.cli._terminal import printable, progress
 from glide.errors import TraceError, counted
 
@@ -69,11 +70,11 @@ def _report(summary: "Summary", each_frame: bool) -> Iterator[str]:
         yield _each_frame(summary)
 
 
-def command(
-    trace: TraceArgument,
-    each_frame: Annotated[bool, typer.Option("--each-frame", help="Add a row of counts for each frame.")] = False,
-    as_json: Json = False,
-) -> None:
+@click.command
+@trace_argument
+@click.option("--each-frame", is_flag=True, help="Add a row of counts for each frame.")
+@json_option
+def command(trace: Path, each_frame: bool, as_json: bool) -> None:
     """Count a trace's frames, calls, triangles, textures and pixels."""
     from glide.inspect import summarize
 

@@ -1,3 +1,7 @@
+import click
+
+
+@click.command
 def command() -> None:
     """Print the folder that holds the drop-in libraries.
 

@@ -1,41 +1,44 @@
-"""`glide overlap`."""
-
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from glide.cli._options import Json
-from glide.cli._scenes import Allow
+from glide.cli._options import PATH, allow_option, json_option
 from glide.errors import AssetError
 
 
+@click.command
+@click.argument("source", type=PATH, metavar="SCENE", help="A scene (.toml) or a model (.glb, .gltf, .obj).")
+@click.option("--first", multiple=True, required=True, metavar="MATERIAL", help="A name or a pattern; may be repeated.")
+@click.option("--second", multiple=True, required=True, metavar="MATERIAL", help="The same, for the other set.")
+@click.option(
+    "--box",
+    type=float,
+    nargs=6,
+    metavar="X Y Z X Y Z",
+    help="Count only triangles whose centres lie between two corners: a scene's units, or a model's metres.",
+)
+@allow_option
+@json_option
 def command(
-    source: Annotated[Path, typer.Argument(metavar="SCENE", help="A scene (.toml) or a model (.glb, .gltf, .obj).")],
-    first: Annotated[list[str], typer.Option(metavar="MATERIAL", help="A name or a pattern; may be repeated.")],
-    second: Annotated[list[str], typer.Option(metavar="MATERIAL", help="The same, for the other set.")],
-    box: Annotated[
-        tuple[float, float, float, float, float, float] | None,
-        typer.Option(
-            metavar="X Y Z X Y Z",
-            help="Count only triangles whose centres lie between two corners: a scene's units, or a model's metres.",
-        ),
-    ] = None,
-    allow: Allow = None,
-    as_json: Json = False,
+    source: Path,
+    first: tuple[str, ...],
+    second: tuple[str, ...],
+    box: tuple[float, float, float, float, float, float] | None,
+    allow: tuple[Path, ...],
+    as_json: bool,
 ) -> None:
-    """Count the triangles that two sets of materials share, to the millimetre.
+    """Count the triangles that two sets of materials share.
 
-    This tells whether a stand-in mesh merely repeats a full one. A triangle without a match does not prove that
-    geometry is missing, since another triangulation or rounding has none either.
+    This tells whether a stand-in mesh merely repeats a full one, to the millimetre. A triangle without a match does
+    not prove that geometry is missing, since another triangulation or rounding has none either.
     """
     from glide.scene import Model, Scene, load_mesh, load_scene, overlap
 
     if source.suffix.lower() == ".toml":
-        scene = load_scene(source, allow or ())
+        scene = load_scene(source, allow)
     else:
-        scene = Scene(units_per_metre=1, models=[Model(load_mesh(source, allow or ()))])
+        scene = Scene(units_per_metre=1, models=[Model(load_mesh(source, allow))])
     try:
         report = overlap(scene, first, second, box)
     except AssetError as error:

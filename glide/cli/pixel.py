@@ -1,10 +1,11 @@
 import json
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from glide.cli._options import Json, TraceArgument
+from glide.cli._options import PATH, json_option, trace_argument
 from glide.cli._terminal import Status, printable
 from glide.errors import UsageError
 
@@ -22,17 +23,15 @@ def _as_json(history: "PixelHistory") -> str:
     return json.dumps(vars(history) | {"touches": [_touch_as_json(touch) for touch in history.touches]})
 
 
-def command(
-    trace: TraceArgument,
-    x: Annotated[int, typer.Argument(metavar="X", help="The column, from 0 at the left.")],
-    y: Annotated[int, typer.Argument(metavar="Y", help="The row, from 0 at the top.")],
-    frame: Annotated[int, typer.Option(min=0, metavar="N", help="The frame, from 0.")] = 0,
-    since: Annotated[int | None, typer.Option(min=0, metavar="N", help="Start at this earlier frame.")] = None,
-    against: Annotated[
-        Path | None, typer.Option(metavar="TRACE", help="Show only where this other trace's history parts from it.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
+@click.command
+@trace_argument
+@click.argument("x", type=int, help="The column, from 0 at the left.")
+@click.argument("y", type=int, help="The row, from 0 at the top.")
+@click.option("--frame", type=click.IntRange(0), default=0, metavar="N", help="The frame, from 0.")
+@click.option("--since", type=click.IntRange(0), metavar="N", help="Start at this earlier frame.")
+@click.option("--against", type=PATH, metavar="TRACE", help="Show only where this other trace's history parts from it.")
+@json_option
+def command(trace: Path, x: int, y: int, frame: int, since: int | None, against: Path | None, as_json: bool) -> None:
     """Show a pixel's history in a frame.
 
     Each draw that reached it is listed with its iterated values, texture level, texels and weights, the colour after
@@ -48,6 +47,6 @@ def command(
         print(_as_json(history) if as_json else history)
     elif parting := describe_parting(history, pixel_history(against, x, y, frame, since=since)):
         print(printable(f"A is {trace}, and B is {against}.\n{parting}"))
-        raise typer.Exit(Status.DIFFERENT)
+        sys.exit(Status.DIFFERENT)
     else:
         print(f"Pixel ({x}, {y}) of frame {frame} has the same history in both.")

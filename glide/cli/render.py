@@ -1,14 +1,11 @@
-"""`glide render`."""
-
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from glide.cli._options import Threads
-from glide.cli._scenes import Allow
+from glide.cli._options import PATH, allow_option, threads_option
 from glide.cli._terminal import progress
 from glide.errors import UsageError
 from glide.files import atomic_write, refuse_overwriting
@@ -18,22 +15,32 @@ if TYPE_CHECKING:
     from glide.scene import Renderer, Scene
 
 
+@click.command
+@click.argument(
+    "source", type=PATH, metavar="SCENE", help="A scene (.toml), a model (.glb, .gltf, .obj) or a heightmap."
+)
+@click.option("--out", "-o", type=PATH, required=True, metavar="OUT", help="A .png, an animation or a trace.")
+@click.option("--turntable", is_flag=True, help="Circle the camera once about its target.")
+@click.option("--frames", type=click.IntRange(1), metavar="N", help="The length of an animation.")
+@click.option("--size", metavar="WxH", help="One of the card's screen sizes.")
+@click.option(
+    "--tick", type=click.IntRange(0, 1 << 31), default=0, metavar="T", help="The time, at 18.2 ticks a second."
+)
+@click.option("--debug-foliage", is_flag=True, help="Draw a baked scene's tree walls cyan and its trees magenta.")
+@allow_option
+@threads_option
 def command(
-    source: Annotated[
-        Path, typer.Argument(metavar="SCENE", help="A scene (.toml), a model (.glb, .gltf, .obj) or a heightmap.")
-    ],
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help="A .png, an animation or a trace.")],
-    turntable: Annotated[bool, typer.Option("--turntable", help="Circle the camera once about its target.")] = False,
-    frames: Annotated[int | None, typer.Option(min=1, metavar="N", help="The length of an animation.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="One of the card's screen sizes.")] = None,
-    tick: Annotated[int, typer.Option(min=0, max=1 << 31, metavar="T", help="The time, at 18.2 ticks a second.")] = 0,
-    debug_foliage: Annotated[
-        bool, typer.Option("--debug-foliage", help="Draw a baked scene's tree walls cyan and its trees magenta.")
-    ] = False,
-    allow: Allow = None,
-    threads: Threads = None,
+    source: Path,
+    out: Path,
+    turntable: bool,
+    frames: int | None,
+    size: str | None,
+    tick: int,
+    debug_foliage: bool,
+    allow: tuple[Path, ...],
+    threads: int | None,
 ) -> None:
-    """Draw a scene, a model or a heightmap, as a picture, an animation or a trace."""
+    """Draw a scene, a model or a heightmap."""
     from glide import animation
     from glide.scene import Renderer, load_scene
     from glide.scene.assets import AssetFile
@@ -45,7 +52,7 @@ def command(
     if name.endswith(".png") and (turntable or (frames or 1) > 1):
         raise UsageError(f"{out}: a .png holds one frame. For more, name an animation or a trace")
 
-    file = AssetFile.chosen(source, allow or ())
+    file = AssetFile.chosen(source, allow)
     scene = load_scene(file)
     if size is not None:
         scene.size = _parse_size(size)

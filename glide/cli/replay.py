@@ -1,12 +1,13 @@
 import json
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from glide.cli._options import Threads, TraceArgument
+from glide.cli._options import PATH, threads_option, trace_argument
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import TraceError, UsageError, counted
 from glide.files import refuse_overwriting
@@ -35,19 +36,22 @@ class _Messages:
             warn(f"{self.count} {self.kind} in all; the first {_MESSAGES_SHOWN} are shown")
 
 
+@click.command
+@trace_argument
+@click.option("--hashes", is_flag=True, help="Print each frame's hashes, as a line of JSON.")
+@click.option(
+    "--out",
+    "-o",
+    type=PATH,
+    metavar="DIR|FILE",
+    help="A folder for a PNG of each frame; or a .webp, .gif, .mp4 or .webm.",
+)
+@click.option("--raw", is_flag=True, help="Also write the colour and aux buffers to the folder.")
+@click.option("--fps", type=float, metavar="N", help="An animation's frames a second.")
+@click.option("--warnings", is_flag=True, help="Say which calls the driver ignores, and why.")
+@threads_option
 def command(
-    trace: TraceArgument,
-    hashes: Annotated[bool, typer.Option("--hashes", help="Print each frame's hashes, as a line of JSON.")] = False,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out", "-o", metavar="DIR|FILE", help="A folder for a PNG of each frame; or a .webp, .gif, .mp4 or .webm."
-        ),
-    ] = None,
-    raw: Annotated[bool, typer.Option("--raw", help="Also write the colour and aux buffers to the folder.")] = False,
-    fps: Annotated[float | None, typer.Option(metavar="N", help="An animation's frames a second.")] = None,
-    warnings: Annotated[bool, typer.Option("--warnings", help="Say which calls the driver ignores, and why.")] = False,
-    threads: Threads = None,
+    trace: Path, hashes: bool, out: Path | None, raw: bool, fps: float | None, warnings: bool, threads: int | None
 ) -> None:
     """Play a trace, and write its frames or print their hashes.
 
@@ -82,7 +86,7 @@ def command(
     ignored.sum_up()
     mismatches.sum_up()
     if mismatches.count:
-        raise typer.Exit(Status.DIFFERENT)
+        sys.exit(Status.DIFFERENT)
 
 
 def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Callable[[float | None, str], None]) -> Frames:

@@ -1,30 +1,27 @@
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from glide.cli._options import Threads
+from glide.cli._options import PATH, threads_option
 from glide.cli._terminal import Status, warn
 
+
 # Whatever follows the program's name is the program's, with or without "--".
-CONTEXT_SETTINGS = {"allow_interspersed_args": False}
-
-
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("program", nargs=-1, required=True, metavar="-- PROGRAM...", help="The program and its arguments.")
+@click.option("--record", type=PATH, metavar="FILE", help="Record a trace: .gtrace, .jsonl or .jsonl.xz.")
+@click.option("--out", "-o", type=PATH, metavar="DIR", help="Write each frame here, as a PNG.")
+@click.option(
+    "--window/--no-window",
+    default=None,
+    help="Show a live window. By default there is one if there is a display and no other output.",
+)
+@threads_option
 def command(
-    program: Annotated[list[str], typer.Argument(metavar="-- PROGRAM...", help="The program and its arguments.")],
-    record: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Record a trace: .gtrace, .jsonl or .jsonl.xz.")
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option("--out", "-o", metavar="DIR", help="Write each frame here, as a PNG.")
-    ] = None,
-    window: Annotated[
-        bool | None,
-        typer.Option(help="Show a live window. By default there is one if there is a display and no other output."),
-    ] = None,
-    threads: Threads = None,
+    program: tuple[str, ...], record: Path | None, out: Path | None, window: bool | None, threads: int | None
 ) -> None:
     """Run an unchanged Glide program on the software card.
 
@@ -46,4 +43,4 @@ def command(
         warn(f"{program[0]} made no Glide call through these libraries, so nothing was written")
     elif outcome.devices > 1 and (settings.record or settings.out):
         warn(f"{outcome.devices} processes or libraries used Glide; the output of each later one has a number")
-    raise typer.Exit(outcome.status or (Status.SUCCESS if outcome.is_all_written else Status.BAD_INPUT))
+    sys.exit(outcome.status or (Status.SUCCESS if outcome.is_all_written else Status.BAD_INPUT))

@@ -1,8 +1,11 @@
 from pathlib import Path
 
+import click
 
+
+@click.command
 def command() -> None:
-    """Print the path of a sample trace that is installed with the package.
+    """Print the path of the sample trace that comes with the package.
 
     Try: glide replay "$(glide sample)" --out frames
     """

@@ -1,29 +1,27 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from glide.cli._options import Threads
-from glide.cli._scenes import Allow
+from glide.cli._options import PATH, allow_option, threads_option
 from glide.cli._terminal import printable
 from glide.errors import UsageError
 
 
-def command(
-    source: Annotated[Path, typer.Argument(metavar="TRACE|SCENE", help="A trace, or anything that `render` takes.")],
-    frame: Annotated[int | None, typer.Option(min=0, metavar="N", help="Start a trace paused at this frame.")] = None,
-    allow: Allow = None,
-    threads: Threads = None,
-) -> None:
-    """Play a trace in a window, with steps by frame and by draw; or fly through a scene."""
+@click.command
+@click.argument("source", type=PATH, metavar="TRACE|SCENE", help="A trace, or anything that `render` takes.")
+@click.option("--frame", type=click.IntRange(0), metavar="N", help="Start a trace paused at this frame.")
+@allow_option
+@threads_option
+def command(source: Path, frame: int | None, allow: tuple[Path, ...], threads: int | None) -> None:
+    """Step through a trace in a window, or fly through a scene."""
     from glide.scene.renderer import SUFFIXES
 
     if source.suffix.lower() not in SUFFIXES:
         _view_trace(source, frame, threads)
     elif frame is None:
-        _fly(source, allow or [], threads)
+        _fly(source, allow, threads)
     else:
         raise UsageError(f"{source}: --frame is for a trace, and this is a scene")
 
@@ -42,7 +40,7 @@ def _view_trace(trace: Path, frame: int | None, threads: int | None) -> None:
             raise playback.fault
 
 
-def _fly(scene: Path, allow: list[Path], threads: int | None) -> None:
+def _fly(scene: Path, allow: tuple[Path, ...], threads: int | None) -> None:
     from glide.scene import Renderer, flight, load_scene
     from glide.window import Window
 

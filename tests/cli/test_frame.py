@@ -15,6 +15,7 @@ def test_help_lists_the_commands(cli):
     result = cli("--help")
     assert result.exit_code == 0
     assert {"bench", "convert", "replay"} <= set(result.stdout.split())
+    assert "..." not in result.stdout.partition("Commands:")[2]
 
 
 def test_a_mistyped_command_is_bad_usage_with_a_suggestion(cli):
