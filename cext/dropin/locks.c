@@ -92,9 +92,8 @@ static struct fill markers_for(uint32_t write_mode)
 static void fill_for(int kind)
 {
     struct lock *lock = &held[kind];
-    if (kind == READ && lock->surface == held[WRITE].surface)
-        return;
-    if (kind == WRITE && !stores_plainly(lock)) {
+    /* Markers would hide the pixels from a read lock that came to share this memory while stores were plain. */
+    if (kind == WRITE && !stores_plainly(lock) && lock->surface != held[READ].surface) {
         surface_fill(lock->surface, markers_for(lock->write_mode));
         return;
     }
@@ -172,13 +171,13 @@ void locks_refresh(void)
 
 static struct surface *surface_for(int kind)
 {
-    const struct lock *lock = &held[kind], *writer = &held[WRITE];
-    if (kind == WRITE && !stores_plainly(lock))
-        return &surfaces.markers[lfb_pixel_bytes(lock->write_mode) == 4];
-    if (kind == READ && writer->surface && writer->buffer == lock->buffer && stores_plainly(writer))
-        return writer->surface;
+    const struct lock *lock = &held[kind], *other = &held[kind == READ ? WRITE : READ];
+    if (other->surface && other->buffer == lock->buffer && stores_plainly(&held[WRITE]))
+        return other->surface;
     struct surface *usual = &surfaces.pixels[lock->buffer];
-    return kind == READ && usual == writer->surface ? &surfaces.spare : usual;
+    if (kind == WRITE && !stores_plainly(lock))
+        usual = &surfaces.markers[lfb_pixel_bytes(lock->write_mode) == 4];
+    return usual == other->surface ? &surfaces.spare : usual;
 }
 
 static bool hold(int kind, uint32_t buffer, uint32_t write_mode, GrLfbInfo_t *info)

@@ -60,6 +60,34 @@ SCENARIO(a_read_lock_sees_stores_beside_it)
     CHECK(pixel(BACK, 5, 5) == WHITE && pixel(BACK, 6, 5) == RED);
 }
 
+SCENARIO(a_read_lock_keeps_its_pixels_when_the_channel_order_changes)
+{
+    open_screen();
+    grBufferClear(0x00FF00, 0, 0);
+    GrLfbInfo_t from = lock(READ, BACK, GR_LFBWRITEMODE_ANY, TOP, FXFALSE);
+    GrLfbInfo_t to = lock(WRITE, BACK, GR_LFBWRITEMODE_565, TOP, FXFALSE);
+    grLfbWriteColorFormat(GR_COLORFORMAT_ABGR);
+    CHECK(AT(FxU16, from, 5, 5) == GREEN);
+    AT(FxU16, to, 5, 5) = RED;
+    grSstIdle();
+    CHECK(AT(FxU16, from, 5, 5) == BLUE && AT(FxU16, from, 6, 5) == GREEN);
+}
+
+SCENARIO(a_write_lock_leaves_alone_the_memory_that_a_read_lock_inherited)
+{
+    open_screen();
+    grBufferClear(0x00FF00, 0, 0);
+    grLfbWriteColorFormat(GR_COLORFORMAT_ABGR);
+    lock(WRITE, BACK, GR_LFBWRITEMODE_565, TOP, FXFALSE);
+    grLfbWriteColorFormat(GR_COLORFORMAT_ARGB);
+    GrLfbInfo_t from = lock(READ, BACK, GR_LFBWRITEMODE_ANY, TOP, FXFALSE);
+    CHECK(grLfbUnlock(WRITE, BACK));
+    GrLfbInfo_t to = lock(WRITE, FRONT, GR_LFBWRITEMODE_555, TOP, FXFALSE);
+    AT(FxU16, to, 5, 5) = BLUE;
+    CHECK(AT(FxU16, from, 5, 5) == GREEN);
+    CHECK(grLfbUnlock(READ, BACK) && pixel(FRONT, 5, 5) == BLUE);
+}
+
 SCENARIO(a_lock_lasts_across_swaps_and_drawing)
 {
     open_screen();
