@@ -111,3 +111,17 @@ void guTexMemReset(void)
     memset(records, 0, sizeof records);
     session_leave();
 }
+
+/* A new screen resets the manager too. */
+FxBool grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
+                    GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 color_buffers, FxI32 aux_buffers)
+{
+    if (!session_enter())
+        return FXFALSE;
+    put_grSstWinOpen(window, resolution, refresh, color_format, origin, color_buffers, aux_buffers);
+    FxBool is_open = await_reply(FXFALSE).result;
+    if (is_open)
+        memset(records, 0, sizeof records);
+    session_leave();
+    return is_open;
+}

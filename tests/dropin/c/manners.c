@@ -157,3 +157,14 @@ SCENARIO(a_state_in_use_outlasts_any_number_of_others)
     show(0xFF0000);
     CHECK(pixel(FRONT, 0, 0) == RED && error_count == 0);
 }
+
+SCENARIO(a_textures_record_is_zeroed_by_a_new_screen)
+{
+    open_screen();
+    GrMipMapId_t handle = guTexAllocateMemory(GR_TMU0, GR_MIPMAPLEVELMASK_BOTH, 1, 1, GR_TEXFMT_RGB_565, 0, GR_LOD_1,
+                                              GR_LOD_1, GR_ASPECT_1x1, 0, 0, 0, 0, 0, FXFALSE);
+    const GrMipMapInfo *record = guTexGetMipMapInfo(handle);
+    CHECK(record->valid);
+    open_screen();
+    CHECK(!record->valid);
+}
