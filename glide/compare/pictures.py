@@ -10,11 +10,11 @@ import numpy as np
 from PIL import Image
 
 from glide.card.cards import SCREEN_SIZES
-from glide.card.textures.images import open_image
 from glide.compare.readings import narrow
 from glide.compare.shot import Rgb, Shot, Words
 from glide.errors import AssetError, UsageError
 from glide.files import atomic_write
+from glide.images import read_image
 from glide.traces import frame_path, save_frame
 from hw import Frame
 from hw.frame import widen
@@ -77,7 +77,7 @@ class PictureFile:
         return replace(shot, finished=finished, **{part: pixels})
 
     def _read_image(self) -> Words | Rgb:
-        image = open_image(self.path)
+        image = read_image(self.path)
         if max(image.size) > MAX_SIDE:
             raise AssetError(f"{self.path}: it is {image.width}x{image.height}, and a side may be at most {MAX_SIDE}")
         return pixels_of(image)

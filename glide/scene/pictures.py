@@ -2,21 +2,17 @@
 
 import io
 import os
-import warnings
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import Image, ImageFile, UnidentifiedImageError
+from PIL import Image
 
 from glide.errors import AssetError
 from glide.files import StrPath
+from glide.images import opened_image
 from glide.scene.arrays import Array, Bytes
 from glide.scene.assets import AssetFile
-
-MAX_PIXELS = 8193 * 8193
-FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "DDS", "TGA")
 
 # Pillow keeps only the high byte of 16-bit colour. Read as little-endian, the same data gives the low byte.
 _LOW_BYTES = {"RGB;16B": "RGB;16L", "RGBA;16B": "RGBA;16L"}
@@ -72,7 +68,7 @@ class Picture:
         source = self.source()
         if isinstance(source, Image.Image):
             return source
-        with self._opened(source) as image:
+        with opened_image(io.BytesIO(source), self.name) as image:
             image.load()
             return image
 
@@ -80,7 +76,7 @@ class Picture:
         source = self.source()
         if isinstance(source, Image.Image):
             return None
-        with self._opened(source) as image:
+        with opened_image(io.BytesIO(source), self.name) as image:
             tile = image.tile[0] if image.format == "PNG" else None
             if tile and tile.args == "LA;16B":
                 image.tile = [tile._replace(args="RGBA")]
@@ -89,22 +85,6 @@ class Picture:
                 image.tile = [tile._replace(args=_LOW_BYTES[str(tile.args)])]
                 return np.asarray(image)[..., :3]
         return None
-
-    @contextmanager
-    def _opened(self, data: bytes) -> Iterator[ImageFile.ImageFile]:
-        too_large = f"{self.name}: the image is larger than the limit of {MAX_PIXELS:,} pixels"
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                image = Image.open(io.BytesIO(data), formats=FORMATS)
-                if image.width * image.height > MAX_PIXELS:
-                    raise AssetError(too_large)
-                yield image
-        except Image.DecompressionBombError as error:
-            raise AssetError(too_large) from error
-        except UnidentifiedImageError as error:
-            raise AssetError(f"{self.name}: not an image in one of {', '.join(FORMATS)}") from error
-        except (OSError, ValueError, SyntaxError, EOFError, NotImplementedError) as error:
-            raise AssetError(f"{self.name}: the image is damaged: {error}") from error
 
 
 def palette_of(image: Image.Image) -> Bytes:

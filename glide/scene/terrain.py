@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glide.errors import AssetError
+from glide.images import MAX_PIXELS
 from glide.scene import water
 from glide.scene.arrays import Array, Bytes, Doubles, Floats, Indices, Mask, cross, floats, length, unit
 from glide.scene.description import Terrain
-from glide.scene.pictures import MAX_PIXELS, Picture
+from glide.scene.pictures import Picture
 from glide.scene.roots import qunit
 from glide.scene.view import View
 

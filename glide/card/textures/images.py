@@ -1,41 +1,18 @@
-"""Reading pictures, giving them a shape that a TMU takes, and making their mip-maps."""
+"""Giving pictures a shape that a TMU takes, and making their mip-maps."""
 
 import math
-import os
-import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from glide.card.arrays import as_bytes
-from glide.errors import AssetError, UsageError
+from glide.errors import UsageError
 
 MAX_SIDE = 256
 MAX_ASPECT = 8
-MAX_FILE_PIXELS = 8192 * 8192
-FILE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "PCX", "DDS", "TGA")
 
 _CHANNELS_AS_RGB = {1: [0, 0, 0], 2: [0, 0, 0], 3: [0, 1, 2], 4: [0, 1, 2]}
-
-
-def open_image(path: str | os.PathLike[str]) -> Image.Image:
-    """An image file, decoded, and upright if it says which way is up."""
-    too_large = f"{path}: an image may have at most {MAX_FILE_PIXELS:,} pixels"
-    try:
-        with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path, formats=FILE_FORMATS) as image,
-        ):
-            if image.width * image.height > MAX_FILE_PIXELS:
-                raise AssetError(too_large)
-            return ImageOps.exif_transpose(image)
-    except Image.DecompressionBombError as error:
-        raise AssetError(too_large) from error
-    except UnidentifiedImageError as error:
-        raise AssetError(f"{path}: not an image in one of {', '.join(FILE_FORMATS)}") from error
-    except (OSError, ValueError, SyntaxError, EOFError, NotImplementedError) as error:  # Each means damage.
-        raise AssetError(f"{path}: cannot read the image: {getattr(error, 'strerror', None) or error}") from error
 
 
 def as_channels(image: Image.Image | ArrayLike, where: str) -> NDArray[np.uint8]:

@@ -16,6 +16,7 @@ from glide.card.textures.ncc import GuNccTable
 from glide.card.textures.palette import as_palette, fit_chain_palette, palette_words
 from glide.errors import UsageError
 from glide.files import StrPath
+from glide.images import read_image
 
 
 class Texture:
@@ -55,7 +56,7 @@ class Texture:
                 levels = [self.decode(level) for level in range(len(self.texels))]
                 self._convert(levels, self.format if chosen is None else chosen, palette, ncc, "Texture")
             return
-        source = images.open_image(image) if isinstance(image, str | os.PathLike) else image
+        source = read_image(image) if isinstance(image, str | os.PathLike) else image
         rgba = images.as_rgba(images.as_channels(source, "Texture: image"), chosen is TextureFormat.ALPHA_8)
         if chosen is None:
             indexed = palette is not None or (isinstance(source, Image.Image) and source.mode in ("P", "PA"))
