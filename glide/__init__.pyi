@@ -5,7 +5,6 @@ from .api.stream import VERTEX as VERTEX
 from .card.calls.glide2 import Glide2 as Glide2
 from .card.calls.glide3 import Glide3 as Glide3
 from .card.calls.library import Frame as Frame
-from .card.calls.library import GlideWarning as GlideWarning
 from .card.cards import SCREEN_SIZES as SCREEN_SIZES
 from .card.cards import Card as Card
 from .card.cards import Card3 as Card3
@@ -18,6 +17,7 @@ from .card.textures.palette import nearest_color as nearest_color
 from .card.textures.texture import Texture as Texture
 from .errors import AssetError as AssetError
 from .errors import GlideError as GlideError
+from .errors import GlideWarning as GlideWarning
 from .errors import MismatchError as MismatchError
 from .errors import OutputError as OutputError
 from .errors import TraceError as TraceError

@@ -32,6 +32,10 @@ class MissingExtraError(GlideError, ImportError):
     """An optional dependency is not installed."""
 
 
+class GlideWarning(UserWarning):
+    """A fault after which the work goes on: a Glide error that no callback hears, or a file that a model lacks."""
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 

@@ -8,13 +8,14 @@ import os
 import pkgutil
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 import click
 
 from glide.cli._terminal import Status, warn
-from glide.errors import GlideError
+from glide.errors import GlideError, GlideWarning
 
 
 class _Commands(click.Group):
@@ -36,7 +37,9 @@ class _Commands(click.Group):
         """Errors are caught here, since Click would give a closed pipe the status that means "different"."""
         try:
             try:
-                super().invoke(ctx)
+                with warnings.catch_warnings(action="default", category=GlideWarning):
+                    warnings.showwarning = lambda message, *_: warn(str(message))  # type: ignore[assignment]
+                    super().invoke(ctx)
             finally:
                 sys.stdout.flush()
         except BrokenPipeError:

@@ -1,15 +1,20 @@
 """Finding the files that a scene or a model names, without leaving the folders that it may read."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 from unicodedata import normalize
 
-from glide.errors import AssetError
+from glide.errors import AssetError, GlideWarning
 from glide.files import StrPath
 
 MAX_FILE_BYTES = 256 << 20
+
+
+class NoSuchFile(LookupError):
+    """A name that leads to no file, and would not if any folder were allowed."""
 
 
 class Folders:
@@ -28,9 +33,10 @@ class Folders:
 class AssetFile:
     """A file, with the folders in which the files that it names are looked for."""
 
-    def __init__(self, path: Path, folders: Folders) -> None:
+    def __init__(self, path: Path, folders: Folders, *, forgiving: bool = False) -> None:
         self.path = path
         self.folders = folders
+        self.forgiving = forgiving
         folders.found.append(path)
 
     @classmethod
@@ -71,12 +77,19 @@ class AssetFile:
             if path in self.folders:
                 path = _as_spelt_on_disk(path)
             if path not in self.folders:
-                raise LookupError(f"{name!r} is outside {self.folders.roots[0]} (--allow FOLDER admits another folder)")
+                refusal = LookupError if os.path.lexists(path) else NoSuchFile
+                raise refusal(f"{name!r} is outside {self.folders.roots[0]} (--allow FOLDER admits another folder)")
             if path.is_file():
-                return type(self)(path, self.folders)
+                return type(self)(path, self.folders, forgiving=self.forgiving)
         except (OSError, ValueError) as error:  # Too long a name, or a NUL in it.
             raise LookupError(f"{name[:200]!r} cannot be looked up: {getattr(error, 'strerror', error)}") from error
-        raise LookupError(f"there is no file {name!r} in {self.path.parent.absolute()}")
+        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}")
+
+    def do_without(self, place: str, error: LookupError) -> None:
+        """Warn that a material file or an image is missing, if this file is `forgiving`. Otherwise raise AssetError."""
+        if not (self.forgiving and isinstance(error, NoSuchFile)):
+            raise AssetError(f"{self}: {place}: {error}") from error
+        warnings.warn(f"{self}: {place}: {error}. The model is drawn without it", GlideWarning, stacklevel=2)
 
 
 def _as_spelt_on_disk(path: Path) -> Path:

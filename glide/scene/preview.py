@@ -27,7 +27,7 @@ _SAMPLES = 60_000
 
 def model_scene(file: AssetFile) -> Scene:
     """A studio: a warm key light, a cool fill and a rim, and a soft shadow on the floor."""
-    mesh = load_mesh(file)
+    mesh = load_mesh(AssetFile(file.path, file.folders, forgiving=True))  # Models often travel without the rest.
     low, high = mesh.bounds()
     scale = MODEL_SIZE / (high - low).max()
     points, normals = _sample_surface(mesh)

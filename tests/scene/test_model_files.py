@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from scene.staging import mean_color, models, stage, watch
 
-from glide import AssetError
+from glide import AssetError, GlideWarning
 from glide.scene import load_mesh, render
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
@@ -262,3 +262,37 @@ def test_a_bad_obj_is_refused_with_its_cause(folder, file, text, message):
     (folder / file).write_text(text)
     with pytest.raises(AssetError, match=f"{file}: .*{message}"):
         load_mesh(folder / "quad.obj")
+
+
+@pytest.mark.parametrize(
+    ("mtl", "message"),
+    [
+        (None, "quad.obj: mtllib: there is no file 'quad.mtl'"),
+        ("newmtl paint\nKd 0 0 0\nmap_Kd gone.png", "quad.mtl: map_Kd: there is no file 'gone.png'"),
+        ("newmtl paint\nKd 0 0 0\nmap_Kd ../art/gone.png", "quad.mtl: map_Kd: '../art/gone.png' is outside"),
+    ],
+)
+def test_only_a_lone_model_does_without_its_materials(cli, folder, mtl, message):
+    (folder / "plain.obj").write_text((folder / "quad.obj").read_text().replace("mtllib quad.mtl", ""))
+    (folder / "quad.mtl").unlink()
+    if mtl:
+        (folder / "quad.mtl").write_text(mtl)
+    alone, in_scene = (cli("render", folder / name, "-o", folder / "out.png") for name in ("quad.obj", "scene.toml"))
+    assert (alone.exit_code, in_scene.exit_code) == (0, 2)
+    assert message in alone.stderr
+    assert message in in_scene.stderr
+    assert np.array_equal(Image.open(folder / "out.png"), render(folder / "plain.obj").display)
+
+
+def test_a_lone_gltf_does_without_an_image(saved):
+    document = gltf(material={"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})
+    document["images"] = [{"uri": "gone.png"}]
+    with pytest.warns(GlideWarning, match=r"images\[0\].uri: there is no file 'gone.png'"):
+        assert render(saved(document)).hashes == render(saved(gltf(material={"name": "plain"}))).hashes
+
+
+def test_a_lone_model_is_still_refused_a_file_outside_its_folder(folder):
+    (folder / "quad.mtl").rename(folder.parent / "quad.mtl")
+    (folder / "quad.obj").write_text((folder / "quad.obj").read_text().replace("quad.mtl", "../quad.mtl"))
+    with pytest.raises(AssetError, match="is outside"):
+        render(folder / "quad.obj")

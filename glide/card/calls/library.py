@@ -14,21 +14,17 @@ from glide.card.arrays import describe
 from glide.card.calls.arguments import as_integer, encoder
 from glide.card.calls.locks import Locks
 from glide.driver import BadRecord, Driver, Event, Stop
-from glide.errors import UsageError
+from glide.errors import GlideWarning, UsageError
 from glide.files import StrPath
 from glide.traces import TraceWriter
 from hw.chip import Chip
 from hw.frame import Frame
 from hw.threads import MAX_THREADS
 
-__all__ = ["Frame", "GlideWarning", "Library"]
+__all__ = ["Frame", "Library"]
 
 _NO_REPLY = Reply()
 _STOP_AT = Event.REPLY | Event.IGNORED | Event.ERROR
-
-
-class GlideWarning(UserWarning):
-    """An error after which Glide carries on, when no callback is set to hear it."""
 
 
 class Library:

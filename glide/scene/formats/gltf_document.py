@@ -63,11 +63,15 @@ class Document:
             return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1)
         return values
 
-    def picture(self, index: int) -> Picture:
+    def picture(self, index: int) -> Picture | None:
         """An image. Its file is found at once, but read only if the image is drawn."""
         image, name = self.item("images", index), f"{self.file}: images[{index}]"
         if image.uri and not image.uri.startswith("data:"):
-            return Picture.of(self._neighbour(image.uri, f"images[{index}]"))
+            try:
+                return Picture.of(self.file.neighbour(unquote(image.uri)))
+            except LookupError as error:
+                self.file.do_without(f"images[{index}].uri", error)
+                return None
         data = self._bytes_at(image.uri, name) if image.uri else self._view(image.bufferView)
         return Picture((str(self.file), image.uri or image.bufferView), name, lambda: bytes(data))
 

@@ -84,7 +84,8 @@ def _map(document: Document, reference: Any) -> Map | None:
     fields = reference if isinstance(reference, dict) else vars(reference)  # Extensions are left as dictionaries.
     texture = document.item("textures", fields["index"])
     source = (texture.extensions or {}).get("EXT_texture_webp", {}).get("source", texture.source)
-    if source is None:
+    picture = None if source is None else document.picture(source)
+    if picture is None:
         return None
     clamp = False, False
     if texture.sampler is not None:
@@ -97,4 +98,4 @@ def _map(document: Document, reference: Any) -> Map | None:
         raise ValueError("a KHR_texture_transform is out of range")
     cos, sin = math.cos(transform.get("rotation", 0)), math.sin(transform.get("rotation", 0))
     uv_set = int(transform.get("texCoord", fields.get("texCoord") or 0))
-    return Map(document.picture(source), uv_set, clamp, (across * cos, down * sin, u, -across * sin, down * cos, v))
+    return Map(picture, uv_set, clamp, (across * cos, down * sin, u, -across * sin, down * cos, v))

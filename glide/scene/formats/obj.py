@@ -126,10 +126,11 @@ def _libraries(file: AssetFile, text: str) -> Iterable[AssetFile]:
     """A line names one file, whose name may have spaces, or several."""
     for line in dict.fromkeys(_LIBRARY.findall(text)):
         for name in re.split(r"(?i)(?<=\.mtl)\s+", line):
-            yield _find(file, "mtllib", name)
+            if library := _find(file, "mtllib", name):
+                yield library
 
 
-def _find(file: AssetFile, keyword: str, name: str) -> AssetFile:
+def _find(file: AssetFile, keyword: str, name: str) -> AssetFile | None:
     """Exporters often write the path that a file had on the artist's disk, so it is also looked for close by."""
     name = name.strip().strip('"')
     base = PureWindowsPath(name).name
@@ -139,7 +140,8 @@ def _find(file: AssetFile, keyword: str, name: str) -> AssetFile:
             return file.neighbour(candidate)
         except LookupError as error:
             causes.append(error)
-    raise AssetError(f"{file}: {keyword}: {causes[0]}. Put it there, or remove the line to do without it")
+    file.do_without(keyword, causes[0])
+    return None
 
 
 def _read_materials(file: AssetFile, wanted: set[str]) -> dict[str, Material]:
@@ -153,13 +155,19 @@ def _read_materials(file: AssetFile, wanted: set[str]) -> dict[str, Material]:
 def _material(file: AssetFile, name: str, parsed: Any) -> Material:
     red, green, blue, alpha = (round(255 * min(max(value, 0), 1)) for value in (*parsed.diffuse, parsed.dissolve))
     alpha = alpha or 255  # Some exporters write `Tr 1` for an opaque material.
-    if not parsed.diffuse_texname:
-        return Material(name, (red, green, blue), alpha=alpha)
-    picture = Picture.of(_find(file, "map_Kd", parsed.diffuse_texname))
-    if parsed.alpha_texname:
-        mask = Picture.of(_find(file, "map_d", parsed.alpha_texname))
-        picture = picture if mask == picture else _masked(picture, mask)
+    picture = _picture(file, "map_Kd", parsed.diffuse_texname)
+    if picture is None:
+        is_unset = parsed.diffuse_texname and not any(parsed.diffuse)  # Beside a texture, exporters often write black.
+        return Material(name, None if is_unset else (red, green, blue), alpha=alpha)
+    mask = _picture(file, "map_d", parsed.alpha_texname)
+    if mask is not None and mask != picture:
+        picture = _masked(picture, mask)
     return Material(name, texture=Map(picture), alpha_mode="mask", alpha=alpha)
+
+
+def _picture(file: AssetFile, keyword: str, name: str) -> Picture | None:
+    found = _find(file, keyword, name) if name else None
+    return Picture.of(found) if found else None
 
 
 def _masked(picture: Picture, mask: Picture) -> Picture:
