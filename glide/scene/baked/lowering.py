@@ -147,4 +147,6 @@ class Lowering:
             face: step([Lookup.of_face(texture, face, self._cube_bias), *factors[:1]], np.sqrt(light), **state)
             for face, texture in cube.items()
         }
-        return Shine(faces, multiplying_step(factors[1:]) if factors[1:] else None, unshadowed)
+        # What 4x4 adds to the dark hardly counts here, since this layer is summed with the first as a square.
+        then = multiplying_step(factors[1:], dither=gr.GR_DITHER_4x4) if factors[1:] else None
+        return Shine(faces, then, unshadowed)

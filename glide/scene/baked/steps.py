@@ -35,8 +35,12 @@ PRODUCT: Mix = gr.GR_COMBINE_FUNCTION_SCALE_OTHER, gr.GR_COMBINE_FACTOR_LOCAL
 COVERED: Mix = gr.GR_COMBINE_FUNCTION_BLEND, gr.GR_COMBINE_FACTOR_ONE_MINUS_LOCAL_ALPHA
 SIGNED_SUM: Mix = gr.GR_COMBINE_FUNCTION_SCALE_OTHER_MINUS_LOCAL_ADD_LOCAL_ALPHA, gr.GR_COMBINE_FACTOR_ONE
 
-# A colour is stored times 31/255 (green 63/255) but read back times 8 (4), and each product is rounded down.
-_BLEND_LOSS = np.array([1.045, 1.03, 1.045])
+# A colour is stored times 31/255 (green 63/255) but read back times 8 (4), and each product is rounded down. Under the
+# 4x4 dither the blender adds up to 7 (3) to what it reads. That has less grain, but would turn shadows purple.
+_BLEND_LOSS: dict[int, Doubles] = {
+    gr.GR_DITHER_2x2: np.array([1.045, 1.03, 1.045]),
+    gr.GR_DITHER_4x4: np.array([1, 1.015, 1]),
+}
 
 
 class Lookup(NamedTuple):
@@ -103,14 +107,16 @@ def step(
     return Step(Pass(*combine, tuple(samplers), hint, **state), Layout(rgb, shades, oow, units))
 
 
-def multiplying_step(lookups: Sequence[Lookup], stored_for_one: float = 1, mix: Mix = PRODUCT) -> Step:
+def multiplying_step(
+    lookups: Sequence[Lookup], stored_for_one: float = 1, mix: Mix = PRODUCT, dither: int = gr.GR_DITHER_2x2
+) -> Step:
     """Multiply what a surface has drawn. The blend doubles, which leaves room to make up for what reading it loses."""
     return step(
         lookups,
-        0.5 / stored_for_one * _BLEND_LOSS,
+        0.5 / stored_for_one * _BLEND_LOSS[dither],
         mix=mix,
         blend=(gr.GR_BLEND_DST_COLOR, gr.GR_BLEND_SRC_COLOR),
         depth_test=gr.GR_CMP_EQUAL,
         depth_write=False,
-        dither=gr.GR_DITHER_2x2,  # With 4x4, the blender adds up to 7 to what it reads, which turns shadows purple.
+        dither=dither,
     )

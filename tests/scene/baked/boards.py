@@ -9,13 +9,13 @@ from scene.staging import panel, rgb, stage
 from glide.scene import Baked, Camera, Dome, Finish, Lighting, Mesh, Model, render
 
 LIMITS = {
-    "one pass": (22, 7),
-    "two passes": (42, 20),
-    "three passes": (58, 35),
-    "one pass, highlight and reflection": (52, 25),
-    "every pass": (62, 36),
-    "dome and sun": (30, 4),
-    "one pane of glass": (45, 36),
+    "one pass": (21, 6),
+    "two passes": (41, 12),
+    "three passes": (56, 16),
+    "one pass, highlight and reflection": (48, 22),
+    "every pass": (54, 22),
+    "dome and sun": (28, 4),
+    "one pane of glass": (44, 16),
 }
 """In levels, for the worst pixel and the worst 4x4 block."""
 
