@@ -3,6 +3,10 @@
 import base64
 import io
 import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,10 +15,12 @@ from scene.baked import formula
 from scene.baked.boards import baked_stage, board, look, solid
 from scene.staging import mean_color, stage
 
+import glide
 from glide.errors import AssetError
 from glide.scene import Baked, Finish, Fog, Model, Renderer, load_scene, render
 from glide.scene.baked.path import BakedPath
 
+ROOT = Path(__file__).parents[3]
 D, L = np.full(3, 132 / 255), np.array([198, 160, 120]) / 255
 LIGHT = solid(198, 160, 120)
 LIGHT[0, 0] = 0  # So that its green and blue are a picture.
@@ -178,3 +184,41 @@ def test_debug_foliage_on_the_command_line(cli, tmp_path):
     result = cli("render", write_scene(tmp_path, ""), "-o", out, "--debug-foliage")
     assert result.exit_code == 2
     assert "needs a scene with baked materials" in result.stderr
+
+
+def test_the_sample_of_version_1_is_read(folder):
+    shutil.copy(ROOT / "tests/scene/samples/version1_baked.toml", folder)
+    scene = load_scene(folder / "version1_baked.toml")
+    assert (scene.baked.environments["town"].sky.height, scene.materials["paint"].detail_scale) == (-5, 4)
+    assert len(np.unique(render(scene).color)) > 100
+
+
+@pytest.mark.parametrize(
+    ("model", "text"),
+    [
+        ("scale = 0", ""),
+        ("scale = [1, -1, 0]", ""),
+        ("scale = 1e9", ""),
+        ("position = [0, 0, 320]", ""),
+        ("", "[baked]\nmultiplier = 0\nexposure = 0.01"),
+        ("", "[baked]\nmultiplier = 1000\nexposure = 1000"),
+        ("", "[baked.sky]\npanorama = 'light.png'\ngradient = 'light.png'\nradius = 1e-9\nscale = 1e-9"),
+        ("", "[baked.sky]\npanorama = 'light.png'\ngradient = 'light.png'\nheight = 1e9\nmultiplier = 0"),
+    ],
+)
+@pytest.mark.parametrize("family", ["reflective", "glass"])
+def test_extreme_settings_draw_without_a_warning(tmp_path, family, model, text):
+    layers = "".join(f"{key} = 'light.png'\n" for key in ("lightmap", "normal_map", "mask"))
+    path = write_scene(tmp_path, f"{text}\n[materials.board]\nfamily = '{family}'\n{layers}cube = {['light.png'] * 6}")
+    path.write_text(path.read_text().replace('"board.gltf"', f'"board.gltf"{model and ", "}{model}'))
+    assert render(path).color.shape == (480, 640)
+
+
+def test_the_plaza_is_the_picture_in_the_docs_and_in_its_trace(tmp_path):
+    subprocess.run([sys.executable, ROOT / "examples/plaza/generate.py", tmp_path], check=True)
+    (replayed,) = glide.replay(ROOT / "traces/plaza.gtrace")
+    with Image.open(ROOT / "docs/images/plaza.png") as kept:
+        assert (np.asarray(kept) == np.asarray(replayed.image())).all()
+    # Its assets come from floating-point noise and fitted palettes, whose last bits vary between machines.
+    drawn, kept = (np.asarray(frame.image().reduce(8), int) for frame in (render(tmp_path / "plaza.toml"), replayed))
+    assert np.abs(drawn - kept).mean() < 2
