@@ -8,11 +8,12 @@ from typing import Any
 from glide.compare.calls import first_different_call
 from glide.compare.hints import hints
 from glide.compare.pairs import Pair, pair_by_number, pair_with_still
-from glide.compare.parting import Trail, find_parting
+from glide.compare.parting import find_parting
 from glide.compare.pictures import Size
 from glide.compare.results import Comparison, FrameComparison, LastWrite, TraceCall
 from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, Comparable, Side, Still, TraceSide, open_side
+from glide.compare.trail import Trail
 from glide.errors import TraceError, UsageError, counted
 from glide.files import StrPath
 from glide.inspect import last_write

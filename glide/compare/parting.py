@@ -1,13 +1,12 @@
 """Finds the draw after which two traces' buffers part, by playing the frame again one draw at a time.
 
 The two need not make the same calls. One may have more state calls, or draw in many calls what the other draws in one,
-so a side that merely lags is let catch up.
+so a side that merely lags is let catch up. Looking at the buffers costs far more than most draws, so the search first
+closes in by frames, and within a large frame by strides.
 """
 
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 from glide.compare.calls import name_call
 from glide.compare.findings import word_finding
@@ -15,64 +14,38 @@ from glide.compare.results import CallDifference, Parting, TraceCall
 from glide.compare.rules import Rules
 from glide.compare.settings import different_registers, different_textures
 from glide.compare.shot import Words
-from glide.compare.sides import TraceSide
+from glide.compare.trail import Trail
 from glide.inspect.follow import seek_frame
-from glide.inspect.steps import Step, bus_steps, steps
-from glide.traces import Bookmark, CallPlayer, Player, Reached, open_player
+from glide.inspect.steps import Step, bus_steps, skip_draws, steps
+from glide.traces import CallPlayer, Player, Reached
 from hw import Chip
 from hw.chip import BufferName
 
 Buffers = dict[BufferName, Words]
 
-_SECONDS_BETWEEN_MARKS = 0.5
-_PLAY_TO_MARK_RATIO = 12  # So that bookmarks add under a tenth to the time.
+_DRAWS_A_STRIDE = 1024
 
 
-class Trail:
-    """Keeps a recent bookmark in both traces, so that a late frame can be played again without those before it."""
-
-    def __init__(self, a: TraceSide, b: TraceSide, offset: int) -> None:
-        self.sides, self.offset = (a, b), offset
-        self.marks: list[Bookmark] = []
-        self._next_mark = time.process_time() + _SECONDS_BETWEEN_MARKS
-
-    def mark(self) -> None:
-        """Both players have just finished a frame."""
-        if (start := time.process_time()) >= self._next_mark:
-            self.marks = [side.player.bookmark() for side in self.sides]
-            end = time.process_time()
-            self._next_mark = end + max(_SECONDS_BETWEEN_MARKS, _PLAY_TO_MARK_RATIO * (end - start))
-
-    @contextmanager
-    def players(self, from_mark: bool) -> Iterator[tuple[Player, Player]]:
-        """New players, at the start of frames that go together."""
-        with ExitStack() as stack:
-            a, b = (
-                stack.enter_context(
-                    open_player(side.name, threads=side.threads, on_mismatch=lambda message: None, start=mark)
-                )
-                for side, mark in zip(self.sides, self.marks if from_mark else (None, None), strict=True)
-            )
-            seek_frame(a, max(self.offset, 0))
-            seek_frame(b, max(-self.offset, 0))
-            yield a, b
+class _Place(NamedTuple):
+    frame: int
+    call: int
 
 
 def find_parting(trail: Trail, frame: int, calls: CallDifference | None, rules: Rules) -> Parting | None:
-    """The parting that leads to a frame's difference: the first since the buffers were last alike between frames.
+    """The parting that leads to a frame's difference: the first since the buffers were last found alike.
 
     There is none if they never were, as when one trace was trimmed out of the other.
     """
     same_until = calls.a.index if calls and calls.a else 0
     for from_mark in (True, False) if trail.marks else (False,):
         with trail.players(from_mark) as (a, b):
-            since = _last_agreement(a, b, frame, rules)
-            if since == frame:
-                return _search(a, b, frame, same_until, rules)
-        if since is not None:
+            places = _last_agreement(a, b, frame, rules)
+        if places:
             with trail.players(from_mark) as (a, b):
-                seek_frame(a, since)
-                seek_frame(b, since - trail.offset)
+                for player, place in zip((a, b), places, strict=True):
+                    seek_frame(player, place.frame)
+                    if player.index < place.call:
+                        player.advance(place.call)
                 return _search(a, b, frame, same_until, rules)
     return None
 
@@ -102,14 +75,18 @@ def _lags(one: Buffers, other: Buffers, agreed: Buffers) -> bool:
     )
 
 
-def _last_agreement(a: Player, b: Player, frame: int, rules: Rules) -> int | None:
-    """Play to the start of `frame`. Gives the last frame at whose start the buffers were alike."""
-    since = None
-    while True:
+def _last_agreement(a: Player, b: Player, frame: int, rules: Rules) -> list[_Place] | None:
+    """Play through A's `frame`. Gives where each player was when the buffers were last found alike."""
+    places = None
+    while a.frame_number <= frame:
         if not _are_apart(_read(a.chip, a.has_aux, rules), _read(b.chip, b.has_aux, rules), rules):
-            since = a.frame_number
-        if a.frame_number >= frame or Reached.END in (a.advance(), b.advance()):
-            return since
+            places = [_Place(player.frame_number, player.index) for player in (a, b)]
+        reached = [skip_draws(player, _DRAWS_A_STRIDE) for player in (a, b)]
+        if reached[0] is not reached[1]:
+            reached = [p.advance() if at is Reached.INDEX else at for p, at in zip((a, b), reached, strict=True)]
+        if Reached.END in reached:
+            break
+    return places
 
 
 class _Walker:

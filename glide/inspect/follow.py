@@ -14,7 +14,7 @@ import numpy as np
 from glide.api.stream import HEADER, Bytes
 from glide.errors import UsageError
 from glide.files import StrPath
-from glide.traces import Batch, CallPlayer, LoggedCall, Player, Reached, RegisterPlayer, open_player
+from glide.traces import Batch, Bookmark, CallPlayer, LoggedCall, Player, Reached, RegisterPlayer, open_player
 from glide.traces.search import end_of_call
 from hw import Chip, Snapshot
 from hw.accesses import Accesses, Mask
@@ -24,9 +24,11 @@ _CALL_BYTES_AT_ONCE = 256 << 10
 _RECORDS_AT_ONCE = 4096
 
 
-def open_quietly(path: StrPath) -> CallPlayer | RegisterPlayer:
+def open_quietly(
+    path: StrPath, *, threads: int | None = None, start: Bookmark | None = None
+) -> CallPlayer | RegisterPlayer:
     """A player that lets logged results differ: that is for `replay` to report."""
-    return open_player(path, on_mismatch=lambda message: None)
+    return open_player(path, threads=threads, on_mismatch=lambda message: None, start=start)
 
 
 def refuse_pipe(path: StrPath) -> None:

@@ -1,6 +1,7 @@
 """A frame, one draw at a time."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from glide.api.schema import Role
 from glide.inspect.calls import VertexLayout
 from glide.traces import CallPlayer, LoggedCall, Player, Reached
+from glide.traces.search import calls_with, count_calls
 from hw import Chip, Snapshot
 from hw.accesses import Accesses, draws, lfb_writes, triangles
 
@@ -18,6 +20,7 @@ _CALLS_AT_ONCE = 512
 _RECORDS_AT_ONCE = 65536
 
 _LFB_ROW_SHIFT = 11
+_RECORDS_A_TRIANGLE = 16
 
 
 class Step(NamedTuple):
@@ -40,6 +43,19 @@ def steps(player: Player) -> Iterator[Step]:
         logged, _ = played
         if logged.call.role in _CHANGE_PIXELS:
             yield Step(player.chip, logged.index, logged.call.name, logged, player.driver.vertex_layout)
+
+
+def skip_draws(player: Player, count: int) -> Reached:
+    """Play so many of the draws at which `steps` would pause, at full speed. For a register trace, roughly so many."""
+    if not isinstance(player, CallPlayer):
+        return player.advance(player.index + count * _RECORDS_A_TRIANGLE)
+    while records := player.unplayed():
+        ends = [end for _, end in islice(calls_with(records, player.trace.api, *_CHANGE_PIXELS), count)]
+        count -= len(ends)
+        reached = player.advance(player.index + count_calls(records if count else records[: ends[-1]]))
+        if reached is not Reached.INDEX or not count:
+            return reached
+    return Reached.END
 
 
 def bus_steps(player: Player) -> Iterator[Step]:

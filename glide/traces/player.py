@@ -186,6 +186,11 @@ class CallPlayer(Player):
                 return Reached.FRAME
         return Reached.INDEX
 
+    def unplayed(self) -> memoryview:
+        """The records of some of the calls that come next. There are none only at the end."""
+        self._refill()
+        return memoryview(self.batch.records)[self._start :]
+
     def upcoming(self) -> LoggedCall | None:
         """The call that would run next, or None at the end."""
         return self.trace.call_at(self.batch, self._start, self.index) if self._refill() else None

@@ -7,8 +7,9 @@ from itertools import islice
 from glide.errors import TraceError, UsageError
 from glide.files import StrPath
 from glide.inspect.calls import describe_call
+from glide.inspect.follow import open_quietly
 from glide.inspect.steps import Step, steps
-from glide.traces import Bookmark, CallPlayer, Player, Reached, open_player, unfinished_frame
+from glide.traces import Bookmark, CallPlayer, Player, Reached, unfinished_frame
 from hw import Frame
 
 _FRAMES_BETWEEN_MARKS = 32
@@ -141,4 +142,4 @@ class Playback:
         return self._is_between_frames
 
     def _open(self, mark: Bookmark | None) -> Player:
-        return open_player(self._path, threads=self._threads, on_mismatch=lambda message: None, start=mark)
+        return open_quietly(self._path, threads=self._threads, start=mark)

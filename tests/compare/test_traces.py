@@ -7,7 +7,7 @@ import pytest
 from compare.logs import BLUE, GREEN, GREY, RED, SWAP, box, box_in_halves, call, clear, frames, screen, start
 
 import glide
-from glide.compare import Region, compare, parting
+from glide.compare import Region, compare, parting, trail
 from glide.inspect import trim
 from glide.traces.convert import convert
 
@@ -149,10 +149,22 @@ def test_a_bookmark_changes_nothing_but_the_time(log, monkeypatch, extension):
     for name, draw in ("a", TWO), ("b", TWO_DIMMER):
         convert(log(name, [*frames(RED, GREEN), clear(), ONE, draw, SWAP]), f"late-{name}{extension}")
     from_the_start = compare(f"late-a{extension}", f"late-b{extension}")
-    monkeypatch.setattr(parting, "_SECONDS_BETWEEN_MARKS", 0)
-    monkeypatch.setattr(parting, "_PLAY_TO_MARK_RATIO", 0)
+    monkeypatch.setattr(trail, "_SECONDS_BETWEEN_MARKS", 0)
+    monkeypatch.setattr(trail, "_PLAY_TO_MARK_RATIO", 0)
     assert compare(f"late-a{extension}", f"late-b{extension}").parting == from_the_start.parting
     assert from_the_start.parting.frame == 2
+
+
+@pytest.mark.parametrize("extension", [".jsonl", ".gtrace", ".vood"])
+@pytest.mark.parametrize("stride", [1, 2, 7])
+def test_strides_change_nothing_but_the_time(log, monkeypatch, extension, stride):
+    dots = [box(100 + 2 * n, 200, 1, 1, RED) for n in range(20)]
+    convert(log("a", [*dots, SWAP, *dots, TWO, *dots, SWAP]), f"long-a{extension}")
+    convert(log("b", [*dots, SWAP, call("grSstIdle"), *dots, TWO_DIMMER, *dots[:5], SWAP]), f"long-b{extension}")
+    draw_by_draw = compare(f"long-a{extension}", f"long-b{extension}").parting
+    monkeypatch.setattr(parting, "_DRAWS_A_STRIDE", stride)
+    assert compare(f"long-a{extension}", f"long-b{extension}").parting == draw_by_draw
+    assert extension == ".vood" or places(draw_by_draw) == (45, 46)
 
 
 def test_a_trimmed_trace_is_compared_at_an_offset(log):
