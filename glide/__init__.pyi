@@ -22,4 +22,4 @@ from .errors import MismatchError as MismatchError
 from .errors import OutputError as OutputError
 from .errors import TraceError as TraceError
 from .errors import UsageError as UsageError
-from .traces.player import replay as replay
+from .traces.playing import replay as replay

@@ -121,11 +121,8 @@ def _find_target(path: StrPath, x: int, y: int, frame: int) -> _Target:
         if not (0 <= x < width and 0 <= y < height):
             raise UsageError(f"{player.trace.name}: frame {frame} is {width}x{height}, so it has no pixel ({x}, {y})")
 
-        contents, shown = player.chip.snapshot(), reg.Buffer.FRONT
-        card = Card(contents)
-        if not finished and np.array_equal(player.unfinished_frame().color, player.chip.buffer("back")):
-            is_blank = np.array_equal(player.chip.buffer("front"), player.chip.buffer("back"))
-            shown = reg.Buffer(card.fbi[reg.FBZ_MODE].draw_buffer % 2) if is_blank else reg.Buffer.BACK
+        contents = player.chip.snapshot()
+        card, shown = Card(contents), reg.Buffer.FRONT if finished else reg.Buffer[player.drawn_buffer.upper()]
         color, aux = (
             memory.locate(card, buffer, np.array(x), np.array(y)).item() for buffer in (shown, reg.Buffer.AUX)
         )

@@ -1,20 +1,14 @@
 """Reading, writing and replaying traces: call logs, .gtrace files and register traces."""
 
+from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
 from glide.traces.pictures import frame_path, save_frame
-from glide.traces.player import (
-    Bookmark,
-    CallPlayer,
-    Player,
-    Reached,
-    RegisterPlayer,
-    ReplayedFrame,
-    open_player,
-    replay,
-    unfinished_frame,
-)
+from glide.traces.player import Bookmark, Player, Reached, ReplayedFrame
+from glide.traces.playing import open_player, replay
+from glide.traces.register_player import RegisterPlayer
 from glide.traces.registers import RegisterTrace
 from glide.traces.trace import Batch, CallTrace, LoggedCall, Trace
+from glide.traces.unfinished import unfinished_frame
 from glide.traces.writer import EXTENSIONS, TraceWriter, check_extension
 
 __all__ = [

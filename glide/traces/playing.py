@@ -1,0 +1,48 @@
+"""Playing a trace of any format."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from glide.files import StrPath
+from glide.traces.call_player import CallPlayer, Listener
+from glide.traces.formats import open_trace
+from glide.traces.player import Bookmark, ReplayedFrame
+from glide.traces.register_player import RegisterPlayer
+from glide.traces.registers import RegisterTrace
+
+
+def open_player(
+    path: StrPath,
+    *,
+    threads: int | None = None,
+    on_mismatch: Listener | None = None,
+    on_warning: Listener | None = None,
+    start: Bookmark | None = None,
+) -> CallPlayer | RegisterPlayer:
+    """A player for a trace of any format, at its beginning or at `start`. CallPlayer describes the two listeners."""
+    with ExitStack() as on_failure:
+        trace = open_trace(path)
+        on_failure.push(trace)
+        player = (
+            RegisterPlayer(trace, threads)
+            if isinstance(trace, RegisterTrace)
+            else CallPlayer(trace, threads, on_mismatch, on_warning)
+        )
+        on_failure.push(player)
+        if start:
+            player.jump_to(start)
+        on_failure.pop_all()
+    return player
+
+
+def replay(
+    path: StrPath, *, threads: int | None = None, unfinished: bool = False, on_mismatch: Listener | None = None
+) -> Iterator[ReplayedFrame]:
+    """The frames of a trace of any format, one at a time.
+
+    With `unfinished`, what was drawn after the last swap comes last, even in a trace that is cut short. A bad trace
+    raises TraceError after the frames before the fault. A logged result that differs raises MismatchError, unless
+    `on_mismatch` is there to take the message.
+    """
+    with open_player(path, threads=threads, on_mismatch=on_mismatch) as player:
+        yield from player.frames(unfinished=unfinished)
