@@ -1,6 +1,6 @@
 """Small call logs, on a 512x256 screen with no dither, so that every pixel is known."""
 
-import json
+import call_logs
 
 RED, GREEN, BLUE, GREY = 0xFF0000, 0x00FF00, 0x0000FF, 0x808080
 SIZE = WIDTH, HEIGHT = 512, 256
@@ -53,7 +53,4 @@ def frames(*colors):
 
 
 def write_log(path, calls, opening=None):
-    lines = [{"format": "glide-calls", "version": 1, "api": 2}, *(start() if opening is None else opening), *calls]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
-    return path
+    return call_logs.write_log(path, [*(start() if opening is None else opening), *calls])

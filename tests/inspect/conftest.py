@@ -1,9 +1,9 @@
 import base64
-import json
 from pathlib import Path
 
 import numpy as np
 import pytest
+from call_logs import write_log
 
 from glide.traces.convert import convert
 
@@ -55,11 +55,7 @@ class Logs:
         self.folder = folder
 
     def write(self, calls, name="story.jsonl", title="A story"):
-        header = {"format": "glide-calls", "version": 1, "api": 2, "title": title}
-        lines = [{"call": call[0], "args": call[1:]} if isinstance(call, tuple) else call for call in calls]
-        path = self.folder / name
-        path.write_text("".join(json.dumps(line) + "\n" for line in [header, *lines]))
-        return path
+        return write_log(self.folder / name, calls, title=title)
 
     def converted(self, path, extension):
         convert(path, path.with_suffix(extension))

@@ -1,13 +1,13 @@
-import json
 import lzma
 
 import pytest
+from call_logs import log_text
 
 from glide.traces import open_trace
 
 
 class Logs:
-    """Writes call logs. A call is its name and arguments, a dict for the whole line, or the line's own text."""
+    """Writes call logs that open a screen first."""
 
     OPENING = (("grGlideInit",), ("grSstWinOpen", 0, 11, 0, 0, 0, 2, 1), ("grDitherMode", 0))
     FIRST_LINE = 2 + len(OPENING)
@@ -28,9 +28,7 @@ class Logs:
         return ("grTexDownloadMipMap", 0, address, 3, info)
 
     def text(self, *calls, api=2):
-        lines = [{"format": "glide-calls", "version": 1, "api": api, "title": "Café"}, *self.OPENING, *calls]
-        lines = [{"call": line[0], "args": line[1:]} if isinstance(line, tuple) else line for line in lines]
-        return "".join((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines)
+        return log_text([*self.OPENING, *calls], api, "Café")
 
     def write(self, *calls, name="trace.jsonl", api=2):
         data = self.text(*calls, api=api).encode()
