@@ -4,7 +4,8 @@ from pathlib import Path
 
 from glide.api import stream
 from glide.driver import Driver, Event, Stop
-from glide.traces import TraceWriter, save_frame, unfinished_frame
+from glide.traces import TraceWriter, save_frame
+from glide.traces.unfinished import begins_frame, unfinished_frame
 
 
 class Output:
@@ -43,7 +44,7 @@ class Pictures(Output):
         if Event.SWAP in stop.events:
             save_frame(self._folder, self._count, self._driver.chip.frame())
             self._count += 1
-        if stop.events & (Event.SWAP | Event.SCREEN | Event.RESTORE):
+        if begins_frame(self._driver, stop):
             self._shown = self._driver.chip.buffer("front")
 
     def close(self, *, complete: bool) -> None:
