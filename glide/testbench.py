@@ -3,7 +3,7 @@
 import io
 import json
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from glide.errors import OutputError, UsageError
 from glide.files import StrPath, reporting_write_errors
 from glide.inspect.follow import open_quietly
 from glide.inspect.steps import bus_traffic
+from glide.progress import Progress, ignore_progress
 from glide.traces import Player, RegisterTrace, ReplayedFrame, open_trace, save_frame
 from glide.traces.formats import CAPTURE_TRACE
 from glide.traces.vood_writer import RegisterWriter
@@ -25,7 +26,6 @@ from hw.snapshot import MEMORY_BYTES
 FORMAT, VERSION = "glide-testbench", 1
 MANIFEST, FRAMES, WRITES = "manifest.json", "frames", "writes.hex"
 
-Progress = Callable[[float | None, str], None]
 
 _HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
 
@@ -36,7 +36,7 @@ def export(
     *,
     tmus: int | None = None,
     with_hex: bool = False,
-    on_progress: Progress = lambda fraction, note: None,
+    on_progress: Progress = ignore_progress,
 ) -> dict[str, Any]:
     """Fill a new or empty folder, and return its manifest. `tmus` is by default that of the trace's own card.
 

@@ -1,9 +1,11 @@
 """What every subcommand says and how. Results go to standard output, messages and progress to standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+
+from glide.progress import Progress, ignore_progress
 
 
 class Status(IntEnum):
@@ -24,10 +26,10 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Callable[[float | None, str], None]]:
-    """Gives `update(fraction_done, note)`. A bar appears only on a terminal, and only once the job has proved long."""
+def progress(title: str) -> Iterator[Progress]:
+    """A bar appears only on a terminal, and only once the job has proved long."""
     if not sys.stderr.isatty():
-        yield lambda fraction, note: None
+        yield ignore_progress
         return
     from glide.cli._progress import LateBar
 

@@ -18,4 +18,4 @@ def command(source: Path, target: Path) -> None:
     from glide.traces.convert import convert
 
     with progress(source.name) as update:
-        convert(source, target, on_progress=lambda fraction: update(fraction, ""))
+        convert(source, target, on_progress=update)

@@ -79,7 +79,7 @@ def command(trace: Path, each_frame: bool, as_json: bool) -> None:
     from glide.inspect import summarize
 
     with progress(trace.name) as update:
-        summary = summarize(trace, on_progress=lambda fraction: update(fraction, ""))
+        summary = summarize(trace, on_progress=update)
     if as_json:
         print(json.dumps(asdict(summary) | {"total": asdict(summary.total)}))
     else:

@@ -1,7 +1,7 @@
 import json
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from glide.cli._options import PATH, threads_option, trace_argument
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import TraceError, UsageError, counted
 from glide.files import refuse_overwriting
+from glide.progress import Progress
 
 if TYPE_CHECKING:
     from glide.traces import ReplayedFrame, Trace
@@ -89,7 +90,7 @@ def command(
         sys.exit(Status.DIFFERENT)
 
 
-def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Callable[[float | None, str], None]) -> Frames:
+def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress) -> Frames:
     for frame in frames:
         yield frame
         if hashes and frame.finished:

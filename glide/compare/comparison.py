@@ -1,7 +1,7 @@
 """A whole comparison: every frame, then the explanation of the first that differs."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
@@ -18,8 +18,7 @@ from glide.errors import TraceError, UsageError, counted
 from glide.files import StrPath
 from glide.inspect import last_write
 from glide.inspect.calls import describe_call
-
-Progress = Callable[[float | None, str], None]
+from glide.progress import Progress, ignore_progress
 
 _EVERY_FRAME = range(sys.maxsize // 2)
 
@@ -34,7 +33,7 @@ def compare(
     report: StrPath | None = None,
     explain: bool = True,
     threads: int | None = None,
-    on_progress: Progress = lambda fraction, note: None,
+    on_progress: Progress = ignore_progress,
     **rules: Any,
 ) -> Comparison:
     """Compare the expected `a` with the actual `b`, holding one frame of each at a time.
@@ -57,7 +56,7 @@ def compare_sides(
     offset: int = 0,
     report: StrPath | None = None,
     explain: bool = True,
-    on_progress: Progress = lambda fraction, note: None,
+    on_progress: Progress = ignore_progress,
 ) -> Comparison:
     if not rules.is_exact and (isinstance(a, Baseline) or isinstance(b, Baseline)):
         raise UsageError("a baseline has only hashes, so it allows no tolerance and no ignored region")

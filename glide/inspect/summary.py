@@ -1,7 +1,6 @@
 """What a trace holds, and how much work it is for the card."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
 
 import numpy as np
@@ -12,6 +11,7 @@ from glide.files import StrPath
 from glide.inspect.follow import Follower, PlayedCall, Watcher, open_quietly
 from glide.inspect.registers import enum_name
 from glide.inspect.textures import Layout, LayoutWatcher
+from glide.progress import Progress, ignore_progress
 from glide.traces import CallTrace, Reached
 from hw import AccessKind, Snapshot
 from hw import registers as reg
@@ -120,7 +120,7 @@ def _shape(layout: Layout) -> str:
     return f"{largest.width}x{largest.height} {enum_name(reg.TexelFormat, layout.format)}{mipmapped}"
 
 
-def summarize(path: StrPath, *, on_progress: Callable[[float | None], None] = lambda fraction: None) -> Summary:
+def summarize(path: StrPath, *, on_progress: Progress = ignore_progress) -> Summary:
     """Play a trace and count. A trace that turns bad part of the way through is counted up to there."""
     with open_quietly(path) as player:
         trace = player.trace
@@ -133,7 +133,7 @@ def summarize(path: StrPath, *, on_progress: Callable[[float | None], None] = la
             while follower.advance() is Reached.FRAME:
                 summary.frames.append(tally.take(follower))
                 sizes[player.chip.size] = None
-                on_progress(trace.progress)
+                on_progress(trace.progress, f"frame {follower.frame}")
         except TraceError as error:
             summary.fault = str(error)
         summary.rest, summary.has_unfinished_frame = tally.take(follower), player.has_unfinished_frame

@@ -1,20 +1,18 @@
 """Rewrites a trace in another format."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 
 from glide.driver import BadRecord
 from glide.errors import TraceError, UsageError
 from glide.files import StrPath, refuse_overwriting
+from glide.progress import Progress, ignore_progress
 from glide.traces.formats import open_trace
 from glide.traces.registers import RegisterTrace, register_writer
 from glide.traces.trace import CallTrace
 from glide.traces.writer import TraceWriter, check_extension, open_sink
 
-Progress = Callable[[float | None], None]
 
-
-def convert(source: StrPath, target: StrPath, *, on_progress: Progress = lambda fraction: None) -> None:
+def convert(source: StrPath, target: StrPath, *, on_progress: Progress = ignore_progress) -> None:
     """`target` has the format that its extension names, and appears only if all of `source` was sound."""
     extension = check_extension(target)
     with open_trace(source) as trace:
@@ -34,7 +32,7 @@ def _convert_calls(trace: CallTrace, target: StrPath, on_progress: Progress) -> 
                 writer.write(batch.records)
             except BadRecord as error:
                 raise TraceError(f"{trace.place(batch, error.index)}: {error}") from error
-            on_progress(trace.progress)
+            on_progress(trace.progress, "")
 
 
 def _convert_registers(trace: RegisterTrace, target: StrPath, on_progress: Progress) -> None:
@@ -45,5 +43,5 @@ def _convert_registers(trace: RegisterTrace, target: StrPath, on_progress: Progr
             writer.write_snapshot(trace.new_chip(threads=1).snapshot())
         for stretch in trace.stretches():
             writer.write(stretch.accesses)
-            on_progress(trace.progress)
+            on_progress(trace.progress, "")
         sink.flush()
