@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -61,6 +61,16 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     """A binary file that appears as `path` if the block ends without an error."""
     with atomic_path(path) as draft, draft.open("wb") as file:
         yield file
+
+
+def abandon(files: ExitStack) -> None:
+    """Close files as an error would, so that none is taken for complete."""
+    with suppress(_Abandoned), files:
+        raise _Abandoned
+
+
+class _Abandoned(Exception):
+    pass
 
 
 def write_bytes(path: StrPath, data: bytes) -> None:

@@ -17,6 +17,7 @@ from glide.inspect.steps import bus_traffic
 from glide.progress import Progress, ignore_progress
 from glide.traces import Player, RegisterTrace, ReplayedFrame, open_trace, save_frame
 from glide.traces.formats import CAPTURE_TRACE
+from glide.traces.vood import COMMANDS
 from glide.traces.vood_writer import RegisterWriter
 from hw import AccessKind, Snapshot
 from hw import registers as reg
@@ -90,9 +91,8 @@ def _write_trace(player: Player, file: io.BufferedWriter, tmus: int, on_progress
 def _for_second_tmu(accesses: Accesses) -> NDArray[np.bool_]:
     """Downloads to TMU 1, and writes to its own registers alone. A command acts whichever chip it is addressed to."""
     address = accesses["address"]
-    commands = [register.offset for register in reg.REGISTERS.values() if register.owner == reg.Owner.COMMAND]
     chips = address & (reg.TEXTURE_SPACE | reg.LFB_SPACE | reg.TO_FBI | reg.TO_TMU0 | reg.TO_TMU1)
-    to_it_alone = (accesses["kind"] == AccessKind.WRITE) & (chips == reg.TO_TMU1) & ~np.isin(address & 0x3FC, commands)
+    to_it_alone = (accesses["kind"] == AccessKind.WRITE) & (chips == reg.TO_TMU1) & ~np.isin(address & 0x3FC, COMMANDS)
     found: NDArray[np.bool_] = to_it_alone | (downloads(accesses) & (address >> 21 & 3 == 1))
     return found
 

@@ -16,7 +16,7 @@ from glide.animation.gif import GifEncoder
 from glide.animation.video import CODECS, VideoEncoder
 from glide.animation.webp import WebpEncoder
 from glide.errors import UsageError
-from glide.files import StrPath, atomic_path, reporting_write_errors
+from glide.files import StrPath, abandon, atomic_path, reporting_write_errors
 from hw import Frame
 
 DEFAULT_FPS = 30
@@ -61,7 +61,7 @@ class AnimationWriter:
     ) -> None:
         if error:
             # The draft must go, but an OSError from the caller's own work is not this file's to explain.
-            self._files.__exit__(_Abandoned, _Abandoned(), None)
+            abandon(self._files)
             return
         if not self._encoder:
             raise UsageError(f"{self.path}: there are no frames to make an animation of")
@@ -82,7 +82,3 @@ class AnimationWriter:
                 picture = np.asarray(ImageOps.pad(Image.fromarray(picture), self._encoder.size))
             self._encoder.add(picture)
         self.count += 1
-
-
-class _Abandoned(Exception):
-    """Tells the file that it is not complete."""

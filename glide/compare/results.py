@@ -1,5 +1,6 @@
 """What a comparison finds. A is the expected side, and B the actual one."""
 
+import json
 from dataclasses import dataclass, field
 
 import msgspec
@@ -152,6 +153,4 @@ class Comparison:
         return describe(self)
 
     def to_json(self) -> str:
-        import json
-
         return json.dumps(msgspec.to_builtins(self))

@@ -16,12 +16,12 @@ import numpy as np
 
 from glide.driver import Driver, Event
 from glide.errors import UsageError
-from glide.files import StrPath, refuse_overwriting
+from glide.files import StrPath
 from glide.inspect.follow import Follower, PlayedCall, Watcher, no_such_frame, open_quietly, seek_frame
 from glide.inspect.textures import Layout, LayoutWatcher
-from glide.traces import CallPlayer, Player, Reached, TraceWriter, check_extension
+from glide.traces import CallPlayer, Player, Reached, TraceWriter
 from glide.traces.registers import register_writer
-from glide.traces.writer import open_sink
+from glide.traces.writer import check_target, open_sink
 from hw import ACCESS, Chip, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask
@@ -157,14 +157,11 @@ def trim(source: StrPath, target: StrPath, frames: range) -> int:
     They give the same hashes and results. A range that runs to `sys.maxsize` ends with the trace. Returns how many
     frames were written.
     """
-    extension = check_extension(target)
     if not frames or frames.step != 1:
         raise UsageError(f"the frames to keep must be one or more in a row, not {frames}")
     first, last = frames.start, None if frames.stop >= sys.maxsize else frames[-1]
     with open_quietly(source) as player:
-        refuse_overwriting(target, source, player.trace.name)
-        if not isinstance(player, CallPlayer) and not extension.startswith(".vood"):
-            raise UsageError(f"{source}: a register trace holds no Glide calls, so it cannot become a {extension}")
+        check_target(player.trace, target)
         if not seek_frame(player, first):
             raise no_such_frame(player, first)
 

@@ -10,6 +10,7 @@ from glide.errors import AssetError
 from glide.scene.arrays import Array, Doubles, Floats, cross, floats, length, unit
 from glide.scene.pictures import Picture
 
+UV_SETS = 4
 MAX_TRIANGLES = 4_000_000
 MAX_COORDINATE = 1e15  # Its square, which lighting takes, still fits in single precision.
 

@@ -40,7 +40,7 @@ def load_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
     return model_scene(file) if suffix in MODEL_SUFFIXES else terrain_scene(file)
 
 
-class Path(Protocol):
+class DrawingPath(Protocol):
     """One way to lower a world to the card: everything in a frame but the HUD."""
 
     def draw(self, painter: Painter, view: View, tick: int) -> None: ...
@@ -59,7 +59,7 @@ class Renderer:
         self._last_framed: tuple[str, Camera] | None = None
         with self._naming():
             self.world = World(scene)
-            self.path: Path = BakedPath(self.world) if is_baked(self.world) else ClassicPath(self.world)
+            self.path: DrawingPath = BakedPath(self.world) if is_baked(self.world) else ClassicPath(self.world)
             self._hud = HudLayer(scene.hud, scene.size)
 
     def open_card(self, *, threads: int | None = None, record: StrPath | None = None) -> Card:

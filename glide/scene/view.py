@@ -33,9 +33,6 @@ class Slot(NamedTuple):
 RGB = Slot(3)
 ALPHA = Slot(7)
 ST0 = Slot(9, perspective=True)
-W0 = Slot(11, perspective=True)
-ST1 = Slot(12, perspective=True)
-W1 = Slot(14, perspective=True)
 OOW_COLUMN = 8
 VERTEX_COLUMNS = 15
 

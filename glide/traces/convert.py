@@ -3,26 +3,23 @@
 from contextlib import ExitStack
 
 from glide.driver import BadRecord
-from glide.errors import TraceError, UsageError
-from glide.files import StrPath, refuse_overwriting
+from glide.errors import TraceError
+from glide.files import StrPath
 from glide.progress import Progress, ignore_progress
 from glide.traces.formats import open_trace
 from glide.traces.registers import RegisterTrace, register_writer
 from glide.traces.trace import CallTrace
-from glide.traces.writer import TraceWriter, check_extension, open_sink
+from glide.traces.writer import TraceWriter, check_target, open_sink
 
 
 def convert(source: StrPath, target: StrPath, *, on_progress: Progress = ignore_progress) -> None:
     """`target` has the format that its extension names, and appears only if all of `source` was sound."""
-    extension = check_extension(target)
     with open_trace(source) as trace:
-        refuse_overwriting(target, trace.name)
+        check_target(trace, target)
         if isinstance(trace, CallTrace):
             _convert_calls(trace, target, on_progress)
-        elif extension.startswith(".vood"):
-            _convert_registers(trace, target, on_progress)
         else:
-            raise UsageError(f"{source}: a register trace holds no Glide calls, so it cannot become a {extension}")
+            _convert_registers(trace, target, on_progress)
 
 
 def _convert_calls(trace: CallTrace, target: StrPath, on_progress: Progress) -> None:

@@ -49,7 +49,7 @@ _LAST_KIND = 13
 _RECORDS_AT_ONCE = 16384
 _ACCESSES_AT_ONCE = 65536
 
-_COMMANDS = [register.offset for register in reg.REGISTERS.values() if register.owner == reg.Owner.COMMAND]
+COMMANDS = [register.offset for register in reg.REGISTERS.values() if register.owner == reg.Owner.COMMAND]
 
 
 class Stretch(NamedTuple):
@@ -149,7 +149,7 @@ def load_state(stream: BinaryIO, name: str, chip: "Chip | Model") -> None:
     pairs = np.frombuffer(read(8 * count, 8 * MAX_STATE_REGISTERS, "registers"), "<u4").reshape(-1, 2)
     chip.set_init_enable(1)
     for address, value in pairs.tolist():
-        if address & 0x3FC not in _COMMANDS:
+        if address & 0x3FC not in COMMANDS:
             chip.write(address & 0x3FFFFF, value)
 
     saved = chip.snapshot()

@@ -1,20 +1,20 @@
 """Writing a command stream as a trace of any format."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 from glide.api.schema import Role
 from glide.api.stream import Bytes
 from glide.errors import UsageError
-from glide.files import StrPath, atomic_write, reporting_write_errors
+from glide.files import StrPath, abandon, atomic_write, refuse_overwriting, reporting_write_errors
 from glide.traces.calllog import CallLogEncoder
 from glide.traces.gtrace import NativeEncoder
 from glide.traces.registers import RegisterEncoder
 from glide.traces.search import calls_with
 from glide.traces.sink import Sink, XzSink, growing_file
-from glide.traces.trace import Encoder
+from glide.traces.trace import CallTrace, Encoder, Trace
 
 _ENCODERS: dict[str, Callable[[Sink, int, str | None, bool], Encoder]] = {
     ".gtrace": NativeEncoder,
@@ -34,14 +34,18 @@ def check_extension(path: StrPath) -> str:
     raise UsageError(f"{path}: a trace's name must end in {', '.join(EXTENSIONS[:-1])} or {EXTENSIONS[-1]}")
 
 
+def check_target(trace: Trace, path: StrPath) -> None:
+    """Raise an error unless `trace`, or a part of it, may be written to `path`."""
+    extension = check_extension(path)
+    refuse_overwriting(path, trace.name)
+    if not isinstance(trace, CallTrace) and not extension.startswith(".vood"):
+        raise UsageError(f"{trace.name}: a register trace holds no Glide calls, so it cannot become a {extension}")
+
+
 def open_sink(files: ExitStack, path: StrPath, *, live: bool = False) -> Sink:
     with reporting_write_errors(path):
         file = files.enter_context(growing_file(Path(path)) if live else atomic_write(path))
     return XzSink(file, live) if check_extension(path).endswith(".xz") else Sink(file)
-
-
-class _Abandoned(Exception):
-    """Tells the file that it is not complete."""
 
 
 class TraceWriter:
@@ -90,14 +94,14 @@ class TraceWriter:
             return
         self.closed = True
         complete &= self._sound
-        with suppress(_Abandoned), reporting_write_errors(self.path), self._files:
+        with reporting_write_errors(self.path), self._files:
             if complete:
                 self._encoder.finish()
                 self._sink.flush()
                 return
             if self.live and self._sound:
                 self.flush()
-            raise _Abandoned
+            abandon(self._files)
 
     def _attempt(self, step: Callable[..., None], *arguments: Bytes) -> None:
         was_sound, self._sound = self._sound, False

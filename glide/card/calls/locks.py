@@ -84,8 +84,7 @@ class Locks:
         return self._mirrors.setdefault(buffer, np.empty((height, width), np.uint16))
 
     def _lfb_mode(self) -> dict[str, int]:
-        value = self._driver.chip.read(registers.LFB_MODE.offset)
-        return {field.name: field.decode(value) for field in registers.LFB_MODE.fields}
+        return registers.LFB_MODE.decode(self._driver.chip.read(registers.LFB_MODE.offset))
 
     def _stores_own_pixels(self, mode: LfbWriteMode) -> bool:
         """Whether storing a word that the buffer holds would leave it as it is, but for dither."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from glide.card.arrays import as_bytes
 from glide.errors import UsageError
@@ -49,8 +50,6 @@ def nearest_color(rgb: ArrayLike, palette: ArrayLike) -> NDArray[np.uint8]:
 
 def fit_palette(rgb: ArrayLike, colors: int = PALETTE_SIZE) -> NDArray[np.uint8]:
     """At most `colors` distinct rows of red, green and blue that suit `rgb`. They are its own if it has so few."""
-    from PIL import Image
-
     pixels = _as_rgb(rgb, "fit_palette: rgb").reshape(-1, 3)
     if not 1 <= colors <= PALETTE_SIZE:
         raise UsageError(f"fit_palette: colors must be from 1 to 256, not {colors}")

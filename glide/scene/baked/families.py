@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from glide.scene.arrays import Doubles
-from glide.scene.baked.settings import UV_SETS, Baked, FamilyName, Layers
+from glide.scene.baked.settings import Baked, FamilyName, Layers
 from glide.scene.classic.style import LEAST_OPAQUE_ALPHA
-from glide.scene.mesh import Map, Material, Surface
+from glide.scene.mesh import UV_SETS, Map, Material, Surface
 from glide.scene.pictures import Picture
 from glide.scene.values import ImageSource
 from glide.scene.world import World

@@ -8,10 +8,9 @@ import numpy as np
 from glide.scene.arrays import Array, Doubles, Floats, Indices, cross, dot, floats, unit
 from glide.scene.baked.cubes import FACES, cut_by_face
 from glide.scene.baked.lowering import Lowering
-from glide.scene.baked.settings import UV_SETS
 from glide.scene.baked.steps import FACE, NUMBER, SHADES, UVS, VECTOR
 from glide.scene.baked.texels import Bakery
-from glide.scene.mesh import Surface
+from glide.scene.mesh import UV_SETS, Surface
 from glide.scene.painter import Painter
 from glide.scene.view import Projected, View
 

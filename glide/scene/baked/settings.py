@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from glide.scene.mesh import UV_SETS
 from glide.scene.values import Color, ImageSource, MeshSource, Number, Positive, Settings
-
-UV_SETS = 4
 
 FamilyName = Literal[
     "base",

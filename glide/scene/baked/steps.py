@@ -11,8 +11,7 @@ from glide import glide2 as gr
 from glide.scene.arrays import Doubles, Floats, Indices
 from glide.scene.baked._corners import Layout
 from glide.scene.baked.cubes import FACE_COORDINATES
-from glide.scene.baked.settings import UV_SETS
-from glide.scene.mesh import Map
+from glide.scene.mesh import UV_SETS, Map
 from glide.scene.painter import CONSTANT, ITERATED, LIT_TEXTURE, TEXTURE, Painter, Pass, Sampler
 from glide.scene.view import OOW_COLUMN, VERTEX_COLUMNS, Projected, Slot
 

@@ -11,9 +11,8 @@ from glide.scene.arrays import Array, Doubles, cross, dot, length, unit
 from glide.scene.assets import AssetFile
 from glide.scene.formats.gltf_document import Document
 from glide.scene.formats.gltf_materials import encoded, read_material
-from glide.scene.mesh import MAX_TRIANGLES, Material, Mesh, Surface, check_triangle_count
+from glide.scene.mesh import MAX_TRIANGLES, UV_SETS, Material, Mesh, Surface, check_triangle_count
 
-UV_SETS = 4
 MAX_PRIMITIVES = 50_000
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
