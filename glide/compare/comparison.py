@@ -10,7 +10,7 @@ from glide.compare.hints import hints
 from glide.compare.pairs import Pair, pair_by_number, pair_with_still
 from glide.compare.parting import find_parting
 from glide.compare.pictures import Size
-from glide.compare.results import Comparison, FrameComparison, LastWrite, TraceCall
+from glide.compare.results import ONLY_A, ONLY_B, SIZES_DIFFER, Comparison, FrameComparison, LastWrite, TraceCall
 from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, Comparable, Side, Still, TraceSide, open_side
 from glide.compare.trail import Trail
@@ -132,8 +132,8 @@ def _notes(comparison: Comparison, traces: list[TraceSide]) -> Iterable[str]:
     for side in traces:
         if side.first_mismatch:
             yield f"A logged result differs too: {side.first_mismatch}"
-    if comparison.frames[0].problem == "only A has it" and comparison.frames[-1].problem == "only B has it":
-        lead = next(index for index, frame in enumerate(comparison.frames) if frame.problem != "only A has it")
+    if comparison.frames[0].problem == ONLY_A and comparison.frames[-1].problem == ONLY_B:
+        lead = next(index for index, frame in enumerate(comparison.frames) if frame.problem != ONLY_A)
         yield f"B's frames start at {comparison.frames[lead].frame_b}. If that is A's first, give --offset -{lead}."
 
 
@@ -142,7 +142,7 @@ def _explain(comparison: Comparison, traces: list[TraceSide], trail: Trail | Non
     if trail:
         if not trail.offset:
             comparison.first_different_call = first_different_call(traces[0].name, traces[1].name, first.frame)
-        if first.buffers or "size" in (first.problem or ""):
+        if first.buffers or (first.problem or "").startswith(SIZES_DIFFER):
             comparison.parting = find_parting(trail, first.frame, comparison.first_different_call, comparison.rules)
     only_gamma = trail and [name for name, one in first.buffers.items() if not one.equal] == ["display"]
     if traces and not comparison.parting and not only_gamma:

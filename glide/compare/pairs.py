@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from glide.compare.findings import Finding, against_hashes, find
-from glide.compare.results import Difference, FrameComparison
+from glide.compare.results import ONLY_A, ONLY_B, SIZES_DIFFER, Difference, FrameComparison
 from glide.compare.rules import Rules
 from glide.compare.shot import Shot
 from glide.compare.sides import Side, Still
@@ -31,7 +31,7 @@ def compare_shots(a: Shot, b: Shot, rules: Rules) -> Pair:
     problem, findings = None, []
     buffers: dict[str, Difference] = {}
     if a.size and b.size and a.size != b.size:
-        problem = "the sizes differ: A is {}x{}, and B is {}x{}".format(*a.size, *b.size)
+        problem = "{}: A is {}x{}, and B is {}x{}".format(SIZES_DIFFER, *a.size, *b.size)
     elif a.size and b.size:
         findings = find(a, b, rules)
         buffers = {finding.buffer: finding.measure(rules) for finding in findings}
@@ -58,11 +58,11 @@ def pair_by_number(a: Side, b: Side, frames: range, offset: int, rules: Rules) -
             left, right = next(ours, None), next(theirs, None)
         elif left and (not right or left.number < right.number + offset):
             if left.finished is not False or b.keeps_unfinished:
-                yield Pair(_alone(left, left.number, left.number - offset, "only A has it"), left, None, [])
+                yield Pair(_alone(left, left.number, left.number - offset, ONLY_A), left, None, [])
             left = next(ours, None)
         elif right:
             if right.finished is not False or a.keeps_unfinished:
-                yield Pair(_alone(right, right.number + offset, right.number, "only B has it"), None, right, [])
+                yield Pair(_alone(right, right.number + offset, right.number, ONLY_B), None, right, [])
             right = next(theirs, None)
 
 

@@ -7,6 +7,9 @@ import msgspec
 
 from glide.compare.rules import Region, Rules
 
+# How a frame's `problem` may begin.
+ONLY_A, ONLY_B, SIZES_DIFFER = "only A has it", "only B has it", "the sizes differ"
+
 
 @dataclass(frozen=True)
 class Value:

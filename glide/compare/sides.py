@@ -15,10 +15,10 @@ from glide.compare import baseline
 from glide.compare.pictures import RAW_SUFFIXES, PictureFile, Size, is_image, list_folder, pixels_of
 from glide.compare.results import Input
 from glide.compare.shot import Shot
-from glide.errors import TraceError, UsageError
+from glide.errors import UsageError
 from glide.files import StrPath
 from glide.traces import Reached, open_player
-from glide.traces.formats import CAPTURE_TRACE
+from glide.traces.formats import CAPTURE_TRACE, NotATraceError
 from hw import Frame
 
 Comparable = StrPath | Frame | Image.Image | NDArray[Any]
@@ -130,9 +130,7 @@ def open_side(source: Comparable, size: Size | None = None, threads: int | None 
         return Baseline(path, head)
     try:
         return TraceSide(path, threads)
-    except TraceError as error:
-        if "not a trace" not in str(error):
-            raise
+    except NotATraceError as error:
         if file.size:
             file.add_to(Shot())  # This says how its length is wrong.
         raise UsageError(f"{path}: not a trace, an image or a baseline. If it is raw RGB565, give --size") from error

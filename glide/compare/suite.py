@@ -11,7 +11,7 @@ from threading import Event
 
 from glide.compare import baseline
 from glide.compare.comparison import compare_sides
-from glide.compare.results import Comparison
+from glide.compare.results import ONLY_A, ONLY_B, Comparison
 from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, TraceSide, read_head
 from glide.compare.text import frame_table
@@ -174,7 +174,7 @@ class _Checker:
 
 def _changes(comparison: Comparison, mismatch: str | None = None) -> str:
     lines = [
-        line.replace("only A", "only the baseline").replace("only B", "only the trace")
+        line.replace(ONLY_A, "only the baseline has it").replace(ONLY_B, "only the trace has it")
         for line in frame_table(comparison)
     ]
     return "\n".join([*lines, *([mismatch] if mismatch else [])])

@@ -15,6 +15,10 @@ from glide.traces.trace import CallTrace
 CAPTURE_TRACE, CAPTURE_STATE = "trace.bin", "state.bin"
 
 
+class NotATraceError(TraceError):
+    """The file is of none of the formats, so it may be some other kind of file."""
+
+
 def open_trace(path: StrPath) -> CallTrace | RegisterTrace:
     """A call log, a .gtrace or a register trace, plain or in xz; or a SpinalVoodoo capture's folder."""
     file_path, state = Path(path), None
@@ -32,18 +36,20 @@ def open_trace(path: StrPath) -> CallTrace | RegisterTrace:
             return RegisterTrace(file, name, state)
         if head and head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] in b"{":
             return CallLog(file, name)
-        raise TraceError(f"{name}:1: {file.raw.failure or _what_it_is(head)}")
+        if cause := file.raw.failure or _why_it_has_no_content(head):
+            raise TraceError(f"{name}:1: {cause}")
+        raise NotATraceError(
+            f"{name}:1: not a trace: it starts with {repr(head[:12]).removeprefix('b')}. A call log is UTF-8 with a "
+            "JSON object on each line, and this is no .gtrace or register trace either"
+        )
     except BaseException:
         file.close()
         raise
 
 
-def _what_it_is(head: bytes) -> str:
+def _why_it_has_no_content(head: bytes) -> str | None:
     if not head:
         return "the file is empty"
     if head.startswith(b"version https://git-lfs"):
         return "this is a Git LFS pointer, not the trace itself. Run: git lfs pull"
-    return (
-        f"not a trace: it starts with {repr(head[:12]).removeprefix('b')}. A call log is UTF-8 with a JSON object on "
-        "each line, and this is no .gtrace or register trace either"
-    )
+    return None
