@@ -14,7 +14,7 @@ from glide.compare.comparison import compare_sides
 from glide.compare.results import ONLY_A, ONLY_B, Comparison
 from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, TraceSide, read_head
-from glide.compare.text import frame_table
+from glide.compare.table import frame_table
 from glide.errors import AssetError, GlideError, UsageError, counted
 from glide.files import StrPath
 from glide.traces import EXTENSIONS, ReplayedFrame, replay

@@ -1,222 +1,16 @@
 """A comparison, for a person to read."""
 
-import difflib
-import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-
+from glide.compare.explanations import explanations
 from glide.compare.results import (
-    CallDifference,
     Comparison,
-    Difference,
-    FrameComparison,
-    LastWrite,
-    Parting,
-    Pixel,
-    TraceCall,
-    Value,
 )
-from glide.errors import counted
-
-_CALL_WIDTH = 110
-_SETTINGS_SHOWN = 10
+from glide.compare.table import columns, frame_table, listed
 
 
 def describe(comparison: Comparison) -> str:
-    sides = _columns([("A", comparison.a.name, comparison.a.kind), ("B", comparison.b.name, comparison.b.kind)])
+    sides = columns([("A", comparison.a.name, comparison.a.kind), ("B", comparison.b.name, comparison.b.kind)])
     parts = [sides, frame_table(comparison), *explanations(comparison), [verdict(comparison)]]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
-
-
-def _columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
-    """A row's last cell does not widen its column, so a short row may end in a sentence."""
-    widths = [max((len(row[at]) for row in rows if at < len(row) - 1), default=0) for at in range(max(map(len, rows)))]
-    return [
-        "  ".join((str.rjust if at in right else str.ljust)(cell, widths[at]) for at, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]
-
-
-def _spans(numbers: Iterable[int]) -> str:
-    """As "0-3, 7"."""
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda item: item[1] - item[0])]
-    spans = [str(run[0]) + (f"-{run[-1]}" if len(run) > 1 else "") for run in runs]
-    return ", ".join(spans if len(spans) <= 8 else [*spans[:7], "…", spans[-1]])
-
-
-def _frames(numbers: Sequence[int]) -> str:
-    return f"frame{'s' * (len(numbers) > 1)} {_spans(numbers)}"
-
-
-def _value(value: Value, buffer: str, as_words: bool) -> str:
-    if value.rgb and not as_words:
-        return "#{:02x}{:02x}{:02x}".format(*value.rgb)
-    word = _word(value)
-    return f"{word:#06x}" + ("" if buffer == "aux" else f" ({word >> 11}, {word >> 5 & 63}, {word & 31})")
-
-
-def _word(value: Value) -> int:
-    if value.word is not None:
-        return value.word
-    red, green, blue = value.rgb or (0, 0, 0)
-    return red >> 3 << 11 | green >> 2 << 5 | blue >> 3
-
-
-def pixel_values(pixel: Pixel, buffer: str) -> tuple[str, str]:
-    """As words, unless only the bytes can show the difference."""
-    as_words = buffer != "display" and _word(pixel.a) != _word(pixel.b)
-    return _value(pixel.a, buffer, as_words), _value(pixel.b, buffer, as_words)
-
-
-def share(pixels: int, size: tuple[int, int]) -> str:
-    percent = 100 * pixels / (size[0] * size[1])
-    return "<0.01%" if percent < 0.01 else f"{percent:.2f}%" if percent < 10 else f"{percent:.1f}%"
-
-
-def largest(difference: Difference, buffer: str) -> str:
-    return f"{difference.largest:,}" if buffer == "aux" else counted(difference.largest or 0, "step")
-
-
-def telling_buffers(frame: FrameComparison) -> dict[str, Difference]:
-    """Those that differ, but for a display that only repeats what the colour buffer has said."""
-    different = {name: difference for name, difference in frame.buffers.items() if not difference.equal}
-    if "color" in different and "display" in different and different["color"].pixels == different["display"].pixels:
-        del different["display"]
-    return different
-
-
-def summary(frame: FrameComparison) -> str | None:
-    """What can be said of a frame that has no figures. It is said once for a run of such frames."""
-    names = [name for name, difference in frame.buffers.items() if difference.pixels is None]
-    hashes = f"the {'hashes' if len(names) > 1 else 'hash'} of {_listed(names)} {'differ' + 's' * (len(names) == 1)}"
-    return "; ".join(filter(None, [frame.problem, hashes if names else None])) or None
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def frame_table(comparison: Comparison) -> list[str]:
-    rows: list[Sequence[str]] = []
-    for sentence, run in groupby(comparison.different, summary):
-        frames = list(run)
-        if sentence:
-            rows.append((_spans(frame.frame for frame in frames), sentence))
-        for frame in frames:
-            label = f"{frame.frame}{'' if frame.finished else ' (unfinished)'}"
-            for name, one in telling_buffers(frame).items():
-                if one.first and one.pixels and frame.size:
-                    figures = f"{one.pixels:,}", share(one.pixels, frame.size), str(one.bounds), largest(one, name)
-                    first = f"({one.first.x}, {one.first.y})"
-                    rows.append((label, name, *figures, first, *pixel_values(one.first, name)))
-                    label = ""
-    if all(len(row) == 2 for row in rows):
-        return [f"Frame{'s' * (not numbers.isdigit())} {numbers}: {sentence}." for numbers, sentence in rows]
-    return _columns([("frame", "buffer", "pixels", "", "bounds", "largest", "first at", "A", "B"), *rows], (0, 2, 3))
-
-
-def _abridged(text: str, other: str = "") -> str:
-    """A long call, cut down to its name and to the arguments that `other` does not share."""
-    if len(text) <= _CALL_WIDTH:
-        return text
-    words = text.replace("(", "( ", 1).split(" ")
-    kept = set()
-    if other.partition("(")[0] == text.partition("(")[0]:
-        matcher = difflib.SequenceMatcher(None, words[:2000], other.replace("(", "( ", 1).split(" ")[:2000], False)
-        for kind, start, end, _, _ in matcher.get_opcodes():
-            if kind != "equal":
-                opening = next((at for at in range(min(start, len(words) - 1), 0, -1) if "{" in words[at]), start)
-                kept |= {0, opening, *range(start - 1, end + 1), len(words) - 1}
-    if kept:
-        runs = groupby(enumerate(words), lambda item: item[0] in kept)
-        text = " ".join(" ".join(word for _, word in run) if is_kept else "…" for is_kept, run in runs)
-    text = text.replace("( ", "(", 1)
-    return text if len(text) <= _CALL_WIDTH else text[: text.rfind(" ", 0, _CALL_WIDTH - 2)] + " …"
-
-
-def _place(a: TraceCall | None, b: TraceCall | None) -> str:
-    if a and b and a.place == b.place:
-        return a.place
-    if a and b and a.name and b.name and a.index == b.index and not (a.line and b.line):
-        return f"{a.place} of A" if a.line else f"{b.place} of B"
-    return " and ".join(f"{name}'s {call.place}" for name, call in (("A", a), ("B", b)) if call)
-
-
-def _both_calls(lead: str, a: TraceCall | None, b: TraceCall | None, absent: str) -> list[str]:
-    ours, theirs = (call.text if call else absent for call in (a, b))
-    place = _place(a, b)
-    if ours == theirs:
-        return [f"{lead} {place}, the same in both:", f"     {_abridged(ours)}"]
-    return [f"{lead} {place}:", f"  A  {_abridged(ours, theirs)}", f"  B  {_abridged(theirs, ours)}"]
-
-
-def explanations(comparison: Comparison) -> Iterator[list[str]]:
-    """Paragraphs, each of some sentences, or of one and the indented lines that it introduces."""
-    if notes := [*_readings(comparison), *comparison.notes]:
-        yield notes
-    yield from _between_traces(comparison.first_different_call, comparison.parting)
-    if comparison.last_write and (found := comparison.different[0].first_pixel()):
-        yield _last_write(comparison.last_write, found[1])
-    if command := _pixel_command(comparison):
-        yield ["To follow the first differing pixel through the pipeline:", f"     {command}"]
-
-
-def _between_traces(calls: CallDifference | None, parting: Parting | None) -> Iterator[list[str]]:
-    detail = [f"     {calls.detail}"] if calls and calls.detail else []
-    is_one_place = calls and parting and _indices(calls) == _indices(parting)
-    if calls and not is_one_place:
-        yield _both_calls("The traces first differ at", calls.a, calls.b, "(the trace has ended)") + detail
-    if not parting:
-        return
-    lead = f"The buffers part in frame {parting.frame}, after"
-    lines = _both_calls(lead, parting.a, parting.b, "(has no more to draw in this frame)")
-    yield lines + detail if is_one_place else lines
-    if parting.settings:
-        rows = [("   ", setting.name, setting.a, setting.b) for setting in parting.settings[:_SETTINGS_SHOWN]]
-        more = len(parting.settings) - len(rows)
-        table = _columns([("", "", "A", "B"), *rows])
-        yield ["At that draw, the two cards differ in:", *table, *([f"     and {more} more"] if more else [])]
-
-
-def _indices(calls: CallDifference | Parting) -> list[int | None]:
-    return [call.index if call else None for call in (calls.a, calls.b)]
-
-
-def _last_write(written: LastWrite, pixel: Pixel) -> list[str]:
-    side, place = written.side.upper(), f"pixel ({pixel.x}, {pixel.y})"
-    if not written.call:
-        return [f"Nothing in {side} ever wrote {place}."]
-    corners = " ".join(f"({x:.10g}, {y:.10g})" for x, y in written.corners)
-    draw = _abridged(written.call.text) + (f" at {corners}" if corners else "")
-    return [f"{side} last wrote {place} in frame {written.frame}, at {written.call.place}:", f"     {draw}"]
-
-
-def _pixel_command(comparison: Comparison) -> str | None:
-    frame = next(iter(comparison.different), None)
-    found = frame.first_pixel() if frame else None
-    traces = [side.name for side in (comparison.a, comparison.b) if side.is_trace]
-    if not frame or not found or not traces or (found[0] == "display" and len(traces) == 2):
-        return None
-    number = frame.frame if comparison.a.is_trace else frame.frame_b
-    words: list[object] = ["glide", "pixel", traces[0], found[1].x, found[1].y, "--frame", number]
-    cause = comparison.parting or comparison.last_write
-    if cause and cause.frame is not None and cause.frame < number:
-        words += ["--since", cause.frame]
-    if len(traces) == 2 and frame.frame == frame.frame_b:
-        words += ["--against", traces[1]]
-    return shlex.join(map(str, words))
-
-
-def _readings(comparison: Comparison) -> Iterator[str]:
-    frames: dict[str, list[int]] = {}
-    for frame in comparison.frames:
-        for difference in frame.buffers.values():
-            if difference.read_as:
-                frames.setdefault(difference.read_as, []).append(frame.frame)
-    subject = "The picture" if len(comparison.frames) == 1 else "Each picture"
-    verb = "matches" if comparison.equal else "was compared with"
-    for reading, numbers in frames.items():
-        yield f"{subject if len(frames) == 1 else f'In {_frames(numbers)}, the picture'} {verb} {reading}."
 
 
 def verdict(comparison: Comparison) -> str:
@@ -224,7 +18,7 @@ def verdict(comparison: Comparison) -> str:
     everything = f"frame {frames[0].frame}" if len(frames) == 1 else f"{len(frames):,} frames"
     if different:
         return f"Different: {everything if len(frames) == 1 else f'{len(different):,} of {everything}'}."
-    names = _listed(list(dict.fromkeys(name for frame in frames for name in frame.buffers)))
+    names = listed(list(dict.fromkeys(name for frame in frames for name in frame.buffers)))
     allowed = any(difference.largest for frame in frames for difference in frame.buffers.values())
     leeway = ", outside the ignored regions" * bool(comparison.rules.ignore) + ", within the tolerance" * allowed
     return f"Equal: {everything}, in {names}{leeway}."

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from glide.inspect.calls import describe_call
-from glide.inspect.history import PixelHistory, Stage, Touch
+from glide.inspect.history import PixelHistory
 from glide.inspect.registers import enum_name
+from glide.inspect.touches import Stage, Touch
 from hw import registers as reg
 from hw.frame import widen
 

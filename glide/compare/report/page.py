@@ -15,11 +15,13 @@ import jinja2
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.compare import text
+from glide.compare import table
+from glide.compare.explanations import explanations
 from glide.compare.findings import Finding, Plane
 from glide.compare.pairs import Pair
 from glide.compare.results import Comparison, Difference
 from glide.compare.shot import Shot
+from glide.compare.text import verdict
 from glide.files import StrPath, atomic_write, refuse_overwriting, reporting_write_errors
 
 MAX_FRAMES_SHOWN = 50  # About a megabyte each. The rest are listed, without pictures.
@@ -48,12 +50,12 @@ class Report:
         with reporting_write_errors(self.path):
             views = list(self._views(pair)) if self._shown < MAX_FRAMES_SHOWN else []
         self._shown += bool(views)
-        counts = [(name, one.pixels) for name, one in text.telling_buffers(frame).items() if one.pixels]
+        counts = [(name, one.pixels) for name, one in table.telling_buffers(frame).items() if one.pixels]
         self._frames.append(
             {
                 "number": frame.frame,
                 "finished": frame.finished,
-                "problem": text.summary(frame),
+                "problem": table.summary(frame),
                 "counts": counts,
                 "views": views,
             }
@@ -66,8 +68,8 @@ class Report:
         self._blobs.seek(0)
         pieces = environment.from_string(page).generate(
             comparison=self._comparison,
-            verdict=text.verdict(self._comparison),
-            explanations=list(text.explanations(self._comparison)),
+            verdict=verdict(self._comparison),
+            explanations=list(explanations(self._comparison)),
             frames=self._frames,
             data={
                 "frames": self._frames,
@@ -100,9 +102,9 @@ class Report:
         facts = []
         if difference.pixels:
             facts = [
-                ("Pixels", f"{difference.pixels:,} ({text.share(difference.pixels, size)})"),
+                ("Pixels", f"{difference.pixels:,} ({table.share(difference.pixels, size)})"),
                 ("Bounds", str(difference.bounds)),
-                ("Largest", text.largest(difference, finding.buffer)),
+                ("Largest", table.largest(difference, finding.buffer)),
             ]
         return {
             **asdict(difference),

@@ -1,0 +1,127 @@
+"""What is known of the cause of a difference, as text."""
+
+import difflib
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from glide.compare.results import (
+    CallDifference,
+    Comparison,
+    LastWrite,
+    Parting,
+    Pixel,
+    TraceCall,
+)
+from glide.compare.table import columns, spans
+
+_CALL_WIDTH = 110
+_SETTINGS_SHOWN = 10
+
+
+def _abridged(text: str, other: str = "") -> str:
+    """A long call, cut down to its name and to the arguments that `other` does not share."""
+    if len(text) <= _CALL_WIDTH:
+        return text
+    words = text.replace("(", "( ", 1).split(" ")
+    kept = set()
+    if other.partition("(")[0] == text.partition("(")[0]:
+        matcher = difflib.SequenceMatcher(None, words[:2000], other.replace("(", "( ", 1).split(" ")[:2000], False)
+        for kind, start, end, _, _ in matcher.get_opcodes():
+            if kind != "equal":
+                opening = next((at for at in range(min(start, len(words) - 1), 0, -1) if "{" in words[at]), start)
+                kept |= {0, opening, *range(start - 1, end + 1), len(words) - 1}
+    if kept:
+        runs = groupby(enumerate(words), lambda item: item[0] in kept)
+        text = " ".join(" ".join(word for _, word in run) if is_kept else "…" for is_kept, run in runs)
+    text = text.replace("( ", "(", 1)
+    return text if len(text) <= _CALL_WIDTH else text[: text.rfind(" ", 0, _CALL_WIDTH - 2)] + " …"
+
+
+def _place(a: TraceCall | None, b: TraceCall | None) -> str:
+    if a and b and a.place == b.place:
+        return a.place
+    if a and b and a.name and b.name and a.index == b.index and not (a.line and b.line):
+        return f"{a.place} of A" if a.line else f"{b.place} of B"
+    return " and ".join(f"{name}'s {call.place}" for name, call in (("A", a), ("B", b)) if call)
+
+
+def _both_calls(lead: str, a: TraceCall | None, b: TraceCall | None, absent: str) -> list[str]:
+    ours, theirs = (call.text if call else absent for call in (a, b))
+    place = _place(a, b)
+    if ours == theirs:
+        return [f"{lead} {place}, the same in both:", f"     {_abridged(ours)}"]
+    return [f"{lead} {place}:", f"  A  {_abridged(ours, theirs)}", f"  B  {_abridged(theirs, ours)}"]
+
+
+def explanations(comparison: Comparison) -> Iterator[list[str]]:
+    """Paragraphs, each of some sentences, or of one and the indented lines that it introduces."""
+    if notes := [*_readings(comparison), *comparison.notes]:
+        yield notes
+    yield from _between_traces(comparison.first_different_call, comparison.parting)
+    if comparison.last_write and (found := comparison.different[0].first_pixel()):
+        yield _last_write(comparison.last_write, found[1])
+    if command := _pixel_command(comparison):
+        yield ["To follow the first differing pixel through the pipeline:", f"     {command}"]
+
+
+def _between_traces(calls: CallDifference | None, parting: Parting | None) -> Iterator[list[str]]:
+    detail = [f"     {calls.detail}"] if calls and calls.detail else []
+    is_one_place = calls and parting and _indices(calls) == _indices(parting)
+    if calls and not is_one_place:
+        yield _both_calls("The traces first differ at", calls.a, calls.b, "(the trace has ended)") + detail
+    if not parting:
+        return
+    lead = f"The buffers part in frame {parting.frame}, after"
+    lines = _both_calls(lead, parting.a, parting.b, "(has no more to draw in this frame)")
+    yield lines + detail if is_one_place else lines
+    if parting.settings:
+        rows = [("   ", setting.name, setting.a, setting.b) for setting in parting.settings[:_SETTINGS_SHOWN]]
+        more = len(parting.settings) - len(rows)
+        table = columns([("", "", "A", "B"), *rows])
+        yield ["At that draw, the two cards differ in:", *table, *([f"     and {more} more"] if more else [])]
+
+
+def _indices(calls: CallDifference | Parting) -> list[int | None]:
+    return [call.index if call else None for call in (calls.a, calls.b)]
+
+
+def _last_write(written: LastWrite, pixel: Pixel) -> list[str]:
+    side, place = written.side.upper(), f"pixel ({pixel.x}, {pixel.y})"
+    if not written.call:
+        return [f"Nothing in {side} ever wrote {place}."]
+    corners = " ".join(f"({x:.10g}, {y:.10g})" for x, y in written.corners)
+    draw = _abridged(written.call.text) + (f" at {corners}" if corners else "")
+    return [f"{side} last wrote {place} in frame {written.frame}, at {written.call.place}:", f"     {draw}"]
+
+
+def _pixel_command(comparison: Comparison) -> str | None:
+    frame = next(iter(comparison.different), None)
+    found = frame.first_pixel() if frame else None
+    traces = [side.name for side in (comparison.a, comparison.b) if side.is_trace]
+    if not frame or not found or not traces or (found[0] == "display" and len(traces) == 2):
+        return None
+    number = frame.frame if comparison.a.is_trace else frame.frame_b
+    words: list[object] = ["glide", "pixel", traces[0], found[1].x, found[1].y, "--frame", number]
+    cause = comparison.parting or comparison.last_write
+    if cause and cause.frame is not None and cause.frame < number:
+        words += ["--since", cause.frame]
+    if len(traces) == 2 and frame.frame == frame.frame_b:
+        words += ["--against", traces[1]]
+    return shlex.join(map(str, words))
+
+
+def _readings(comparison: Comparison) -> Iterator[str]:
+    frames: dict[str, list[int]] = {}
+    for frame in comparison.frames:
+        for difference in frame.buffers.values():
+            if difference.read_as:
+                frames.setdefault(difference.read_as, []).append(frame.frame)
+    subject = "The picture" if len(comparison.frames) == 1 else "Each picture"
+    verb = "matches" if comparison.equal else "was compared with"
+    for reading, numbers in frames.items():
+        yield f"{subject if len(frames) == 1 else f'In {_frames(numbers)}, the picture'} {verb} {reading}."
+
+
+def _frames(numbers: Sequence[int]) -> str:
+    return f"frame{'s' * (len(numbers) > 1)} {spans(numbers)}"

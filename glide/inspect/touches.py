@@ -1,0 +1,51 @@
+"""What one draw did to one pixel."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from glide.traces import LoggedCall
+
+TouchKind = Literal["triangle", "fill", "LFB write", "reset", "snapshot"]
+
+
+class Stage(NamedTuple):
+    """A stage's values for one pixel, as numbers and lists. A colour is red, green, blue and alpha."""
+
+    name: str
+    values: dict[str, Any]
+
+
+@dataclass
+class Touch:
+    """One triangle, fill or store that reached the pixel. A call can make several.
+
+    `index` numbers the call, or a register trace's record. `color` and `aux` are the pixel's words afterwards.
+    `drawn_at` is the x and row that were drawn: not the pixel's own if the draw ran off a row's or a buffer's end.
+    """
+
+    kind: TouchKind
+    frame: int
+    index: int
+    call: LoggedCall | None
+    drawn_at: tuple[int, int]
+    color: int = 0
+    aux: int | None = None
+    wrote_color: bool = False
+    wrote_aux: bool = False
+    vertices: list[tuple[float, float]] = field(default_factory=list)
+    stages: list[Stage] = field(default_factory=list)
+
+    @property
+    def line(self) -> int | None:
+        return self.call.line if self.call else None
+
+    @property
+    def place(self) -> str:
+        """As "call 12, line 14" or "record 12"."""
+        if self.call is None:
+            return f"record {self.index}"
+        return f"call {self.index}" if self.line is None else f"call {self.index}, line {self.line}"
+
+    @property
+    def rejected_by(self) -> str | None:
+        return next((stage.name for stage in self.stages if stage.values.get("passed") is False), None)
