@@ -38,7 +38,7 @@ class _Commands(click.Group):
         try:
             try:
                 with warnings.catch_warnings(action="default", category=GlideWarning):
-                    warnings.showwarning = lambda message, *_: warn(str(message))  # type: ignore[assignment]
+                    warnings.showwarning = lambda message, *_: warn(str(message))
                     super().invoke(ctx)
             finally:
                 sys.stdout.flush()
