@@ -45,13 +45,16 @@ def generate_sources() -> None:
 
 
 def extension(name: str, source: Path, *flags: str) -> Extension:
+    headers: list[Path] = []
     if "# distutils: language = c++" in source.read_text():
         flags = (*KERNEL_FLAGS, *flags)
+        headers = sorted(NATIVE.glob("**/*.hpp"))  # Cython sees those that a .pxd names, but not what they include.
     return Extension(
         name,
         [str(source)],
         include_dirs=[str(NATIVE), str(GENERATED)],
         extra_compile_args=[*COMPILE_FLAGS, *flags],
+        depends=[str(path) for path in headers],
     )
 
 

@@ -4,6 +4,8 @@ Each public module here is a subcommand, under the name `command`. Only the one 
 keeps start-up short.
 """
 
+import atexit
+import gc
 import os
 import pkgutil
 import signal
@@ -86,4 +88,6 @@ def application() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     # Unwinding, unlike the default death, removes unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Python's last garbage collections would be an eighth of a short replay.
+    atexit.register(gc.freeze)
     application(arguments, prog_name="glide")

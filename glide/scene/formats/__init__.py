@@ -1,8 +1,8 @@
-"""Model files. Their libraries come with the `scene` extra, and are imported only for the format in hand."""
+"""Model files. Their libraries are imported only for the format in hand."""
 
 from collections.abc import Iterable
 
-from glide.errors import AssetError, needs_extra
+from glide.errors import AssetError
 from glide.files import StrPath
 from glide.scene.assets import AssetFile
 from glide.scene.mesh import Mesh
@@ -16,9 +16,8 @@ def load_mesh(path: StrPath, allow: Iterable[StrPath] = ()) -> Mesh:
     suffix = file.path.suffix.lower()
     if suffix not in MODEL_SUFFIXES:
         raise AssetError(f"{file}: a model's name must end in one of {', '.join(MODEL_SUFFIXES)}")
-    with needs_extra("scene", f"Reading {suffix} models"):
-        if suffix == ".obj":
-            from glide.scene.formats.obj import read_obj as read
-        else:
-            from glide.scene.formats.gltf import read_gltf as read
+    if suffix == ".obj":
+        from glide.scene.formats.obj import read_obj as read
+    else:
+        from glide.scene.formats.gltf import read_gltf as read
     return read(file).checked()
