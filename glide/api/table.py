@@ -43,7 +43,7 @@ host = partial(_each, kind=Kind.HOST)
 
 
 def lenient(names: str, enum: type[IntEnum]) -> tuple[Param, ...]:
-    """Enum parameters for which the specification gives every value a meaning."""
+    """Enum parameters for which the reference gives every value a meaning."""
     kind = Kind.U32 if is_unsigned(enum) else Kind.I32
     return tuple(Param(name, kind, gr.SPELLINGS[enum].c_type, enum) for name in names.split())
 

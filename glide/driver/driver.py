@@ -34,7 +34,7 @@ class Lock(NamedTuple):
 class Driver:
     """One Glide library, as it is when loaded, over one two-TMU chip. Use it from one thread at a time.
 
-    A `strict` driver ignores more: a value outside its enum even where the specification gives it a meaning, such as
+    A `strict` driver ignores more: a value outside its enum even where the reference gives it a meaning, such as
     "off", and a call that would report a fatal error.
     """
 

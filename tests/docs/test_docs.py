@@ -1,4 +1,4 @@
-"""The manual's code runs, and its links lead somewhere."""
+"""The manual's code runs and prints what the manual shows, and its links lead somewhere."""
 
 import os
 import re
@@ -12,7 +12,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted(
+    page for pattern in ("*.md", "docs/**/*.md", "tests/*/*.md", "traces/*.md") for page in ROOT.glob(pattern)
+)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
 
 
 def tokens(page):
@@ -27,10 +30,15 @@ def program(page):
             source = "\n" * (block.map[0] + 1) + block.content  # So that a traceback has the page's line numbers.
             steps.append(f"exec(compile({source!r}, {str(page)!r}, 'exec'))")
         elif block.type == "fence" and block.info == "console":
-            commands = re.findall(r"^\$ ((?:.*\\\n)*.*)", block.content, re.MULTILINE)
-            shell = ["bash", "-exc", "\n".join(commands)]
+            shell = ["bash", "-exc", "\n".join(COMMAND.findall(block.content))]
             steps.append(f"__import__('subprocess').run({shell!r}, check=True)")
     return "\n".join(steps)
+
+
+def shown_output(page):
+    """The pieces of output in a page's console blocks. An ellipsis stands for anything."""
+    text = "".join(block.content for block in tokens(page) if block.type == "fence" and block.info == "console")
+    return [piece.strip() for piece in re.split("[\n…]", COMMAND.sub("", text))]
 
 
 def page_id(page):
@@ -57,6 +65,7 @@ def test_the_code_of_a_page_runs(page, tmp_path):
         text=True,
     )
     assert run.returncode == 0, run.stdout + run.stderr
+    assert [piece for piece in shown_output(page) if piece not in run.stdout] == []
 
 
 def anchors(page):

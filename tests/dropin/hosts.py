@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import time
 from pathlib import Path
@@ -19,13 +18,9 @@ TIMEOUT = 30
 
 
 def compile_host(source, output, *, api=2, compiler="cc", libdir=LIBDIR, link=True):
-    """As the manual says to."""
-    flags = subprocess.check_output(
-        ["pkg-config", "--cflags", *["--libs"] * link, f"glide{api}x"],
-        env=os.environ | {"PKG_CONFIG_PATH": str(libdir / "pkgconfig")},
-        text=True,
-    )
-    libraries = [*shlex.split(flags), "-lm", "-ldl", "-pthread"]
+    """As the manual says to, but with the libraries' folder built in."""
+    flags = [f"-L{libdir}", f"-Wl,-rpath,{libdir}", f"-lglide{api}x"] if link else []
+    libraries = [f"-I{libdir}/include/glide{api}x", *flags, "-lm", "-ldl", "-pthread"]
     subprocess.run([compiler, "-O1", "-Wall", "-Werror", source, *libraries, "-o", output], check=True)
     return output
 
