@@ -83,7 +83,8 @@ class AssetFile:
                 return type(self)(path, self.folders, forgiving=self.forgiving)
         except (OSError, ValueError) as error:  # Too long a name, or a NUL in it.
             raise LookupError(f"{name[:200]!r} cannot be looked up: {getattr(error, 'strerror', error)}") from error
-        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}")
+        hint = f" (is {self.path.name} saved as UTF-8?)" if "\N{REPLACEMENT CHARACTER}" in name else ""
+        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}{hint}")
 
     def do_without(self, place: str, error: LookupError) -> None:
         """Warn that a material file or an image is missing, if this file is `forgiving`. Otherwise raise AssetError."""

@@ -244,9 +244,28 @@ def test_an_obj_s_textures_are_found_however_they_are_spelt(folder, name):
 
 
 @pytest.mark.parametrize(
+    ("plain", "habit"),
+    [
+        ("0.5", "0,5"),
+        ("map_Kd", "map_kd"),
+        ("\n", " # why\n"),
+        ("mtllib", "# From C:\\art\\\nmtllib"),
+        ("paint", "Material #25"),
+    ],
+)
+def test_an_exporter_s_habits_change_nothing(folder, plain, habit):
+    (folder / "quad.obj").write_text((folder / "quad.obj").read_text().replace("v 1 1 0", "v 1 0.5 0"))
+    expected = render(folder / "quad.obj")
+    for path in folder / "quad.obj", folder / "quad.mtl":
+        path.write_text(path.read_text().replace(plain, habit))
+    assert render(folder / "quad.obj").hashes == expected.hashes
+
+
+@pytest.mark.parametrize(
     ("file", "text", "message"),
     [
         ("quad.obj", "", "no faces"),
+        ("quad.mtl", "newmtl paint".encode("utf-16-le").decode(), "not text in UTF-8"),
         ("quad.obj", "v 0 0 0\nf 1 2 3", "does not exist"),
         ("quad.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1/5 2/5 3/5\nvt 0 0", "does not exist"),
         ("quad.obj", "v 0 0 0\nf 0 1 1", "line 2"),

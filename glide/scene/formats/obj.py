@@ -27,6 +27,10 @@ _FACE = re.compile(r"\n[ \t]*f[ \t](.*)")
 _LIBRARY = re.compile(r"\n[ \t]*mtllib[ \t]++(.*\S)")
 _USE = re.compile(r"\n[ \t]*usemtl[ \t]++(.*\S)")
 _DEFINITION = re.compile(r"\n[ \t]*newmtl[ \t]++(.*\S)")
+_COMMENT = re.compile(r"#(?:(?<=\n#)|(?<=[ \t]#)[ \t]).*")  # But "Material #25" is a name.
+_WITH_DECIMAL_COMMAS = re.compile(r"\n[ \t]*+(?:v[tn]?|Kd|d|Tr)[ \t][^.,\n]*+,[^.\n]*+(?!\.)")
+_KEYWORDS = {keyword.lower(): keyword for keyword in ("Kd", "Tr", "d", "map_Kd", "map_d")}
+_KEYWORD = re.compile(rf"(?i)\n[ \t]*+({'|'.join(_KEYWORDS)})(?=[ \t])", re.ASCII)
 
 
 def read_obj(file: AssetFile) -> Mesh:
@@ -52,8 +56,12 @@ def read_obj(file: AssetFile) -> Mesh:
 
 
 def _read_text(file: AssetFile) -> str:
+    """The text, after one empty line, without the habits of exporters that the parser would silently misread."""
     text = file.read().decode("utf-8-sig", errors="replace")
-    return "\n" + text.replace("\r\n", "\n").replace("\r", "\n").replace("\\\n", " ")
+    if "\0" in text[:64]:
+        raise AssetError(f"{file}: not text in UTF-8. Save it in that encoding")
+    text = _COMMENT.sub("", "\n" + text.replace("\r\n", "\n").replace("\r", "\n")).replace("\\\n", " ")
+    return _WITH_DECIMAL_COMMAS.sub(lambda line: line[0].replace(",", "."), text) if "," in text else text
 
 
 def _check_size(text: str, name: str) -> None:
@@ -145,7 +153,7 @@ def _find(file: AssetFile, keyword: str, name: str) -> AssetFile | None:
 
 
 def _read_materials(file: AssetFile, wanted: set[str]) -> dict[str, Material]:
-    text = _read_text(file)
+    text = _KEYWORD.sub(lambda keyword: "\n" + _KEYWORDS[keyword[1].lower()], _read_text(file))
     # With no colour the parser would make a material black.
     parsed = _parse(file, "\n", _DEFINITION.sub("\nnewmtl any\nKd 0.8 0.8 0.8", text)).GetMaterials()
     named = zip(_DEFINITION.findall(text), parsed, strict=False)
