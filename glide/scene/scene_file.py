@@ -23,17 +23,32 @@ def read_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
     """Read a scene file. What it names must lie in its own folder tree, or in one of `allow`."""
     file = AssetFile.chosen(path, allow)
     try:
-        document = tomllib.loads(file.read(MAX_SCENE_BYTES).decode("utf-8-sig"))
+        text = file.read(MAX_SCENE_BYTES).decode("utf-8-sig")
+        document = tomllib.loads(text, parse_float=_number)
     except UnicodeDecodeError as error:
         raise AssetError(f"{file}: a scene file must be saved as UTF-8") from error
     except ValueError as error:
-        hint = ". Write a path with / or in 'single quotes'" if re.search(r"(?i)escape|hex value", str(error)) else ""
-        raise AssetError(f"{file}: not valid TOML: {error}{hint}") from error
+        raise AssetError(f"{file}: not valid TOML: {_with_its_line(str(error), text)}") from error
     except RecursionError as error:
         raise AssetError(f"{file}: values are nested too deeply") from error
     if not document:
         raise AssetError(f"{file}: the scene is empty")
-    return _convert(document, str(file), cache(file.neighbour), strict=False)  # So that 1.0 will do for 1.
+    return _convert(document, str(file), cache(file.neighbour), strict=False)
+
+
+def _number(text: str) -> int | float:
+    """So that 1.0 will do wherever 1 does."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 1 << 53 else value
+
+
+def _with_its_line(message: str, text: str) -> str:
+    """Quoted as Python would, the line shows what an editor hides, such as a no-break space."""
+    if place := re.search(r"at line (\d+), column (\d+)", message):
+        line, column = text.split("\n")[int(place[1]) - 1].rstrip("\r"), int(place[2])
+        message += f": {line[max(column - 40, 0) : column + 40]!r}"
+    is_a_backslash = re.search(r"(?i)escape|hex value", message)
+    return message + (". Write a path with / or in 'single quotes'" if is_a_backslash else "")
 
 
 def check_scene(scene: Scene, name: str) -> None:
@@ -64,7 +79,7 @@ def _convert(document: dict[str, Any], name: str, find: Callable[[str], AssetFil
         except LookupError as error:
             raise ValueError(str(error)) from error
 
-    if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+    if str(document.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise AssetError(f"{name}: version: this softglide reads version {FORMAT_VERSION}, not {document['version']!r}")
     try:
         return msgspec.convert(document, Scene, strict=strict, dec_hook=asset)
