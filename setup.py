@@ -59,7 +59,7 @@ def extension(name: str, source: Path, *flags: str) -> Extension:
 
 
 def extensions() -> list[Extension]:
-    """Each .pyx opens by naming its module. A Python file that opens with `# cython:` is compiled where it is."""
+    """Each .pyx opens by naming its module."""
     found = []
     for source in sorted(NATIVE.glob("**/*.pyx")):
         if source.parent.name == "dropin" and sys.platform != "linux":
@@ -69,17 +69,30 @@ def extensions() -> list[Extension]:
             found.append(extension(name, source))
         elif sysconfig.get_platform().endswith("x86_64"):
             found.append(extension(name, source, "-mavx2", "-mbmi", "-mbmi2"))
-    for source in sorted(Path("glide").glob("**/*.py")):
-        if source.read_text().startswith("# cython:"):
-            found.append(extension(".".join(source.with_suffix("").parts), source))
     return found
 
 
-class BuildWithLibraries(build_ext):
-    """Also builds the drop-in libraries, which are plain shared objects and no Python modules."""
-
+class BuildNativeParts(build_ext):
     def run(self) -> None:
+        self.translate()
         super().run()
+        if sys.platform == "linux":
+            self.build_dropin_libraries()
+
+    def translate(self) -> None:
+        """Cython runs here, so that reading the metadata or making an sdist does not wait for it."""
+        translated = cythonize(
+            self.extensions,
+            build_dir="build/cython",
+            include_path=[".", str(NATIVE), str(GENERATED)],
+            compiler_directives=DIRECTIVES,
+            nthreads=self.parallel,
+        )
+        for module, result in zip(self.extensions, translated, strict=True):
+            module.sources, module.depends, module.language = result.sources, result.depends, result.language
+
+    def build_dropin_libraries(self) -> None:
+        """These are plain shared objects, and no Python modules."""
         folder = LIBDIR if self.inplace else self.build_lib / LIBDIR
         compiler = os.environ.get("CC", sysconfig.get_config_var("CC"))
         command = shlex.split(f"{compiler} {os.environ.get('CFLAGS', '')} {os.environ.get('LDFLAGS', '')}")
@@ -87,14 +100,10 @@ class BuildWithLibraries(build_ext):
         DROPIN["install_launcher"](folder, sys.executable if self.inplace else "")
 
 
-generate_sources()
-setup(
-    cmdclass={"build_ext": BuildWithLibraries} if sys.platform == "linux" else {},
-    ext_modules=cythonize(
-        extensions(),
-        build_dir="build/cython",
-        include_path=[".", str(NATIVE), str(GENERATED)],
-        compiler_directives=DIRECTIVES,
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    generate_sources()
+    setup(
+        cmdclass={"build_ext": BuildNativeParts},
+        ext_modules=extensions(),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )
