@@ -3,14 +3,14 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from glide.cli._options import PATH, threads_option, trace_argument
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import TraceError, UsageError, counted
-from glide.files import refuse_overwriting
+from glide.files import atomic_write, refuse_overwriting
 from glide.progress import Progress
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class _Messages:
     "-o",
     type=PATH,
     metavar="DIR|FILE",
-    help="A folder for a PNG of each frame; or a .webp, .gif, .mp4 or .webm.",
+    help="A folder for a PNG of each frame; a .png for the last; or a .webp, .gif, .mp4 or .webm.",
 )
 @click.option("--raw", is_flag=True, help="Also write the colour and aux buffers to the folder.")
 @click.option("--fps", type=float, metavar="N", help="An animation's frames a second.")
@@ -61,10 +61,10 @@ def command(
     """
     from glide.traces import open_player
 
-    animated = out is not None and _is_animation(out)
-    if raw and (animated or not out):
+    kind = _kind_of(out)
+    if raw and kind != "folder":
         raise UsageError("--raw needs --out to name a folder")
-    if fps is not None and not animated:
+    if fps is not None and kind != "animation":
         raise UsageError("--fps needs --out to name an animation, such as film.webp")
     mismatches, ignored = _Messages("logged results differ"), _Messages("warnings")
     on_warning = ignored.add if warnings else None
@@ -72,22 +72,35 @@ def command(
         open_player(trace, threads=threads, on_mismatch=mismatches.add, on_warning=on_warning) as player,
         progress(trace.name) as update,
     ):
-        frames = _reporting(player.frames(unfinished=bool(out) and not animated), player.trace, hashes, update)
-        if out and animated:
+        frames = _reporting(player.frames(unfinished=kind in ("folder", "picture")), player.trace, hashes, update)
+        if out and kind == "animation":
             _write_animation(frames, out, fps, trace)
+        elif out and kind == "picture":
+            summary = _write_last_picture(frames, out, trace)
         elif out:
             _write_pictures(frames, out, raw, trace)
         else:
             deque(frames, maxlen=0)
-        summary = counted(player.frame_number, "frame")
-        if player.has_unfinished_frame and not animated:
-            summary += " and an unfinished one"
+        if kind != "picture":
+            summary = counted(player.frame_number, "frame")
+            if player.has_unfinished_frame and kind != "animation":
+                summary += " and an unfinished one"
     if not hashes:
         print(printable(f"Wrote {summary} to {out}" if out else f"Replayed {summary}"))
     ignored.sum_up()
     mismatches.sum_up()
     if mismatches.count:
         sys.exit(Status.DIFFERENT)
+
+
+def _kind_of(out: Path | None) -> Literal["folder", "picture", "animation"] | None:
+    if out is None:
+        return None
+    from glide.animation import is_animation
+
+    if is_animation(out) and not out.is_dir():
+        return "animation"
+    return "picture" if out.suffix.lower() == ".png" and not out.is_dir() else "folder"
 
 
 def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress) -> Frames:
@@ -106,10 +119,23 @@ def _write_pictures(frames: Frames, folder: Path, raw: bool, trace: Path) -> Non
         save_frame(folder, frame.number, frame, finished=frame.finished, raw=raw)
 
 
-def _is_animation(out: Path) -> bool:
-    from glide.animation import is_animation
-
-    return is_animation(out) and not out.is_dir()
+def _write_last_picture(frames: Frames, path: Path, trace: Path) -> str:
+    """The last finished frame or, with none, what was drawn; even of a trace that turns bad. Says which it was."""
+    refuse_overwriting(path, trace)
+    last = fault = None
+    try:
+        for frame in frames:
+            if frame.finished or last is None:
+                last = frame
+    except TraceError as error:
+        fault = error
+    if last is None:
+        raise fault or TraceError(f"{trace}: nothing is drawn, so there is no picture for {path}")
+    with atomic_write(path) as file:
+        last.image().save(file, "PNG")
+    if fault:
+        raise fault
+    return f"frame {last.number}, the last," if last.finished else "an unfinished frame"
 
 
 def _write_animation(frames: Frames, path: Path, fps: float | None, trace: Path) -> None:

@@ -37,6 +37,22 @@ def test_out_writes_what_the_monitor_shows_and_marks_the_unfinished_frame(cli, l
         assert picture.getpixel((0, 0))[0] > 0x60  # Glide opens at a gamma of 1.7.
 
 
+@pytest.mark.parametrize(
+    ("swaps", "end", "status", "green"), [(2, (), 0, 0), (0, (), 0, 254), (2, [("grNothing",)], 2, 0)]
+)
+def test_a_png_gets_the_last_finished_frame_or_else_what_was_drawn(cli, logs, swaps, end, status, green):
+    frames = [logs.clear(0xFF0000), logs.SWAP, logs.clear(0x0000FF), logs.SWAP][: 2 * swaps]
+    result = cli("replay", logs.write(*frames, logs.TRIANGLE, *end), "--out", logs.folder / "last.PNG")
+    with Image.open(logs.folder / "last.PNG") as picture:
+        assert (result.exit_code, picture.getpixel((20, 20))) == (status, (0, green, 254 - green))
+
+
+def test_a_trace_that_draws_nothing_gives_no_png(cli, logs):
+    result = cli("replay", logs.write(), "--out", logs.folder / "last.png")
+    assert (result.exit_code, names(logs.folder)) == (2, ["trace.jsonl"])
+    assert "nothing is drawn" in result.stderr
+
+
 def test_raw_buffers_are_the_bytes_that_are_hashed(cli, logs):
     result = cli("replay", logs.write(logs.TRIANGLE, logs.SWAP), "--hashes", "--raw", "--out", logs.folder)
     for buffer in "color", "aux":
