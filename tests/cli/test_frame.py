@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from glide import __file__ as package_file
 from glide.cli._terminal import printable
 
 GLIDE = [sys.executable, "-m", "glide"]
@@ -49,6 +51,13 @@ def test_a_stopped_command_leaves_no_traceback_and_no_file(tmp_path, stop, said)
         glide.send_signal(stop)
         assert (glide.communicate()[1], glide.returncode) == (said, 128 + stop)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_sources_that_were_never_built_say_so(tmp_path):
+    (tmp_path / "glide").mkdir()
+    shutil.copy(package_file, tmp_path / "glide")
+    run = subprocess.run([sys.executable, "-c", "import glide"], cwd=tmp_path, capture_output=True, text=True)
+    assert "Run `pip install -e .` in that clone" in run.stderr
 
 
 def test_replay_imports_nothing_heavy():
