@@ -40,7 +40,10 @@ class Helpers:
         self._device.set_stopping(False)
         for number in range(1, 1 + self._count):
             thread = threading.Thread(target=self._device.work, args=[number], name="softglide", daemon=True)
-            thread.start()
+            try:
+                thread.start()
+            except RuntimeError:  # The system allows no more, and fewer draw the same frames.
+                break
             self._threads.append(thread)
         self._device.set_stopping(not self._count)  # In case they were dismissed meanwhile.
 

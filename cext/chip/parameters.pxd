@@ -89,7 +89,7 @@ cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) 
     """Load a packet's registers, four at a time. False if a value is too large for that: load them all again."""
     cdef Parameters* parameters = &chip.parameters
     cdef const float* terms[3]
-    cdef uint32_t slots = packet.slots & chip.present_slots, largest_wide = 0
+    cdef uint32_t slots = packet.slots & chip.present_slots
     terms[START] = &packet.start[0]
     terms[STEP_X] = &packet.step_x[0]
     terms[STEP_Y] = &packet.step_y[0]
@@ -116,9 +116,10 @@ cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) 
         for slot in range(SLOT_W, SLOT_COUNT):
             if slots >> slot & 1:
                 for term in range(3):
-                    largest_wide = max(largest_wide, word_at(terms[term], slot) & 0x7FFFFFFF)
+                    if word_at(terms[term], slot) & 0x7FFFFFFF >= TWO_TO_THE_31:
+                        return False
                     wide_slot(parameters, slot).terms[term] = <int64_t>(terms[term][slot] * <float>4294967296.0)
-    return not any_lane(too_large | (largest > TWO_TO_THE_19 - 1)) and largest_wide < TWO_TO_THE_31
+    return not any_lane(too_large | (largest > TWO_TO_THE_19 - 1))
 
 
 cdef inline void correct_wide(Wide* parameter, int64_t cx, int64_t cy) noexcept nogil:

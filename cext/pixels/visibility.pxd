@@ -6,6 +6,7 @@
 # buffer and the counters see every pixel in order, and a covered colour would have left no trace.
 
 from libc.stdint cimport int32_t, uint16_t, uint64_t
+from libc.string cimport memcpy
 
 from pixels.batch cimport Batch, update_chunk
 from vector.lanes cimport u16
@@ -30,9 +31,10 @@ cdef inline void claim_pixels(Batch* batch) noexcept nogil:
 
 cdef inline int32_t end_of_claim(const uint16_t* row, int32_t x, int32_t width) noexcept nogil:
     """The first pixel after x with another claimant. Up to three claims past the row's end are read."""
-    cdef uint64_t same = row[x] * <uint64_t>0x0001000100010001, different
+    cdef uint64_t same = row[x] * <uint64_t>0x0001000100010001, four = 0, different
     while x < width:
-        different = (<const uint64_t*>(row + x))[0] ^ same
+        memcpy(&four, row + x, sizeof(four))
+        different = four ^ same
         if different:
             return min(width, x + (trailing_zeros64(different) >> 4))
         x += 4

@@ -7,10 +7,12 @@ namespace lanes {
 
 inline bool cpu_has_avx2() { return false; }
 
+typedef uint64_t __attribute__((aligned(1))) EightBytes;
+
 // Eight bytes in the low half of a register, with no instruction spent on the high half.
 LANE_OP uint64x2_t load_8_bytes(const void* from) {
     uint64x2_t v;
-    asm("ldr %d0, %1" : "=w"(v) : "m"(*static_cast<const uint64_t*>(from)));
+    asm("ldr %d0, %1" : "=w"(v) : "m"(*static_cast<const EightBytes*>(from)));
     return v;
 }
 
@@ -25,7 +27,7 @@ LANE_OP Float4 load_float_pairs(const float* first, const float* second) {
 }
 
 LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
-    vst1q_lane_u64(reinterpret_cast<uint64_t*>(second), uint64x2_t(v.part[0]), 1);
+    asm("st1 {%1.d}[1], %0" : "=Q"(*reinterpret_cast<EightBytes*>(second)) : "w"(v.part[0]));
     vst1_u16(first, vget_low_u16(v.part[0]));
 }
 
