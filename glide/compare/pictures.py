@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from PIL import Image
 
-from glide.card.cards import SCREEN_SIZES
+import glide
 from glide.compare.readings import narrow
 from glide.compare.shot import Rgb, Shot, Words
 from glide.errors import AssetError, UsageError
@@ -85,7 +85,7 @@ class PictureFile:
     def _read_raw(self) -> Words:
         length = self.path.stat().st_size
         if self.size is None or length != 2 * self.size[0] * self.size[1]:
-            fits = "".join(f" That would fit {w}x{h}." for w, h in SCREEN_SIZES if 2 * w * h == length)
+            fits = "".join(f" That would fit {w}x{h}." for w, h in glide.SCREEN_SIZES if 2 * w * h == length)
             if self.size is None:
                 advice = "give --size WxH, or put WxH in the name"
                 raise UsageError(f"{self.path}: raw RGB565 needs a size: {advice}. It has {length:,} bytes.{fits}")

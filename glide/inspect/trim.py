@@ -41,17 +41,16 @@ class _Cut(Watcher, ABC, Generic[_P]):
         self._player = player
         self._gathered = bytearray()
 
-    def take(self) -> bytes:
-        data = bytes(self._gathered)
-        self._gathered.clear()
+    def take(self) -> bytearray:
+        data, self._gathered = self._gathered, bytearray()
         return data
 
     @abstractmethod
-    def outcome(self, start: Snapshot, frames: list[bytes]) -> list[object]:
+    def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
         """All that a replay from `start` shows."""
 
     @abstractmethod
-    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytes]) -> None: ...
+    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None: ...
 
 
 class _CallCut(_Cut[CallPlayer]):
@@ -68,12 +67,12 @@ class _CallCut(_Cut[CallPlayer]):
         driver.chip.restore(start)
         return driver
 
-    def outcome(self, start: Snapshot, frames: list[bytes]) -> list[object]:
+    def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
         driver = self._driver_at(start)
         stops = chain.from_iterable(driver.play(frame, stop_at=Event.SWAP | Event.REPLY) for frame in frames)
         return [driver.chip.frame().hashes if Event.SWAP in stop.events else repr(stop.reply) for stop in stops]
 
-    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytes]) -> None:
+    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None:
         with TraceWriter(path, self._player.trace.api, title, live=False) as writer:
             if start:
                 writer.write(self._driver_at(start).snapshot())
@@ -86,7 +85,7 @@ class _RegisterCut(_Cut[Player]):
         self._gathered += accesses.tobytes()
         return super().pick(accesses)
 
-    def outcome(self, start: Snapshot, frames: list[bytes]) -> list[object]:
+    def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
         chip, hashes = Chip(start.tmus, threads=1), list[object]()
         chip.restore(start)
         for frame in frames:
@@ -94,7 +93,7 @@ class _RegisterCut(_Cut[Player]):
             hashes.append(chip.frame().hashes)
         return hashes
 
-    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytes]) -> None:
+    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None:
         with ExitStack() as files:
             sink = open_sink(files, path)
             writer = register_writer(sink, self._player.chip.tmus)
@@ -132,7 +131,7 @@ def _lighten(start: Snapshot, layouts: set[Layout], outcome: Callable[[Snapshot]
     return start
 
 
-def _frames(follower: Follower, cut: _Cut[_P], first: int, last: int | None) -> Iterator[bytes]:
+def _frames(follower: Follower, cut: _Cut[_P], first: int, last: int | None) -> Iterator[bytearray]:
     player = follower.player
     while last is None or player.frame_number <= last:
         if follower.advance() is Reached.FRAME:
@@ -169,7 +168,7 @@ def trim(source: StrPath, target: StrPath, frames: range) -> int:
         start = None if stands_alone else player.chip.snapshot()
         cut: _Cut[Any] = _CallCut(player) if isinstance(player, CallPlayer) else _RegisterCut(player)
         textures = LayoutWatcher()
-        rest, head = _frames(Follower(player, cut, textures), cut, first, last), list[bytes]()
+        rest, head = _frames(Follower(player, cut, textures), cut, first, last), list[bytearray]()
         for frame in rest:
             head.append(frame)
             if len(head) > _SHORT_FRAMES or sum(map(len, head)) > _SHORT_BYTES:
