@@ -1,6 +1,7 @@
 """The card behind its bus."""
 
 import importlib
+import mmap
 import weakref
 from types import TracebackType
 from typing import Literal, Self, cast
@@ -134,7 +135,9 @@ class Chip:
         return Frame(self.buffer(buffer), self.buffer("aux"), self.gamma)
 
     def snapshot(self) -> Snapshot:
-        memories = np.frombuffer(self._device.memories(), np.uint8).reshape(1 + self.tmus, -1)
+        zeros = mmap.mmap(-1, (1 + self.tmus) * MEMORY_BYTES[self.tmus], mmap.MAP_PRIVATE)  # Free until written.
+        memories = np.frombuffer(zeros, np.uint8).reshape(1 + self.tmus, -1)
+        self._device.copy_memories(memories)
         return Snapshot(self.state, memories[0].view(np.uint16), memories[1:])
 
     def restore(self, snapshot: Snapshot) -> None:

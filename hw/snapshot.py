@@ -51,12 +51,16 @@ class Snapshot:
     def tmus(self) -> int:
         return len(self.texture_memory)
 
+    def parts(self) -> list[bytes | memoryview]:
+        """What `to_bytes` joins."""
+        return [self.state.tobytes(), self.frame_memory.data, self.texture_memory.data]
+
     def to_bytes(self) -> bytes:
-        return b"".join([self.state.tobytes(), self.frame_memory.data, self.texture_memory.data])
+        return b"".join(self.parts())
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        """Raises ValueError if no card could have saved these bytes."""
+    def from_bytes(cls, data: bytes | bytearray) -> Self:
+        """The memories are views of `data`. Raises ValueError if no card could have saved it."""
         sizes = {STATE.itemsize + (1 + tmus) * size: tmus for tmus, size in MEMORY_BYTES.items()}
         if len(data) not in sizes:
             raise ValueError(f"a chip snapshot has {' or '.join(map(str, sizes))} bytes, not {len(data)}")
@@ -65,5 +69,5 @@ class Snapshot:
         for name, largest in _LARGEST.items():
             if state[name] > largest:
                 raise ValueError(f"the chip snapshot's {name} is {state[name]}, but it cannot pass {largest}")
-        memories = np.frombuffer(data, np.uint8, offset=STATE.itemsize).reshape(1 + tmus, -1).copy()
+        memories = np.frombuffer(data, np.uint8, offset=STATE.itemsize).reshape(1 + tmus, -1)
         return cls(state, memories[0].view("<u2"), memories[1:])

@@ -8,7 +8,7 @@ cimport cython
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from chip cimport bus, tap
 from chip.bands cimport Painter
@@ -26,10 +26,18 @@ from vector.lanes cimport cpu_has_avx2
 cdef enum:
     CACHE_LINE = 128
     MAX_BLOCKS = 8
+    PAGE_BYTES = 4096
 
 
 def can_use_avx2():
     return cpu_has_avx2()
+
+
+cdef void copy_changed_pages(void* target, const void* source, Py_ssize_t size) noexcept nogil:
+    """Most of a card's memory is zeros, and a page of them that is never written takes no room."""
+    for page in range(size // PAGE_BYTES):
+        if memcmp(<char*>target + page * PAGE_BYTES, <const char*>source + page * PAGE_BYTES, PAGE_BYTES):
+            memcpy(<char*>target + page * PAGE_BYTES, <const char*>source + page * PAGE_BYTES, PAGE_BYTES)
 
 
 @cython.final
@@ -157,13 +165,15 @@ cdef class Device:
                     memcpy(&pixels[row, 0], source + word, 2 * existing)
                 memset(&pixels[row, 0] + existing, 0, 2 * (width - existing))
 
-    def memories(self):
+    def copy_memories(self, uint8_t[:, ::1] memories):
+        """Fill a row with the frame-buffer memory, and one with each TMU's."""
         cdef Py_ssize_t size = 2 * self.chip.frame_words
+        if (memories.shape[0], memories.shape[1]) != (1 + self.chip.tmus, size):
+            raise ValueError("the rows do not have this card's sizes")
         self.finish()
-        memories = <bytearray>(<char*>self.chip.frame_memory)[:size]
+        copy_changed_pages(&memories[0, 0], self.chip.frame_memory, size)
         for tmu in range(self.chip.tmus):
-            memories += (<char*>self.chip.texture_memory[tmu].data)[:size]
-        return memories
+            copy_changed_pages(&memories[1 + tmu, 0], self.chip.texture_memory[tmu].data, size)
 
     def restore(self, const uint8_t[::1] state, const uint16_t[::1] frame_memory, const uint8_t[:, ::1] texture_memory):
         cdef Chip* chip = self.chip
@@ -183,7 +193,7 @@ cdef class Device:
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 set_term(&chip.parameters, slot, term, saved.terms[term][slot])
-        memcpy(chip.frame_memory, &frame_memory[0], size)
+        copy_changed_pages(chip.frame_memory, &frame_memory[0], size)
         for tmu in range(chip.tmus):
-            memcpy(chip.texture_memory[tmu].data, &texture_memory[tmu, 0], size)
+            copy_changed_pages(chip.texture_memory[tmu].data, &texture_memory[tmu, 0], size)
             chip.texture_memory[tmu].clock += 1

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Iterable
 
 from glide.api import stream
 from glide.api.table import calls
@@ -12,12 +13,12 @@ SNAPSHOT_FORMAT = 1
 
 _PAIR = struct.Struct("<II")
 _MAX_BYTES = 64 << 20
+_PIECE_BYTES = 1 << 20
 
 
 def encode_snapshot(api: int, core: Core, chip: Chip) -> bytes:
     slots = (_PAIR.pack(*key) + saved for key, saved in sorted(core.slots.items()))
-    driver = b"".join([_PAIR.pack(SNAPSHOT_FORMAT, api), core.save(), *slots])
-    blobs = [zlib.compress(blob, 1) for blob in (chip.snapshot().to_bytes(), driver)]
+    blobs = [_deflate(chip.snapshot().parts()), _deflate([_PAIR.pack(SNAPSHOT_FORMAT, api), core.save(), *slots])]
     return stream.encode(calls(api)["snapshot"], blobs)
 
 
@@ -25,7 +26,8 @@ def restore_snapshot(api: int, core: Core, chip: Chip, payload: stream.Bytes) ->
     """Raises ValueError, with nothing changed, if the record is unsound."""
     opcode = calls(api)["snapshot"].opcode
     assert opcode is not None
-    card, driver = map(_inflate, stream.decode(api, opcode, payload)[1])
+    blobs = stream.decode(api, opcode, payload)[1]
+    card, driver = _inflate(blobs[0]), bytes(_inflate(blobs[1]))
     if not driver.startswith(_PAIR.pack(SNAPSHOT_FORMAT, api)):
         raise ValueError(f"it is not in format {SNAPSHOT_FORMAT}, or not of Glide {api}")
     slots_start = _PAIR.size + core.memory_bytes
@@ -38,13 +40,22 @@ def restore_snapshot(api: int, core: Core, chip: Chip, payload: stream.Bytes) ->
     core.slots.update(slots)
 
 
-def _inflate(blob: bytes | None) -> bytes:
-    inflater = zlib.decompressobj()
+def _deflate(parts: Iterable[stream.Bytes]) -> bytes:
+    deflater = zlib.compressobj(1)
+    return b"".join([*map(deflater.compress, parts), deflater.flush()])
+
+
+def _inflate(blob: bytes | None) -> bytearray:
+    """A piece at a time, since all at once would need twice the room."""
+    inflater, data = zlib.decompressobj(), bytearray()
     try:
-        data = inflater.decompress(blob or b"", _MAX_BYTES)
+        piece = inflater.decompress(blob or b"", _PIECE_BYTES)
+        while piece and len(data) < _MAX_BYTES:
+            data += piece
+            piece = b"" if inflater.eof else inflater.decompress(inflater.unconsumed_tail, _PIECE_BYTES)
     except zlib.error as error:
         raise ValueError(f"it is damaged ({error})") from None
-    if not inflater.eof:
+    if piece or not inflater.eof:
         raise ValueError("it is cut short, or larger than any card")
     return data
 

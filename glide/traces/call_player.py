@@ -93,6 +93,7 @@ class CallPlayer(Player):
                 break
         for _ in range(bookmark.next_index - self.batch.first_index):
             self._start = end_of_call(self.batch.records, self._start)
+        assert isinstance(bookmark.state, bytes)
         self.driver.restore(bookmark.state)
         self.driver.index = bookmark.next_index
         if self.on_batch:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from glide.errors import TraceError
 from glide.traces.trace import Trace
 from glide.traces.unfinished import ColorBuffer, drawn_buffer
-from hw import Chip, Frame
+from hw import Chip, Frame, Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Bookmark(NamedTuple):
 
     frame_number: int
     next_index: int
-    state: bytes
+    state: bytes | Snapshot  # The driver's snapshot record, or a register trace's card.
 
 
 class Player(ABC):

@@ -51,13 +51,14 @@ class RegisterPlayer(Player):
             self._stretch = stretch
 
     def bookmark(self) -> Bookmark:
-        return Bookmark(self.frame_number, self.index, self.chip.snapshot().to_bytes())
+        return Bookmark(self.frame_number, self.index, self.chip.snapshot())
 
     def _jump_to(self, bookmark: Bookmark) -> None:
         frame_ends = (stretch for stretch in self._stretches if stretch.ends_frame)
         for _ in range(bookmark.frame_number):
             next(frame_ends, None)
-        self.chip.restore(Snapshot.from_bytes(bookmark.state))
+        assert isinstance(bookmark.state, Snapshot)
+        self.chip.restore(bookmark.state)
         self._index = bookmark.next_index
 
     def _play(self, accesses: NDArray[np.void]) -> None:
