@@ -71,12 +71,7 @@ def compare_sides(
             page = stack.enter_context(closing(Report(report, comparison)))
         stack.enter_context(_saying_how_far(comparison))
         for pair in _pairs(a, b, _as_range(frames, offset), offset, comparison):
-            comparison.frames.append(pair.result)
-            if comparison.equal and not pair.result.equal:
-                comparison.equal = False
-                comparison.notes += hints(pair, rules)
-            if trail and comparison.equal and pair.result.finished:
-                trail.mark()
+            _add_frame(comparison, pair, trail)
             if page and not pair.result.equal:
                 page.add(pair)
             on_progress(traces[0].player.trace.progress if traces else None, f"frame {pair.result.frame}")
@@ -90,6 +85,15 @@ def compare_sides(
         if page:
             page.write()
     return comparison
+
+
+def _add_frame(comparison: Comparison, pair: Pair, trail: Trail | None) -> None:
+    comparison.frames.append(pair.result)
+    if comparison.equal and not pair.result.equal:
+        comparison.equal = False
+        comparison.notes += hints(pair, comparison.rules)
+    if trail and comparison.equal and pair.result.finished:
+        trail.mark()
 
 
 @contextmanager

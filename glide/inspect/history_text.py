@@ -46,8 +46,20 @@ def _texels(values: dict[str, Any]) -> Iterator[str]:
         yield f"{texel} {_rgba(values['texels'][j][i])}" + (f" x {weight}/256" if values["bilinear"] else "")
 
 
+def _tmu_details(name: str, v: dict[str, Any]) -> str:
+    match name:
+        case "inputs":
+            return ", ".join(f"{label} {v[label.lower()] / 2**32:.7g}" for label in "STW")
+        case "level":
+            texture = f"level {v['level']}, {v['width']}x{v['height']} {enum_name(reg.TexelFormat, v['format'])}"
+            return f"s {v['s'] / 2**18:.4f}, t {v['t'] / 2**18:.4f}, LOD {v['lod'] / 256:.3f} -> {texture}"
+        case "filter":
+            return "\n".join(_texels(v))
+    return _details(name, v)
+
+
 def _details(name: str, v: dict[str, Any]) -> str:
-    match name.removeprefix("tmu0").removeprefix("tmu1"):
+    match name:
         case "clip":
             return f"{v['left']} <= x < {v['right']} and {v['low']} <= y < {v['high']}"
         case "stipple":
@@ -56,18 +68,11 @@ def _details(name: str, v: dict[str, Any]) -> str:
             return f"{_rgba(v['color'])}, z16 {v['z16']:#06x}, wf {v['wf']:#06x}"
         case "depth test":
             return _comparison(v["function"], f"{v['new']:#06x}", f"{v['old']:#06x}" if v["old"] >= 0 else "no buffer")
-        case " inputs":
-            return ", ".join(f"{label} {v[label.lower()] / 2**32:.7g}" for label in "STW")
-        case " level":
-            texture = f"level {v['level']}, {v['width']}x{v['height']} {enum_name(reg.TexelFormat, v['format'])}"
-            return f"s {v['s'] / 2**18:.4f}, t {v['t'] / 2**18:.4f}, LOD {v['lod'] / 256:.3f} -> {texture}"
-        case " filter":
-            return "\n".join(_texels(v))
         case "chroma key":
             return "rgb({}, {}, {}) != rgb({}, {}, {})".format(*v["other"][:3], *v["key"][:3])
         case "alpha mask":
             return f"alpha {v['alpha']} % 2 == 1"
-        case "combine" | " combine":
+        case "combine":
             return f"other {_rgba(v['other'])}, local {_rgba(v['local'])} -> {_rgba(v['color'])}"
         case "alpha test":
             return _comparison(v["function"], str(v["new"]), str(v["old"]))
@@ -85,7 +90,8 @@ def _details(name: str, v: dict[str, Any]) -> str:
 
 
 def describe_stage(stage: Stage) -> str:
-    text = _details(stage.name, stage.values)
+    unit, _, name = stage.name.partition(" ")
+    text = _tmu_details(name, stage.values) if unit.startswith("tmu") else _details(stage.name, stage.values)
     if "passed" in stage.values:
         text = f"passed, {text}" if stage.values["passed"] else f"REJECTED, needs {text}"
     return f"  {stage.name:{_LABEL_WIDTH}}" + text.replace("\n", "\n    " + " " * _LABEL_WIDTH)

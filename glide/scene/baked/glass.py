@@ -45,6 +45,7 @@ class Glazing:
     """All the glass that a frame sees, in the order of drawing."""
 
     def __init__(self, seen: list[tuple[Sighting, Panes]], view: View) -> None:
+        self._sightings = [sighting for sighting, _ in seen]
         self._runs: list[_Run] = []
         if not seen:
             return
@@ -55,6 +56,9 @@ class Glazing:
         starts = np.flatnonzero(np.diff(owners, prepend=-1) | np.diff(faces, prepend=-1)).tolist()
         for start, stop in pairwise([*starts, len(order)]):
             self._runs.append(_Run(seen[owners[start]][0], faces[start], triangles[start:stop]))
+
+    def shines_in(self, layer: int) -> bool:
+        return any(sighting.shines_in(layer) for sighting in self._sightings)
 
     def draw_surfaces(self, painter: Painter) -> None:
         for sighting, _, triangles in self._runs:

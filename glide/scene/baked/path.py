@@ -66,13 +66,24 @@ class BakedPath:
         self._backdrop = packed(tuple(np.rint(np.multiply(scene.fog.color, self._style.gain))))
 
     def draw(self, painter: Painter, view: View, tick: int) -> None:
-        settings = self._world.scene.baked
-        marking = settings is not None and settings.debug_foliage
         painter.clear(self._backdrop)
         if self._dome:
             self._dome.draw(painter, view)
+        shiny, glass = self._draw_opaque(painter, view)
+        self.things.draw_opaque(painter, view, tick, self._style)
+        self.things.draw_translucent(painter, view, self._style)
+        glazing = Glazing([(sighting, self._panes[sighting.part]) for sighting in glass], view)
+        glazing.draw_surfaces(painter)
+        surfaces = _read_back(painter)
+        highlights = self._draw_shine(painter, view, HIGHLIGHTS, shiny, glazing)
+        reflections = self._draw_shine(painter, view, REFLECTIONS, shiny, glazing)
+        painter.card.write(self._tone.picture(surfaces, highlights, reflections))
 
-        opaque, glass = [], []
+    def _draw_opaque(self, painter: Painter, view: View) -> tuple[list[Sighting], list[Sighting]]:
+        """Gives those of them that shine, and the glass, which is still to be drawn."""
+        settings = self._world.scene.baked
+        marking = settings is not None and settings.debug_foliage
+        shiny, glass = [], []
         for instance in self._world.instances_in(view):
             for part in self._parts[instance.shape]:
                 sighting = Sighting(part, instance.placement, view)
@@ -81,30 +92,27 @@ class BakedPath:
                 if marking and part.lowering.marker:
                     part.lowering.marker.draw(painter, sighting.vertices, sighting.triangles)
                 elif part in self._panes:
-                    glass.append((sighting, self._panes[part]))
+                    glass.append(sighting)
                 else:
                     sighting.draw_surface(painter, self._sun)
-                    opaque += [sighting] if part.is_shiny else []
-        self.things.draw_opaque(painter, view, tick, self._style)
-        self.things.draw_translucent(painter, view, self._style)
-        glazing = Glazing(glass, view)
-        glazing.draw_surfaces(painter)
-        surfaces = _read_back(painter)
+                    shiny += [sighting] if part.is_shiny else []
+        return shiny, glass
 
-        further: list[Words | None] = [None, None]
-        for layer in (HIGHLIGHTS, REFLECTIONS):
-            sun = self._dome.sun_draws(view) if self._dome and layer == HIGHLIGHTS else []
-            shiny = [sighting for sighting in opaque if sighting.shines_in(layer)]
-            if not (sun or shiny or any(sighting.shines_in(layer) for sighting, _ in glass)):
-                continue
-            painter.clear(0, depth=False)
-            for step, vertices, triangles in sun:
-                step.draw(painter, vertices, triangles)
-            for sighting in shiny:
-                sighting.draw_shine(painter, layer)
-            glazing.draw_shine(painter, layer)
-            further[layer] = _read_back(painter)
-        painter.card.write(self._tone.picture(surfaces, *further))
+    def _draw_shine(
+        self, painter: Painter, view: View, layer: int, opaque: list[Sighting], glazing: Glazing
+    ) -> Words | None:
+        """One of the further layers, unless nothing in view adds to it."""
+        sun = self._dome.sun_draws(view) if self._dome and layer == HIGHLIGHTS else []
+        shiny = [sighting for sighting in opaque if sighting.shines_in(layer)]
+        if not (sun or shiny or glazing.shines_in(layer)):
+            return None
+        painter.clear(0, depth=False)
+        for step, vertices, triangles in sun:
+            step.draw(painter, vertices, triangles)
+        for sighting in shiny:
+            sighting.draw_shine(painter, layer)
+        glazing.draw_shine(painter, layer)
+        return _read_back(painter)
 
 
 def _tint(surface: Surface) -> tuple[int, int, int]:
