@@ -208,3 +208,9 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, keep, cause):
 def test_a_wrong_argument_is_named(make, message):
     with pytest.raises(glide.UsageError, match=message):
         make()
+
+
+@pytest.mark.parametrize("name", ["grey.png", "grey.pgm"])
+def test_a_16_bit_grey_file_keeps_its_levels(tmp_path, name):
+    Image.fromarray(np.full((4, 4), 0x4040, np.uint16)).save(tmp_path / name)
+    assert glide.Texture(tmp_path / name).decode()[0, 0].tolist() == [0x40, 0x40, 0x40, 255]

@@ -18,7 +18,7 @@ _CHANNELS_AS_RGB = {1: [0, 0, 0], 2: [0, 0, 0], 3: [0, 1, 2], 4: [0, 1, 2]}
 def as_channels(image: Image.Image | ArrayLike, where: str) -> NDArray[np.uint8]:
     """A picture as (row, column, channel) bytes: grey, grey and alpha, RGB, or RGBA."""
     if isinstance(image, Image.Image):
-        if image.mode.startswith("I;16"):  # Pillow's own conversion would clip these.
+        if image.mode.startswith("I"):  # Pillow's own conversion would clip these.
             image = np.asarray(image) / 65535
         elif image.mode == "F":
             image = np.asarray(image)
