@@ -73,7 +73,7 @@ class PictureFile:
             pixels = narrow(pixels)
         if shot.size not in (None, (pixels.shape[1], pixels.shape[0])):
             raise AssetError(f"{self.path}: its size is not that of the other files of frame {shot.number}")
-        finished = "-unfinished" not in self.path.name if self.is_ours else None
+        finished = "-unfinished" not in self.path.name.lower() if self.is_ours else None
         return replace(shot, finished=finished, **{part: pixels})
 
     def _read_image(self) -> Words | Rgb:

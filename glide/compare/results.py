@@ -27,7 +27,7 @@ class Pixel:
     b: Value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Difference:
     """How one buffer of a frame compares. Where a side has only hashes, so that nothing is counted, `pixels` is None.
 
@@ -44,7 +44,7 @@ class Difference:
     read_as: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class FrameComparison:
     """`frame` is A's number for it, and `frame_b` is B's. `problem` says why pixels could not be compared."""
 
