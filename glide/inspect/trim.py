@@ -4,11 +4,11 @@ The cut opens with a snapshot of the card and the driver. Where that would be mo
 frames do not need is zeroed, and the cut is played again to prove that nothing changed.
 """
 
-import copy
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from typing import Any, Generic, TypeVar
 
@@ -105,18 +105,19 @@ class _RegisterCut(_Cut[Player]):
 
 
 def _without_other_textures(start: Snapshot, layouts: set[Layout]) -> Snapshot:
-    sampled = np.zeros(start.texture_memory.shape, bool)
+    kept = np.zeros(start.texture_memory.shape, np.uint8)
     for layout in layouts:
         for span in layout.byte_ranges():
-            sampled[layout.tmu].put(np.arange(span.start, span.stop), True, mode="wrap")
-    return Snapshot(start.state, start.frame_memory, start.texture_memory * sampled)
+            addresses = np.arange(span.start, span.stop) % len(kept[layout.tmu])
+            kept[layout.tmu, addresses] = start.texture_memory[layout.tmu, addresses]
+    return replace(start, texture_memory=kept)
 
 
 def _without_buffer(start: Snapshot, number: int) -> Snapshot:
     words = 2048 * RegisterFile(start.state["fbi"])[reg.FBI_INIT2].buffer_pages
-    lighter = copy.deepcopy(start)
-    lighter.frame_memory[number * words : (number + 1) * words] = 0
-    return lighter
+    memory = start.frame_memory.copy()
+    memory[number * words : (number + 1) * words] = 0
+    return replace(start, frame_memory=memory)
 
 
 def _lighten(start: Snapshot, layouts: set[Layout], outcome: Callable[[Snapshot], list[object]]) -> Snapshot:
