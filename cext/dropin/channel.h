@@ -109,6 +109,11 @@ static inline struct channel *channel_map(int memory)
     return (struct channel *)start;
 }
 
+static inline void channel_unmap(struct channel *channel)
+{
+    munmap(channel, CHANNEL_MAPPED_BYTES);
+}
+
 /* Whether one reading of a wrapping counter is later than another. */
 static inline bool is_past(uint32_t position, uint32_t other)
 {

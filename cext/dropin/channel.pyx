@@ -1,11 +1,16 @@
 # module: glide.dropin._channel
-"""The device's end of the channel that channel.h describes."""
+"""The device's end of the channel that channel.h describes.
+
+A host with a wild pointer can leave anything there. What no library would write raises StreamError.
+"""
 
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
 from cpython.exc cimport PyErr_SetFromErrno
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.stdint cimport uint16_t, uint32_t, uint8_t
 from libc.string cimport memcpy, strncpy
+
+from glide.api.stream import HEADER, MAX_PAYLOAD_BYTES, StreamError
 
 cdef extern from "dropin/channel.h" nogil:
     enum:
@@ -57,6 +62,7 @@ cdef extern from "dropin/channel.h" nogil:
         uint8_t* ring
 
     channel* channel_map(int memory)
+    void channel_unmap(channel*)
     bint is_past(uint32_t position, uint32_t other)
     void bell_ring(bell*, int socket)
     bint bell_await(bell*, int socket, uint32_t heard, int awake_microseconds, int timeout_ms)
@@ -84,6 +90,10 @@ cdef class Channel:
         memory = PyMemoryView_FromMemory(<char*>self.shared.pixels, sizeof(self.shared.pixels), PyBUF_WRITE)
         self.pixels = memory.cast("H", (BUFFER_COUNT, BUFFER_ROWS, BUFFER_COLUMNS))
 
+    def __dealloc__(self):
+        if self.shared:
+            channel_unmap(self.shared)
+
     @property
     def host_said_goodbye(self):
         return atomic_load(&self.shared.has_said_goodbye) != 0
@@ -101,11 +111,15 @@ cdef class Channel:
         if atomic_load(&self.shared.asked) == atomic_load(&self.shared.answered):
             return None
         cdef question asked = self.shared.question
+        if asked.buffer >= BUFFER_COUNT:
+            raise StreamError(f"there is no buffer {asked.buffer}")
         return asked.topic, asked.subject, asked.buffer, asked.rows.first, asked.rows.end
 
     cdef object stream_up_to(self, uint32_t end):
         cdef uint32_t start = atomic_load(&self.shared.consumed)
-        cdef uint32_t size = min(<uint32_t>(end - start), <uint32_t>RING_BYTES)
+        cdef uint32_t size = end - start
+        if size > RING_BYTES:
+            raise StreamError(f"the ring cannot hold {size} bytes")
         return PyMemoryView_FromMemory(<char*>&self.shared.ring[start % RING_BYTES], size, PyBUF_READ)
 
     def take(self):
@@ -116,6 +130,8 @@ cdef class Channel:
             if is_past(overflow, complete):
                 self.heard -= 1  # The host is waiting for more than these calls, and will not ring again.
             if not self.long_call:
+                if consumed % 4:
+                    raise StreamError("a record starts in the middle of a word")
                 return self.stream_up_to(complete)
             self.taken_from_long_call = len(self.long_call)
             whole, self.long_call = self.long_call, bytearray()
@@ -123,6 +139,8 @@ cdef class Channel:
             return memoryview(whole)
         if is_past(overflow, consumed):
             self.long_call += self.stream_up_to(overflow)
+            if len(self.long_call) > HEADER.size + MAX_PAYLOAD_BYTES:
+                raise StreamError("a record has no end")
             self.release(<uint32_t>(overflow - consumed))
         return memoryview(b"")
 

@@ -57,7 +57,7 @@ int transport_open(void)
 void transport_close(void)
 {
     if (transport.channel)
-        munmap(transport.channel, CHANNEL_MAPPED_BYTES);
+        channel_unmap(transport.channel);
     close(device_socket);
     device_socket = -1;
     transport = (struct transport){.screen = transport.screen};

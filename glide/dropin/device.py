@@ -23,9 +23,9 @@ _IDLE_MS = 10
 
 
 class Device:
-    def __init__(self, driver: Driver, attendance: Attendance) -> None:
+    def __init__(self, driver: Driver, channel: Channel, attendance: Attendance) -> None:
         self._driver, self._attendance = driver, attendance
-        self._channel, self._host = Channel(), Host()
+        self._channel, self._host = channel, Host()
         self._answers = Answers(self._channel, driver)
         self._outputs: list[Output] = []
         self._timeout_ms = -1
@@ -40,6 +40,18 @@ class Device:
             self._open(self._monitor, is_required=bool(settings.window))
 
     def serve(self) -> None:
+        try:
+            self._serve_while_host_lives()
+        except stream.StreamError as error:
+            _warn(f"the program has overwritten the memory that it shares with the device: {error}")
+            self._attendance.note_failure()
+            complete = False
+        else:
+            has_left = self._channel.host_said_goodbye or not self._driver.is_open
+            complete = has_left or self._host.is_known_to_have_exited()
+        self._tell_outputs(lambda output: output.close(complete=complete))
+
+    def _serve_while_host_lives(self) -> None:
         host_lives = True
         while host_lives:
             host_lives = self._channel.wait(self._timeout_ms)
@@ -48,8 +60,6 @@ class Device:
             if question:
                 self._answers.give(*question)
             self._tell_outputs(lambda output: output.idle())
-        complete = self._channel.host_said_goodbye or not self._driver.is_open or self._host.is_known_to_have_exited()
-        self._tell_outputs(lambda output: output.close(complete=complete))
 
     def _play(self, records: memoryview) -> None:
         start = 0
@@ -61,6 +71,8 @@ class Device:
                 stop, end = Stop(error.start), error.start + next(stream.records(records[error.start :])).end
                 self._answers.last_reply = stream.Reply()
                 self._channel.post_error(str(error), False)
+            if end == start:
+                raise stream.StreamError("the stream ends inside a record")
             if stop.events:
                 self._answers.last_reply = stop.reply
                 if Event.ERROR in stop.events:
@@ -97,7 +109,7 @@ class Device:
                     output.close(complete=False)
 
 
-def _warn(error: Exception) -> None:
+def _warn(error: Exception | str) -> None:
     with suppress(OSError):
         print(f"glide: {error}", file=sys.stderr)
 
@@ -111,7 +123,7 @@ def main(api: int) -> None:
         _warn(error)
         sys.exit(2)
     with Chip(threads=settings.threads) as chip:
-        device = Device(Driver(api, chip), attendance)
+        device = Device(Driver(api, chip), Channel(), attendance)
         device.open_outputs(settings)
         device.serve()
     attendance.note_finished()
