@@ -11,6 +11,7 @@ from glide.errors import AssetError
 from glide.files import StrPath
 
 MAX_PIXELS = 8193 * 8193  # A heightmap has one sample more than cells.
+MAX_SIDE = 65536
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "PCX", "DDS", "TGA")
 
 
@@ -22,6 +23,8 @@ def opened_image(source: StrPath | io.BytesIO, name: str) -> Iterator[ImageFile.
         with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise AssetError(too_large)
+            if max(image.size) > MAX_SIDE:
+                raise AssetError(f"{name}: a side of the image is longer than the limit of {MAX_SIDE:,} pixels")
             yield image
     except Image.DecompressionBombError as error:
         raise AssetError(too_large) from error

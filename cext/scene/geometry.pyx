@@ -24,6 +24,10 @@ cdef enum:
     # Six planes give a triangle at most nine corners, but rounding can leave a sliver slightly concave.
     MAX_CORNERS = 16
 
+cdef enum:  # In pixels.
+    TRIANGLE_COST = 32
+    ROW_COST = 4
+
 cdef float SNAP = 786432  # 3 * 2**18, where floats are 1/16 apart.
 
 cdef struct Channel:  # One column of an attribute, and where it goes.
@@ -298,3 +302,21 @@ def cut(const float[:, :, ::1] triangles, const double[:, ::1] planes):
                 memcpy(&pieces[total, 1, 0], corners + k * width, 2 * width * sizeof(float))
                 total += 1
     return result[:total]
+
+
+def drawing_cost(const float[:, :] vertices, const int32_t[:, :] triangles):
+    """Roughly what the card will spend on projected triangles, in pixels. A sliver costs its rows."""
+    cdef Py_ssize_t i
+    cdef size_t a, b, c
+    cdef float ux, uy, vx, vy
+    cdef double total = 0
+    if triangles.shape[1] != 3 or vertices.shape[1] <= SCREEN_Y:
+        raise ValueError("triangles must have three corners, and vertices an x and a y")
+    for i in range(triangles.shape[0]):
+        a, b, c = triangles[i, 0], triangles[i, 1], triangles[i, 2]
+        if max(a, b, c) >= <size_t>vertices.shape[0]:
+            raise ValueError("a triangle names a vertex that does not exist")
+        ux, uy = vertices[b, SCREEN_X] - vertices[a, SCREEN_X], vertices[b, SCREEN_Y] - vertices[a, SCREEN_Y]
+        vx, vy = vertices[c, SCREEN_X] - vertices[a, SCREEN_X], vertices[c, SCREEN_Y] - vertices[a, SCREEN_Y]
+        total += TRIANGLE_COST + ROW_COST * max(abs(uy), abs(vy)) + abs(ux * vy - uy * vx) / 2
+    return total

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from glide import Card, Frame
     from glide.scene import Renderer, Scene
 
+_MOST_FRAMES_UNASKED = 1800
+
 
 @click.command
 @click.argument(
@@ -56,6 +58,11 @@ def command(
     scene = load_scene(file)
     if size is not None:
         scene.size = _parse_size(size)
+    if scene.animation and scene.animation.frames > _MOST_FRAMES_UNASKED and not (frames or name.endswith(".png")):
+        raise UsageError(
+            f"{source}: animation.frames: a scene file alone may ask for {_MOST_FRAMES_UNASKED:,} frames. "
+            f"If you mean to wait for them all, add --frames {scene.animation.frames}"
+        )
     if turntable or frames or animation.is_animation(out):
         _animate(scene, turntable, frames)
     renderer = Renderer(scene, source)

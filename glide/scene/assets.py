@@ -26,7 +26,8 @@ class Folders:
         """Every file that was handed out, so that none is overwritten."""
 
     def __contains__(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
+        # Unless it is strict, realpath gives up without a word where a path grows too long, though open() does not.
+        real = Path(os.path.realpath(path, strict=os.path.exists(path)))  # noqa: PTH110  Path.exists can raise.
         return any(real.is_relative_to(root) for root in self.roots)
 
 

@@ -1,10 +1,11 @@
 """Light at polygon corners, with every operation rounded to single precision (docs/reference/scene.md §1)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from glide.scene import budget
 from glide.scene.arrays import Array, Bytes, Floats, Mask, dot, floats, unit
 from glide.scene.description import Light, Lighting
 from glide.scene.roots import rsq, sq
@@ -54,12 +55,14 @@ def admits(light: Light, origins: Floats, radii: Floats) -> Mask:
     return admitted
 
 
-def admitted(lights: Iterable[Light], origin: Floats, radius: float) -> list[Light]:
+def admitted(lights: Sequence[Light], origin: Floats, radius: float) -> list[Light]:
+    budget.spend_on_lights(len(lights), 0)
     return [light for light in lights if admits(light, origin, floats(radius))]
 
 
 def local_light(light: Light, positions: Floats, normals: Floats, matrix: Floats, origins: Floats) -> Floats:
     """What one light adds at corners in the model's space. `origins` is broadcast against `positions`."""
+    budget.spend_on_lights(1, positions.size // 3)
     radius = np.float32(light.radius)
     away = positions - dot(matrix.T, (floats(light.position) - origins)[..., None, :])
     with np.errstate(all="ignore"):  # What goes wrong at a distance of 0 is left out below.

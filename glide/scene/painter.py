@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from glide import Card, Texture
 from glide import glide2 as gr
+from glide.scene import _geometry, budget
 from glide.scene.view import Projected
 
 Combine = tuple[int, int, int, int]
@@ -126,6 +127,7 @@ class Painter:
     def draw(self, state: Pass, projected: Projected) -> None:
         if not len(projected.triangles):
             return
+        budget.spend_on_drawing(_geometry.drawing_cost(projected.vertices, projected.triangles))
         if state is not self._pass:
             for setting, values in state.calls.items():
                 self._set(setting, values)

@@ -11,6 +11,7 @@ from PIL import Image
 from glide.errors import AssetError
 from glide.files import StrPath
 from glide.images import opened_image
+from glide.scene import budget
 from glide.scene.arrays import Array, Bytes
 from glide.scene.assets import AssetFile
 
@@ -69,6 +70,7 @@ class Picture:
         if isinstance(source, Image.Image):
             return source
         with opened_image(io.BytesIO(source), self.name) as image:
+            budget.spend_on_image(self.key, self.name, len(source), image.width * image.height)
             image.load()
             return image
 

@@ -7,6 +7,7 @@ from typing import Protocol
 from glide import Card, Frame
 from glide.errors import AssetError, UsageError
 from glide.files import StrPath
+from glide.scene import budget
 from glide.scene.assets import AssetFile
 from glide.scene.baked.families import is_baked
 from glide.scene.baked.path import BakedPath
@@ -57,7 +58,7 @@ class Renderer:
         self.scene = scene
         self._name = name
         self._last_framed: tuple[str, Camera] | None = None
-        with self._naming():
+        with self._naming(), budget.limited("loading", budget.FOR_LOADING):
             self.world = World(scene)
             self.path: DrawingPath = BakedPath(self.world) if is_baked(self.world) else ClassicPath(self.world)
             self._hud = HudLayer(scene.hud, scene.size)
@@ -78,11 +79,11 @@ class Renderer:
         """Draw one frame into the back buffer, without swapping."""
         if (card.width, card.height) != tuple(self.scene.size):
             raise UsageError(f"the scene's size is {self.scene.size}, but the card's is {card.width, card.height}")
-        with self._naming():
+        with self._naming(), budget.limited("a frame", budget.FOR_A_FRAME):
             view = View.of(self.camera() if camera is None else self._framed(camera), self.scene.size)
-        painter = Painter(card)
-        self.path.draw(painter, view, tick)
-        self._hud.draw(painter)
+            painter = Painter(card)
+            self.path.draw(painter, view, tick)
+            self._hud.draw(painter)
 
     def frames(self, card: Card, tick: int = 0) -> Iterator[Frame]:
         """Draw and swap each frame of the scene's animation, or just one if it has none. Time starts at `tick`."""

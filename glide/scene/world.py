@@ -17,7 +17,7 @@ from glide.scene.terrain import Ground
 from glide.scene.view import View
 
 MAX_LOADED_TRIANGLES = 8_000_000
-MAX_PLACED_TRIANGLES = 40_000_000
+MAX_PLACED_TRIANGLES = 10_000_000
 MAX_PLACED_SURFACES = 100_000
 
 

@@ -1,0 +1,62 @@
+"""A bound on the work that a scene can ask for.
+
+Counts cannot give one, since they multiply: a few lines place thousands of screen-sized triangles hundreds of times,
+under hundreds of lights. So work is added up just before it is done, in units of about one drawn pixel.
+"""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from glide.errors import AssetError
+
+FOR_A_FRAME = 1 << 30
+FOR_LOADING = 1 << 31
+
+_NUMPY_CALLS = 4000
+_LIT_VERTEX = 20
+_DECODED_PIXEL = 4
+_FILE_BYTE = 1024  # Pays for 256 pixels, so that real textures load in any number.
+
+
+@dataclass
+class _Budget:
+    task: str
+    left: float
+    images: set[Hashable] = field(default_factory=set)
+
+
+_current: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+
+
+@contextmanager
+def limited(task: str, work: int) -> Iterator[None]:
+    """Within the block, spending more than `work` raises AssetError."""
+    token = _current.set(_Budget(task, work))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def spend_on_drawing(pixels: float) -> None:
+    _spend(pixels, "triangles cover the screen too many times over")
+
+
+def spend_on_lights(lights: int, vertices: int) -> None:
+    _spend(lights * (_NUMPY_CALLS + _LIT_VERTEX * vertices), "too many lights reach too many models")
+
+
+def spend_on_image(key: Hashable, name: str, file_bytes: int, pixels: int) -> None:
+    if (budget := _current.get()) and key not in budget.images:
+        budget.images.add(key)
+        budget.left += _FILE_BYTE * file_bytes
+    _spend(_DECODED_PIXEL * pixels, f"{name} and the images before it have too many pixels for their files' size")
+
+
+def _spend(work: float, cause: str) -> None:
+    if budget := _current.get():
+        budget.left -= work
+        if budget.left < 0:
+            raise AssetError(f"{budget.task} takes more than the limit of work: {cause}")
