@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from glide.errors import TraceError
 from hw import ACCESS, AccessKind, Chip, Snapshot
 from hw import registers as reg
-from hw.accesses import draws, writes_to
+from hw.accesses import draws, triangles, writes_to
 
 if TYPE_CHECKING:
     from hw.model import Model
@@ -23,6 +23,7 @@ STATE_VERSION = 2
 
 # For a record that draws or swaps. Any other write has the same effect however often it is repeated.
 MAX_REPEATS = 1024
+MAX_TRIANGLE_REPEATS = 64  # One triangle can have eight million pixels.
 MAX_STATE_REGISTERS = 65536
 
 # Magic, version, card type, frame-buffer MiB, MiB a TMU, TMUs; then the number of records.
@@ -112,14 +113,15 @@ class RegisterReader:
 
         accumulates = draws(accesses) | writes_to(accesses, reg.SWAPBUFFER_CMD)
         repeats = np.where(accumulates, np.maximum(records["repeats"], 1), 1) * (records["kind"] < len(WRITE_KINDS))
-        bad = np.flatnonzero((records["kind"] > _LAST_KIND) | (repeats > MAX_REPEATS))
+        limits = np.where(triangles(accesses), MAX_TRIANGLE_REPEATS, MAX_REPEATS)
+        bad = np.flatnonzero((records["kind"] > _LAST_KIND) | (repeats > limits))
         good = int(bad[0]) if len(bad) else len(records)
         yield from _expand(accesses[:good], repeats[:good].astype(np.int64))
 
         if len(bad) and (kind := records["kind"][good]) > _LAST_KIND:
             raise self._error(first + good, f"its kind is {kind}, but kinds run from 0 to {_LAST_KIND}")
         if len(bad):
-            raise self._error(first + good, f"it draws or swaps {repeats[good]} times, and the limit is {MAX_REPEATS}")
+            raise self._error(first + good, f"it draws or swaps {repeats[good]} times, and the limit is {limits[good]}")
 
 
 def _expand(accesses: NDArray[np.void], repeats: NDArray[np.int64]) -> Iterator[Stretch]:

@@ -101,7 +101,8 @@ def test_a_bad_header_is_refused(data, message):
         (b"", "promises 3 records"),
         (record(14, 0), "kind is 14"),
         (record(0, SWAP, repeats=2**32 - 1), "4294967295 times"),
-        (record(0, reg.TRIANGLE_CMD.offset, repeats=MAX_REPEATS + 1), "the limit is"),
+        (record(0, reg.TRIANGLE_CMD.offset, repeats=65), "the limit is 64"),
+        (record(0, reg.FASTFILL_CMD.offset, repeats=MAX_REPEATS + 1), "the limit is 1024"),
     ],
 )
 def test_a_bad_record_is_named_after_the_frames_before_it(rest, message):
