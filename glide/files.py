@@ -11,13 +11,15 @@ from glide.errors import OutputError
 
 StrPath = str | os.PathLike[str]
 
+_drafts: set[Path] = set()
+
 
 def refuse_overwriting(output: StrPath, *inputs: StrPath) -> None:
     """Raise OutputError if `output` is one of `inputs`, under whatever name."""
-    target = Path(output)
-    for source in map(Path, inputs):
-        if target.exists() and source.exists() and target.samefile(source):
-            raise OutputError(f"{output}: the output is also an input. Choose another name for it.")
+    for source in inputs:
+        with suppress(OSError):  # One of them does not exist.
+            if Path(output).samefile(source):
+                raise OutputError(f"{output}: the output is also an input. Choose another name for it.")
 
 
 @contextmanager
@@ -47,6 +49,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         final.parent.mkdir(parents=True, exist_ok=True)
         draft = final.with_name(f".unfinished-{os.urandom(6).hex()}{final.suffix}")
         try:
+            _drafts.add(draft)
             yield draft
             if final.exists():
                 _flush_to_disk(draft)  # Otherwise a power cut could lose both files.
@@ -54,6 +57,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)
+            _drafts.discard(draft)
 
 
 @contextmanager
@@ -76,6 +80,12 @@ class _Abandoned(Exception):
 def write_bytes(path: StrPath, data: bytes) -> None:
     with atomic_write(path) as file:
         file.write(data)
+
+
+def remove_drafts() -> None:
+    """For a process that is about to end without leaving its `atomic_path` blocks."""
+    for draft in list(_drafts):
+        draft.unlink(missing_ok=True)
 
 
 def _flush_to_disk(path: Path) -> None:

@@ -8,7 +8,6 @@ import atexit
 import gc
 import os
 import pkgutil
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from importlib import import_module
 
 import click
 
+from glide.cli._signals import stop_on_signals
 from glide.cli._terminal import Status, warn
 from glide.errors import GlideError, GlideWarning
 
@@ -86,8 +86,7 @@ def application() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Unwinding, unlike the default death, removes unfinished files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Python's last garbage collections would be an eighth of a short replay.
     atexit.register(gc.freeze)
+    stop_on_signals()
     application(arguments, prog_name="glide")

@@ -16,7 +16,7 @@ from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, TraceSide, read_head
 from glide.compare.table import frame_table
 from glide.errors import AssetError, GlideError, UsageError, counted
-from glide.files import StrPath
+from glide.files import StrPath, refuse_overwriting
 from glide.traces import EXTENSIONS, ReplayedFrame, replay
 from glide.traces.formats import CAPTURE_TRACE
 from hw.threads import default_threads
@@ -153,6 +153,7 @@ class _Checker:
             return comparison, side.first_mismatch
 
     def _write(self, stored: Path, outcome: Outcome, comparison: Comparison | None = None) -> Check:
+        refuse_overwriting(stored, self.trace)
         count = 0
 
         def frames() -> Iterator[ReplayedFrame]:

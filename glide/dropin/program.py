@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
 
 def run_program(command: Sequence[str], settings: Settings) -> Outcome:
     """Returns once the program has ended and each of its devices has finished its files."""
-    _check(settings, command[0])
+    _check(settings, command)
     with tempfile.NamedTemporaryFile(prefix="glide-run-") as roll_file:
         environment = os.environ | settings.to_environment()
         environment |= {
@@ -42,11 +42,11 @@ def run_program(command: Sequence[str], settings: Settings) -> Outcome:
         return Outcome(status if status >= 0 else 128 - status, *roll.await_devices(Path(roll_file.name)))
 
 
-def _check(settings: Settings, program: str) -> None:
+def _check(settings: Settings, command: Sequence[str]) -> None:
     """Refuse now what would otherwise fail only after the program had been played to its end."""
     if settings.record:
         check_extension(settings.record)
-        refuse_overwriting(settings.record, program)
+        refuse_overwriting(settings.record, *command)
         if settings.record.is_dir():
             raise OutputError(f"{settings.record}: cannot write: it is a folder")
         if not settings.record.exists():

@@ -1,7 +1,9 @@
+import json
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -36,14 +38,16 @@ def test_a_full_standard_output_is_one_message():
     assert (run.returncode, run.stderr) == (2, b"glide: No space left on device\n")
 
 
-@pytest.mark.parametrize(("stop", "said"), [(signal.SIGINT, b"glide: interrupted\n"), (signal.SIGTERM, b"")])
+@pytest.mark.parametrize(
+    ("stop", "said"), [(signal.SIGINT, b"glide: interrupted\n"), (signal.SIGTERM, b""), (signal.SIGHUP, b"")]
+)
 def test_a_stopped_command_leaves_no_traceback_and_no_file(tmp_path, stop, said):
     command = [*GLIDE, "convert", "/dev/stdin", tmp_path / "out.gtrace"]
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job inherits "ignore".
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # A background job inherits "ignore".
     ) as glide:
         glide.stdin.write(SAMPLE.read_bytes() + b'{"call":"grSstIdle"}\n' * 50_000)  # More than a pipe holds.
         glide.stdin.flush()
@@ -67,3 +71,21 @@ def test_replay_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "glide.traces.player" in imported
     assert not imported & {"PIL", "rich", "jinja2", "pygame", "hw.model", "glide.scene", "glide.card"}
+
+
+def test_a_kill_does_not_wait_for_a_call_that_draws_for_minutes(tmp_path):
+    corners = [{"x": 0, "y": 0}, {"x": 640, "y": 0}, {"x": 0, "y": 480}]
+    calls = {"grAlphaBlendFunction": [4, 4, 4, 0], "grDrawPlanarPolygon": [900_001, [0] + [1, 2] * 450_000, corners]}
+    log = tmp_path / "long.jsonl"
+    log.write_text(SAMPLE.read_text() + "\n".join(json.dumps({"call": name, "args": calls[name]}) for name in calls))
+    command = [*GLIDE, "replay", log, "--hashes", "--threads", "1", "--out", tmp_path / "film.gif"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as glide:
+        try:
+            assert glide.stdout.readline()
+            time.sleep(1)
+            assert len(list(tmp_path.iterdir())) == 2
+            glide.terminate()
+            assert glide.wait(timeout=30) == 128 + signal.SIGTERM
+        finally:
+            glide.kill()
+    assert list(tmp_path.iterdir()) == [log]
