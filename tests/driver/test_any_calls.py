@@ -1,4 +1,4 @@
-"""No call, with any arguments and in any order, may crash, hang or stray. .ci/sanitize-driver runs this at length."""
+"""No call, with any arguments and in any order, may crash, hang or stray. docs/testing.md runs this at length."""
 
 import contextlib
 import os

@@ -46,7 +46,8 @@ def scenarios(name):
 
 def environment(**settings):
     """No PATH, no display and no Python variables: the library must need none of them."""
-    kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+    for_sanitizers = ("SAN_OPTIONS", "LD_PRELOAD", "GLIDE_PYTHON")
+    kept = {name: value for name, value in os.environ.items() if name.endswith(for_sanitizers)}
     return kept | {name: str(value) for name, value in settings.items()}
 
 

@@ -1,92 +1,47 @@
-"""fuzz.py TARGET CORPUS [libFuzzer options]. Start it through ./run.
+"""fuzz.py TARGET FOLDER [SECONDS | FINDING...]: fuzz one target, or run its findings again. See docs/testing.md.
 
-Whatever the bytes, a reader must give frames or raise a GlideError.
+FOLDER keeps the corpus and any findings.
 """
 
-import lzma
-import struct
+import contextlib
+import random
 import sys
 import tempfile
-import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import atheris
-import zstandard
 
-with atheris.instrument_imports(include=["glide.traces", "glide.api.stream", "glide.driver"]):
-    from glide.errors import GlideError
-    from glide.traces import open_trace, replay
-    from glide.traces.convert import convert
-    from glide.traces.gtrace import _triangle_runs, layout
+sys.path[0] = str(Path(__file__).resolve().parents[1])
 
-CASES = Path(__file__).parents[1] / "cases"
-SCRATCH = tempfile.TemporaryDirectory()
-TRACE, COPY = Path(SCRATCH.name, "trace"), Path(SCRATCH.name, "copy.jsonl")
+# The native parts have their own instrumentation. The plain model has none, since it only judges.
+with atheris.instrument_imports(include=["glide.traces", "glide.api.stream", "glide.driver", "glide.dropin"]):
+    from fuzz.targets import TARGETS
+
+OPTIONS = ["-max_len=16384", "-timeout=120", "-rss_limit_mb=2048", "-entropic_scale_per_exec_time=1"]
 
 
-def play(data):
-    TRACE.write_bytes(data)
-    with suppress(GlideError):
-        for frame in replay(TRACE, threads=1, unfinished=True, on_mismatch=lambda message: None):
-            if frame.number > 3:
-                break
-    with suppress(GlideError):
-        convert(TRACE, COPY)
+def main(name, folder, *rest):
+    target, folder = TARGETS[name], Path(folder).resolve()
+    corpus = folder / name
+    corpus.mkdir(parents=True, exist_ok=True)
+    if not rest or rest[0].isdigit():
+        work = [str(corpus), f"-max_total_time={rest[0] if rest else 900}", "-print_final_stats=1"]
+    else:
+        work = [str(Path(finding).resolve()) for finding in rest]
 
+    def mutate(data, max_size, seed):
+        choices = random.Random(seed)
+        if target.mutate and choices.random() < 0.5:
+            return target.mutate(data, choices)[:max_size]
+        return atheris.Mutate(data, max_size)
 
-def short_logs():
-    """Each case cut down to its header and its first short call of each name."""
-    for path in sorted(CASES.glob("calls/*.xz")):
-        lines = {}
-        for line in lzma.decompress(path.read_bytes()).splitlines(keepends=True):
-            if len(line) < 2000:
-                lines.setdefault(line.partition(b",")[0], line)
-        yield b"".join(lines.values())
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for number, seed in enumerate(target.seeds()):
+            (corpus / f"seed-{number}").write_bytes(seed)
+        arguments = [sys.argv[0], *OPTIONS, f"-artifact_prefix={corpus}-", *work]
+        atheris.Setup(arguments, target.run, custom_mutator=mutate)
+        atheris.Fuzz()
 
-
-def chunk(kind, number, content, entries=0):
-    packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(content)
-    header = layout.CHUNK.pack(kind.value, number, len(packed), len(content), entries)
-    return header + layout.WORD.pack(zlib.crc32(header)) + packed
-
-
-def play_chunk(data):
-    """No mutation passes a checksum, so the input is a Glide version, a count of entries and one chunk's content."""
-    if len(data) >= 4:
-        api, entries = struct.unpack_from("<2H", data)
-        head = layout.START.pack(layout.MAGIC, layout.VERSION) + chunk(layout.Kind.HEAD, 0, layout.WORD.pack(api))
-        play(head + chunk(layout.Kind.CALLS, 1, data[4:], entries) + chunk(layout.Kind.END, 2, b""))
-
-
-def short_chunks():
-    for log in short_logs():
-        TRACE.write_bytes(log)
-        with open_trace(TRACE) as trace:
-            content = _triangle_runs.pack(b"".join(batch.records for batch in trace.batches()))
-        yield struct.pack("<2H", trace.api, 0) + content
-        if len(content) >= layout.MIN_BLOB_BYTES:  # The whole as a blob, and once more as a repeat.
-            entries = layout.ENTRY.pack(0, 0, len(content)) + layout.ENTRY.pack(len(content), 0, len(content))
-            yield struct.pack("<2H", trace.api, 2) + content + entries
-
-
-def short_register_traces():
-    for path in sorted(CASES.glob("registers/*.xz")):
-        data = lzma.decompress(path.read_bytes())
-        yield data[:44] + bytes(20) + data[64 : 64 + 24 * 150] + data[-24 * 450 :]
-
-
-TARGETS = {
-    "calls": (play, short_logs),
-    "gtrace": (play_chunk, short_chunks),
-    "vood": (play, short_register_traces),
-}
 
 if __name__ == "__main__":
-    target, seeds = TARGETS[sys.argv[1]]
-    corpus = Path(sys.argv[2])
-    corpus.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(seeds()):
-        (corpus / f"seed-{number}").write_bytes(seed)
-    atheris.Setup([sys.argv[0], *sys.argv[2:]], target)
-    atheris.Fuzz()
+    main(*sys.argv[1:])
