@@ -18,7 +18,7 @@ enum {
     SMALLEST_LEVEL = 8,
     SQUARE_ASPECT = 3,
     LFB_SIDE = 1024,          /* The linear frame buffer addresses this many rows, of this many pixels. */
-    MAX_VERTEX_OFFSET = 65535 /* grVertexLayout ignores an offset above this or below 0. */
+    MAX_VERTEX_OFFSET = 65535 /* grVertexLayout records no offset above this or below 0. */
 };
 
 static inline int64_t array_bytes(int64_t count, int64_t each) { return count > 0 ? count * each : 0; }
@@ -87,9 +87,9 @@ static inline int64_t rle_bytes(const uint8_t *bitmap, int32_t rows) {
     return bytes;
 }
 
-/* 0 for a reserved write mode. */
+/* 0 for a reserved write mode. ANY, which is 255, stands for 565 or ZA16. */
 static inline uint32_t lfb_pixel_bytes(uint32_t mode) {
-    return mode <= 2 || mode == 15 ? 2 : mode == 4 || mode == 5 || (mode >= 12 && mode <= 14) ? 4 : 0;
+    return mode <= 2 || mode == 15 || mode == 255 ? 2 : mode == 4 || mode == 5 || (mode >= 12 && mode <= 14) ? 4 : 0;
 }
 
 /* With a negative stride, a region's lowest byte is in its last row. */

@@ -94,11 +94,12 @@ def grVertexLayout(glide: pointer[Glide], name: u32, offset: u32, mode: u32) -> 
     parameter = parameter_named(name)
     if parameter == PARAM_COUNT:
         return
-    if offset > lengths.MAX_VERTEX_OFFSET:
+    layout = address(glide.state.layout)
+    if offset <= lengths.MAX_VERTEX_OFFSET:
+        layout.offsets[parameter] = offset
+    elif mode:
         ignore(glide, "offset", "is not from 0 to 65535")
         return
-    layout = address(glide.state.layout)
-    layout.offsets[parameter] = offset
     layout.enabled = layout.enabled & ~(1 << parameter) | (mode != 0) << parameter
     if mode and parameter in (PARAM_RGB, PARAM_A, PARAM_PARGB):
         layout.packed = parameter == PARAM_PARGB

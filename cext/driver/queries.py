@@ -8,6 +8,7 @@ from .state import MEMORY_BYTES, TMU_COUNT, Glide
 FBI_REVISION = 2
 TMU_REVISION = 1
 RETRACE_LINES = 40
+RESET_HEIGHT = 480
 STATUS_NOT_IN_RETRACE = 0x40
 
 
@@ -43,15 +44,20 @@ def grSstScreenHeight(glide: pointer[Glide]) -> u32:
 
 
 @native
+def visible_lines(glide: pointer[Glide]) -> u64:
+    return glide.screen.height if glide.screen.height else RESET_HEIGHT
+
+
+@native
 def grSstVideoLine(glide: pointer[Glide]) -> u32:
     """Asking is what moves the beam, so a poll always ends, and replays the same."""
-    glide.screen.scan_line = (cast(u64, glide.screen.scan_line) + 1) % (cast(u64, glide.screen.height) + RETRACE_LINES)
+    glide.screen.scan_line = (cast(u64, glide.screen.scan_line) + 1) % (visible_lines(glide) + RETRACE_LINES)
     return glide.screen.scan_line
 
 
 @native
 def grSstVRetraceOn(glide: pointer[Glide]) -> bint:
-    return grSstVideoLine(glide) >= glide.screen.height
+    return grSstVideoLine(glide) >= visible_lines(glide)
 
 
 @native

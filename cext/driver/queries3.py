@@ -108,7 +108,7 @@ def output_answer(glide: pointer[Glide], name: u32, length: u32) -> bint:
         used = 65535 - (read_register(glide, sst.STATUS) >> 12 & 0xFFFF)
         output_pair(glide, 256 * used + (used >> 8), used)
     elif name == gr.QUERY_VIDEO_POSITION:
-        output_pair(glide, grSstVideoLine(glide) if length == 8 and glide.screen.is_open else 0, 0)
+        output_pair(glide, grSstVideoLine(glide) if length == 8 else 0, 0)
     else:
         return name == gr.QUERY_SWAP_HISTORY
     return True

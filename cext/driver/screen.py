@@ -119,8 +119,10 @@ def grSstWinOpen(
         return ignore(glide, "resolution", "is not 512x256, 512x384, 640x400, 640x480, 800x600, 856x480 or 960x720")
     if refresh > gr.REFRESH_120Hz:
         return ignore(glide, "refresh", "is not a rate")
-    if color_buffers >= 3 and glide.api == 2:
+    if color_buffers > 2 and glide.api == 2:
         return ignore(glide, "color_buffers", "is more than 2")
+    if color_buffers > 3:
+        return ignore(glide, "color_buffers", "is more than 3")
     screen = address(glide.screen)
     libc.memset(screen, 0, sizeof(Screen))
     screen.is_open, screen.width, screen.height, screen.refresh = True, mode.width, mode.height, refresh

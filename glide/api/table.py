@@ -159,9 +159,9 @@ def _queries(api: int) -> Iterator[Call]:
         data("config", "148", "GrHwConfiguration *", Kind.OUT_WORDS), BOOL)
     yield query("grSstScreenWidth", 34, "The width of the latest screen.", result=U32)
     yield query("grSstScreenHeight", 35, "The height of the latest screen.", result=U32)
-    yield Call("grSstStatus", 36, "Read the status register, one scan line later.", (), U32, Role.QUERY)
-    yield Call("grSstVRetraceOn", 37, "Whether the next scan line is in retrace.", (), BOOL, Role.QUERY)
-    yield Call("grSstVideoLine", 38, "The next scan line.", (), U32, Role.QUERY)
+    yield query("grSstStatus", 36, "Read the status register, one scan line later.", result=U32)
+    yield query("grSstVRetraceOn", 37, "Whether the next scan line is in retrace.", result=BOOL)
+    yield query("grSstVideoLine", 38, "The next scan line.", result=U32)
     yield query("grSstIsBusy", 39, "Whether the chip has work left. It never shows any.", result=BOOL)
     yield query("grBufferNumPending", 40, "How many swaps are queued. None ever is.", result=I32)
     yield query("grSstPerfStats", 41, "Read the five pixel counters.",
@@ -390,7 +390,7 @@ def _frame_buffer(api: int) -> Iterator[Call]:
          Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(width, 2)", count="height", stride="stride")),
         BOOL, Role.QUERY)
     yield Call("grLfbWriteRegion", 175, "Copy a rectangle of pixels into a buffer.",
-        (*buffer, *u32("x y"), *checked("format", gr.LfbSourceFormat), *u32("width height"),
+        (*buffer, *u32("x y"), *lenient("format", gr.LfbSourceFormat), *u32("width height"),
          *(flag("pixel_pipeline") if api == 3 else ()), *i32("stride"),
          Param("pixels", Kind.BYTES, "const void *", length="region_bytes(format, width, height, stride)",
                start="region_start(height, stride)")),

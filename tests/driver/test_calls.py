@@ -302,3 +302,37 @@ def test_fog_tables_are_limited_and_take_nan_as_no_fog(api):
     program = Program(api, opened=False)
     assert list(program.guFogGenerateLinear(None, 2, 4).reply.out[3:10]) == [0, 0, 36, 85, 153, 255, 255]
     assert program.guFogGenerateExp(None, 0.0).reply.out == bytes(64)
+
+
+@pytest.mark.parametrize("was_open", [False, True])
+def test_a_poll_of_the_beam_ends_with_no_screen_open(was_open):
+    two, three = Program(opened=was_open), Program(3, opened=was_open)
+    two.grSstWinClose()
+    assert {two.grSstVRetraceOn().reply.result for _ in range(520)} == {0, 1}
+    assert {two.grSstStatus().reply.result for _ in range(520)} == {0x0FFFF03F, 0x0FFFF07F}
+    three.grGlideInit()
+    three.grSstWinClose(1)
+    assert [words(three.grGet(gr.Query.VIDEO_POSITION, 8, None)) for _ in range(2)] == [[1, 0], [2, 0]]
+
+
+def test_a_region_s_format_is_the_mode_of_its_lock():
+    program = Program(3)
+    assert program.grLfbWriteRegion(gr.Buffer.AUXBUFFER, 0, 0, gr.LfbWriteMode.ANY, 1, 1, 0, 2, b"ab").reply.result
+    assert program.chip.buffer("aux")[0, 0].tobytes() == b"ab"
+
+    program.grFogColorValue(0x123456)
+    assert not program.grLfbWriteRegion(0, 0, 0, gr.LfbWriteMode.RESERVED1, 1, 1, 0, 2, b"ab").reply.result
+    assert program.register(registers.FOG_COLOR) == 0x123456  # Even a lock that fails applies state.
+
+
+@pytest.mark.parametrize(("api", "most"), [(2, 2), (3, 3)])
+def test_too_many_colour_buffers_are_refused(api, most):
+    program = Program(api)
+    assert [program.grSstWinOpen(0, 7, 0, 0, 0, count, 1).reply.result for count in (most, most + 1)] == [1, 0]
+
+
+def test_a_parameter_can_be_disabled_with_any_offset():
+    program = Program(3)
+    program.grVertexLayout(gr.VertexParameter.Q, 8, gr.ParameterMode.ENABLE)
+    program.grVertexLayout(gr.VertexParameter.Q, -1, gr.ParameterMode.DISABLE)
+    assert program.driver.vertex_layout == {}

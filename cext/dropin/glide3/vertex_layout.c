@@ -46,9 +46,11 @@ void grVertexLayout(FxU32 parameter, FxI32 offset, FxU32 mode)
     if (!session_enter())
         return;
     put_grVertexLayout(parameter, offset, mode);
+    bool is_in_range = (uint32_t)offset <= MAX_VERTEX_OFFSET;
     for (int i = 0; i < PARAMETER_COUNT; i++)
-        if (PARAMETERS[i].name == parameter && (uint32_t)offset <= MAX_VERTEX_OFFSET) {
-            layout.offsets[i] = offset;
+        if (PARAMETERS[i].name == parameter && (is_in_range || !mode)) {
+            if (is_in_range)
+                layout.offsets[i] = offset;
             layout.enabled = (layout.enabled & ~(1 << i)) | (mode != 0) << i;
         }
     measure_and_leave();
