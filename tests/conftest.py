@@ -1,3 +1,4 @@
+import contextlib
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,17 @@ def pytest_addoption(parser):
         "--conformance",
         action="append",
         default=[],
-        type=Path,
+        type=lambda folder: Path(folder).resolve(),
         metavar="DIR",
         help="also replay the traces of each folder under DIR that has an expected.json",
     )
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _away_from_the_sources(tmp_path_factory):
+    """In the checkout, a child Python would find the sources before an installed package."""
+    with contextlib.chdir(tmp_path_factory.mktemp("current")):
+        yield
 
 
 @pytest.fixture
