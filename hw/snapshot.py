@@ -59,7 +59,7 @@ class Snapshot:
         return b"".join(self.parts())
 
     @classmethod
-    def from_bytes(cls, data: bytes | bytearray) -> Self:
+    def from_bytes(cls, data: bytes | memoryview) -> Self:
         """The memories are views of `data`. Raises ValueError if no card could have saved it."""
         sizes = {STATE.itemsize + (1 + tmus) * size: tmus for tmus, size in MEMORY_BYTES.items()}
         if len(data) not in sizes:

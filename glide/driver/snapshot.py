@@ -1,5 +1,6 @@
 """The snapshot record: a chip and its driver as two compressed blobs (docs/formats/stream.md)."""
 
+import mmap
 import struct
 import zlib
 from collections.abc import Iterable
@@ -45,19 +46,20 @@ def _deflate(parts: Iterable[stream.Bytes]) -> bytes:
     return b"".join([*map(deflater.compress, parts), deflater.flush()])
 
 
-def _inflate(blob: bytes | None) -> bytearray:
-    """A piece at a time, since all at once would need twice the room."""
-    inflater, data = zlib.decompressobj(), bytearray()
+def _inflate(blob: bytes | None) -> memoryview:
+    """Into memory that takes no room where it stays zero, as most of a card's does."""
+    inflater, data, size = zlib.decompressobj(), mmap.mmap(-1, _MAX_BYTES, mmap.MAP_PRIVATE), 0
+    rest = blob or b""
     try:
-        piece = inflater.decompress(blob or b"", _PIECE_BYTES)
-        while piece and len(data) < _MAX_BYTES:
-            data += piece
-            piece = b"" if inflater.eof else inflater.decompress(inflater.unconsumed_tail, _PIECE_BYTES)
+        while not inflater.eof and size < _MAX_BYTES and (piece := inflater.decompress(rest, _PIECE_BYTES)):
+            if piece != bytes(len(piece)):
+                data[size : size + len(piece)] = piece
+            rest, size = inflater.unconsumed_tail, size + len(piece)
     except zlib.error as error:
         raise ValueError(f"it is damaged ({error})") from None
-    if piece or not inflater.eof:
+    if not inflater.eof:
         raise ValueError("it is cut short, or larger than any card")
-    return data
+    return memoryview(data)[:size]
 
 
 def _read_slots(driver: bytes, at: int) -> dict[tuple[int, int], bytes]:
