@@ -13,7 +13,10 @@ from glide.errors import AssetError, counted
 from glide.files import StrPath
 
 _MAX_HEADER_BYTES = 99
-_HEADER = re.compile(rb"3df\s+v\S*\s+(\S+)\s+lod\s+range:\s+(\d+)\s+(\d+)\s+aspect\s+ratio:\s+(\d+)\s+(\d+)\s*")
+_NUMBER = rb"([+-]\d{1,8}+|\d{1,9}+)"
+# Just what the libraries' sscanf takes, in cext/dropin/texture_file.c.
+_WORDS = [b"3df", b"v", rb"\S++", rb"(\S++)", b"lod", b"range:", *[_NUMBER] * 2, b"aspect", b"ratio:", *[_NUMBER] * 2]
+_HEADER = re.compile(rb"\s*".join(_WORDS))
 _FORMATS = {
     "rgb332": TextureFormat.RGB_332,
     "yiq": TextureFormat.YIQ_422,
@@ -58,7 +61,7 @@ def read_3df(path: StrPath, *, header_only: bool = False) -> Texture3df:
 
 def _read_header(file: BinaryIO) -> Texture3df:
     header = b"".join(file.readline(_MAX_HEADER_BYTES) for _ in range(4))
-    words = _HEADER.fullmatch(header)
+    words = _HEADER.match(header.partition(b"\0")[0])
     if not words or len(header) > _MAX_HEADER_BYTES or header.count(b"\n") != 4:
         raise ValueError("it does not start with the four lines of a .3df header")
     name = words[1].decode(errors="replace").lower()

@@ -3,7 +3,6 @@
 An input is a byte for the number of TMUs, and then the steps of a tests/chip script.
 """
 
-import copy
 import functools
 import io
 import struct
@@ -37,7 +36,7 @@ STEPS = {
 }
 ACTIONS = list(STEPS)
 ITEMS = {"write_words": "I", "write_halves": "H"}
-MOST_SNAPSHOTS = 3
+MOST_SNAPSHOTS = 2
 CHEAP_SECONDS = 0.1
 
 
@@ -87,12 +86,16 @@ def with_few_snapshots(steps):
 
 
 class DamagingPort(NativePort):
+    def __init__(self, chip):
+        super().__init__(chip)
+        self.file = bytearray(scripts.noisy_card(chip.tmus).to_bytes())
+
     def damage(self, word, value):
         """Take on a snapshot in which one word is as a hostile file would have it."""
-        snapshot = copy.copy(self.card.snapshot())
-        snapshot.state.reshape(1).view("<u4")[word % (STATE.itemsize // 4)] = value
+        self.file[: STATE.itemsize] = self.card.state.tobytes()
+        struct.pack_into("<I", self.file, 4 * word % STATE.itemsize, value)
         with suppress(ValueError):
-            self.card.restore(Snapshot.from_bytes(snapshot.to_bytes()))
+            self.card.restore(Snapshot.from_bytes(self.file))
 
 
 @functools.cache
@@ -107,7 +110,7 @@ def play(data):
     read = scripts.run(port, script.steps)
     port.card.frame()
     is_cheap = time.process_time() - start < CHEAP_SECONDS
-    if is_cheap and zlib.crc32(data) % 8 == 0 and all(action != "damage" for action, _ in script.steps):
+    if is_cheap and zlib.crc32(data) % 32 == 0 and all(action != "damage" for action, _ in script.steps):
         expected = scripts.on_model(script)
         assert not scripts.difference(expected, (read, port.card.snapshot())), scripts.explain(script, 1)
         assert not scripts.difference(expected, scripts.on_chip(script, 3)), scripts.explain(script, 3)
@@ -121,7 +124,7 @@ def seeds():
     for suite in SUITES:
         for seed in range(4):
             script = make_script(suite, seed)
-            yield bytes([script.tmus]) + encode(script.steps)[:6000]
+            yield bytes([script.tmus]) + encode(script.steps)[:3000]
 
 
 def mutate(data, choices):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from driver.program import record
-from fuzz import channel
+from fuzz import channel, texture_files
 from fuzz.targets import TARGETS
 
 OPENING = record(2, "grGlideInit") + record(2, "grSstWinOpen", 0, 7, 0, 0, 0, 2, 1)
@@ -30,6 +30,13 @@ def test_a_target_takes_its_seeds(name):
         target.run(seed)
         if target.mutate:
             target.run(target.mutate(seed, random.Random(0)))
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"), [("v1.1", "v"), ("v1", "v 1"), (": 1", ":1"), (": 1", ": +1"), (".", "\0"), ("2\n", "2 #\n")]
+)
+def test_the_3df_readers_agree_on_odd_headers(usual, odd):
+    texture_files.read("3df v1.1\ni8\nlod range: 1 1\naspect ratio: 1 2\n!".replace(usual, odd, 1).encode())
 
 
 def test_a_device_whose_channel_is_overwritten_says_so_and_ends():
