@@ -11,6 +11,8 @@ from glide.errors import OutputError
 
 StrPath = str | os.PathLike[str]
 
+DRAFT_PREFIX = ".unfinished-"
+
 _drafts: set[Path] = set()
 
 
@@ -47,7 +49,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             return
         final = Path(os.path.realpath(path))
         final.parent.mkdir(parents=True, exist_ok=True)
-        draft = final.with_name(f".unfinished-{os.urandom(6).hex()}{final.suffix}")
+        draft = final.with_name(f"{DRAFT_PREFIX}{os.urandom(6).hex()}{final.suffix}")
         try:
             _drafts.add(draft)
             yield draft

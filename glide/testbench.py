@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glide.errors import OutputError, UsageError
-from glide.files import StrPath, reporting_write_errors
+from glide.files import DRAFT_PREFIX, StrPath, reporting_write_errors
 from glide.inspect.follow import open_quietly
 from glide.inspect.steps import bus_traffic
 from glide.progress import Progress, ignore_progress
@@ -48,11 +48,12 @@ def export(
     if tmus not in (None, *MEMORY_BYTES):
         raise UsageError(f"a card has 1 or 2 TMUs, not {tmus}")
     with open_quietly(trace) as player, reporting_write_errors(folder):
-        if target.exists() and any(target.iterdir()):
+        # What an export that was killed left behind does not count.
+        if target.exists() and any(not path.name.startswith(DRAFT_PREFIX) for path in target.iterdir()):
             raise OutputError(f"{folder}: the folder is not empty. Remove it, or choose another.")
         target.mkdir(parents=True, exist_ok=True)
         tmus = tmus or player.chip.tmus
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target) as name:
+        with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=target) as name:
             draft = Path(name)
             with (draft / CAPTURE_TRACE).open("wb") as file:
                 originals = list(_write_trace(player, file, tmus, on_progress))

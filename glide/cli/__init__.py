@@ -10,7 +10,8 @@ import os
 import pkgutil
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 import click
@@ -35,25 +36,34 @@ class _Commands(click.Group):
         except click.NoSuchCommand as error:  # Click would suggest only commands that have been loaded.
             raise click.NoSuchCommand(args[0], possibilities=self.list_commands(ctx), ctx=ctx) from error
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _ending_in_one_message():  # Help is printed from here.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
-        """Errors are caught here, since Click would give a closed pipe the status that means "different"."""
+        with _ending_in_one_message(), warnings.catch_warnings(action="default", category=GlideWarning):
+            warnings.showwarning = lambda message, *_: warn(str(message))
+            super().invoke(ctx)
+
+
+@contextmanager
+def _ending_in_one_message() -> Iterator[None]:
+    """Left to itself, Click would give a closed pipe the status that means "different"."""
+    try:
         try:
-            try:
-                with warnings.catch_warnings(action="default", category=GlideWarning):
-                    warnings.showwarning = lambda message, *_: warn(str(message))
-                    super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            _discard_output()
-            sys.exit(Status.CLOSED_PIPE)
-        except KeyboardInterrupt:
-            warn("interrupted")
-            sys.exit(Status.INTERRUPTED)
-        except (GlideError, OSError, MemoryError) as error:
-            _discard_output()
-            warn(_describe(error))
-            sys.exit(Status.BAD_INPUT)
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+        sys.exit(Status.CLOSED_PIPE)
+    except KeyboardInterrupt:
+        warn("interrupted")
+        sys.exit(Status.INTERRUPTED)
+    except (GlideError, OSError, MemoryError) as error:
+        _discard_output()
+        warn(_describe(error))
+        sys.exit(Status.BAD_INPUT)
 
 
 def _describe(error: Exception) -> str:
@@ -88,5 +98,12 @@ def application() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     # Python's last garbage collections would be an eighth of a short replay.
     atexit.register(gc.freeze)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if "run" not in arguments[:1]:  # Whose program would inherit it.
+        # NumPy would otherwise start a thread and reserve tens of MiB for each CPU, which a memory cap counts.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:  # It was closed.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     stop_on_signals()
     application(arguments, prog_name="glide")

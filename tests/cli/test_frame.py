@@ -32,9 +32,10 @@ def test_control_characters_never_reach_the_terminal():
     assert printable("é\x1b[2J\x9b\r[red]") == r"é\x1b[2J\x9b\r[red]"
 
 
-def test_a_full_standard_output_is_one_message():
+@pytest.mark.parametrize("arguments", [["replay", SAMPLE, "--hashes"], ["--help"]])
+def test_a_full_standard_output_is_one_message(arguments):
     with Path("/dev/full").open("w") as full:
-        run = subprocess.run([*GLIDE, "replay", SAMPLE, "--hashes"], stdout=full, stderr=subprocess.PIPE)
+        run = subprocess.run([*GLIDE, *arguments], stdout=full, stderr=subprocess.PIPE)
     assert (run.returncode, run.stderr) == (2, b"glide: No space left on device\n")
 
 
@@ -71,6 +72,13 @@ def test_replay_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "glide.traces.player" in imported
     assert not imported & {"PIL", "rich", "jinja2", "pygame", "hw.model", "glide.scene", "glide.card"}
+
+
+def test_a_command_needs_no_standard_output_and_less_than_a_gibibyte(tmp_path):
+    command = [*GLIDE, "replay", SAMPLE, "--threads", "8", "--out", tmp_path]
+    run = subprocess.run(["sh", "-c", 'ulimit -v 1048576; exec "$@" >&-', "sh", *command], capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert (tmp_path / "frame-00000.png").exists()
 
 
 def test_a_kill_does_not_wait_for_a_call_that_draws_for_minutes(tmp_path):
