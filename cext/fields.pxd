@@ -2,10 +2,7 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
-
-cdef extern from * nogil:
-    int trailing_zeros "__builtin_ctz"(uint32_t)
-    int leading_zeros "__builtin_clz"(uint32_t)
+from bits cimport leading_zeros, trailing_zeros
 
 
 cdef inline uint32_t field(uint32_t word, uint32_t mask) noexcept nogil:

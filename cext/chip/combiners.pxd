@@ -89,7 +89,7 @@ cdef inline Operand addend_of(uint32_t word, Color local, int channels) noexcept
     return one_plane(ZERO_PLANE)
 
 
-cdef inline bint is_same(Operand a, Operand b) noexcept nogil:
+cdef inline bint is_same_operand(Operand a, Operand b) noexcept nogil:
     return a.plane == b.plane and a.stride == b.stride
 
 
@@ -104,7 +104,7 @@ cdef inline Operand add_unit(
     cdef uint8_t flip = 0 if word & r.COMBINER_REVERSE_BLEND else 255, invert = 255 if word & r.COMBINER_INVERT else 0
     cdef Step* step
 
-    if is_same(other, local):
+    if is_same_operand(other, local):
         other = local = factor = zero
         if not invert:
             return addend
@@ -113,7 +113,7 @@ cdef inline Operand add_unit(
         step.other, step.factor = factor, one_plane(inputs.odd_level)
         factor.plane = FLIPPED_FACTOR
     elif factor.plane == ZERO_PLANE and not invert:
-        if flip and is_same(local, addend):
+        if flip and is_same_operand(local, addend):
             return other
         if not flip and local.plane == ZERO_PLANE:
             return addend

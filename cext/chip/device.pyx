@@ -131,9 +131,10 @@ cdef class Device:
 
     def drain_tap(self):
         cdef Py_ssize_t size = self.chip.tap.count * tap.ACCESS_WORDS * sizeof(uint32_t)
-        if self.chip.tap.ran_out_of_memory:
-            raise MemoryError("the tap lost accesses")
         self.chip.tap.count = 0
+        if self.chip.tap.ran_out_of_memory:
+            self.chip.tap.ran_out_of_memory = False
+            raise MemoryError("the tap lost accesses")
         return <bytearray>(<char*>self.chip.tap.words)[:size] if size else bytearray()
 
     def state(self):

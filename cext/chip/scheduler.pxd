@@ -8,16 +8,12 @@
 from libc.stdint cimport uint32_t, uint64_t
 from libcpp.atomic cimport atomic
 
+from bits cimport leading_zeros64, trailing_zeros64
 from chip.bands cimport Painter, draw_band
 from chip.parcel cimport BANDS, Parcel, empty_parcel, is_full
 from chip.signal cimport Signal, announce, await_news, prepare_signal
 from pixels.raster cimport prepare_batch
 from vector.lanes cimport apart
-
-
-cdef extern from * nogil:
-    int lowest_bit "__builtin_ctzll"(uint64_t)
-    int leading_zeros64 "__builtin_clzll"(uint64_t)
 
 
 cdef enum:
@@ -80,7 +76,7 @@ cdef inline int claim_band(Scheduler* scheduler, int thread, uint64_t wanted) no
             return -1
         home = free & scheduler.home_bands[thread].load()
         # Another thread's bands are taken from the end that it will reach last.
-        band = lowest_bit(home) if home else 63 - leading_zeros64(free)
+        band = trailing_zeros64(home) if home else 63 - leading_zeros64(free)
         bit = <uint64_t>1 << band
         if not scheduler.claimed_bands.fetch_or(bit) & bit:
             break

@@ -21,7 +21,7 @@ cdef inline bint uses_destination_alpha(int code) noexcept nogil:
     return code == BLEND_DESTINATION_ALPHA or code == BLEND_ONE_MINUS_DESTINATION_ALPHA
 
 
-cdef inline Rgb grey(U8 value) noexcept nogil:
+cdef inline Rgb all_three(U8 value) noexcept nogil:
     return Rgb(value, value, value)
 
 
@@ -30,7 +30,7 @@ cdef inline Rgb factors_at(
 ) noexcept nogil:
     cdef Rgb factors = rgb_at(batch, factor.operand, block)
     if not by_channel:
-        return grey(factors.r ^ factor.flip)
+        return all_three(factors.r ^ factor.flip)
     return Rgb(
         factors.r ^ under.r & factor.destination_bits ^ factor.flip,
         factors.g ^ under.g & factor.destination_bits ^ factor.flip,
@@ -40,8 +40,8 @@ cdef inline Rgb factors_at(
 
 cdef inline Rgb with_destination_alpha(Rgb factors, BlendFactor factor, U8 alpha) noexcept nogil:
     if factor.saturates:
-        return grey(minimum(factors.r, add_saturated(~alpha, u8(1))))
-    return grey(alpha ^ factor.flip) if uses_destination_alpha(factor.code) else factors
+        return all_three(minimum(factors.r, add_saturated(~alpha, u8(1))))
+    return all_three(alpha ^ factor.flip) if uses_destination_alpha(factor.code) else factors
 
 
 cdef inline U8 blended_channel(U8 source, U8 source_factor, U8 under, U8 under_factor) noexcept nogil:

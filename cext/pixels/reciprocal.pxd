@@ -6,6 +6,7 @@
 from libc.math cimport log2
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from bits cimport leading_zeros64
 from pixels.batch cimport Batch, depth_plane
 from pixels.iterators cimport iterator64, offsets64
 from pixels.pipeline cimport W_FLOAT
@@ -14,10 +15,6 @@ from vector.lanes cimport (
     U16, U32, any_lane, apart, double_top_words, gather_words, high_halves, high_halves_of_sum, i32, low_halves,
     saturated_halves, shifted_halves, shifted_right, signed32, specialised, u16, u32, wide_product
 )
-
-
-cdef extern from * nogil:
-    int leading_zeros64 "__builtin_clzll"(uint64_t)
 
 
 cdef enum:
@@ -70,13 +67,13 @@ cdef inline Reciprocal reciprocal_of(const uint64_t* table, int64_t v) noexcept 
     return result
 
 
-cdef inline bint is_same(const Wide* a, const Wide* b) noexcept nogil:
+cdef inline bint is_same_w(const Wide* a, const Wide* b) noexcept nogil:
     return a != NULL and not (a.terms[0] ^ b.terms[0] | a.terms[1] ^ b.terms[1] | a.terms[2] ^ b.terms[2])
 
 
 cdef inline bint normalize_w(Batch* batch, const Wide* parameter) noexcept nogil:
     """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
-    if is_same(batch.normalized, parameter):
+    if is_same_w(batch.normalized, parameter):
         return batch.w_is_ordinary
     w = iterator64(parameter, 1)
     # The least W is left out because its reciprocal is 2**31. The next has a 1 in the lowest bit of f.
@@ -111,7 +108,7 @@ cdef inline specialised look_up_reciprocals(Batch* batch, bint reaches_one) noex
 
 cdef inline bint invert_w(Batch* batch, const Wide* w) noexcept nogil:
     """Fill `reciprocal` and `logarithm`, unless the other TMU has. False if W is not ordinary."""
-    if is_same(batch.inverted, w):
+    if is_same_w(batch.inverted, w):
         return True
     if not normalize_w(batch, w):
         return False

@@ -8,12 +8,9 @@
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
+from bits cimport trailing_zeros64
 from pixels.batch cimport Batch, update_chunk
 from vector.lanes cimport u16
-
-
-cdef extern from * nogil:
-    int trailing_zeros64 "__builtin_ctzll"(uint64_t)
 
 
 cdef enum:
