@@ -16,6 +16,7 @@ from importlib import import_module
 
 import click
 
+from glide.cli._memory import reserve_less
 from glide.cli._signals import stop_on_signals
 from glide.cli._terminal import Status, warn
 from glide.errors import GlideError, GlideWarning
@@ -98,10 +99,7 @@ def application() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     # Python's last garbage collections would be an eighth of a short replay.
     atexit.register(gc.freeze)
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if "run" not in arguments[:1]:  # Whose program would inherit it.
-        # NumPy would otherwise start a thread and reserve tens of MiB for each CPU, which a memory cap counts.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    reserve_less()
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # It was closed.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from glide.cli._memory import jobs_that_fit
 from glide.cli._options import PATH
 from glide.cli._terminal import Status, printable, warn
 
@@ -25,10 +26,12 @@ def command(paths: tuple[Path, ...], update: bool, jobs: int | None, report: Pat
     a baseline cannot be read.
     """
     from glide.compare import Outcome, check_all, find_traces
+    from hw.threads import default_threads
 
     traces = find_traces(*paths)
     name_width = min(max(len(str(trace)) for trace in traces), 60)
     counts: Counter[Outcome] = Counter()
+    jobs = jobs or jobs_that_fit(default_threads())
     with closing(check_all(traces, update=update, report=report, jobs=jobs)) as checks:
         for check in checks:
             counts[check.outcome] += 1

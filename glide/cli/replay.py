@@ -112,11 +112,10 @@ def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress) -
 
 
 def _write_pictures(frames: Frames, folder: Path, raw: bool, trace: Path) -> None:
-    from glide.traces import frame_path, save_frame
+    from glide.traces import save_frame
 
     for frame in frames:
-        refuse_overwriting(frame_path(folder, frame.number, finished=frame.finished), trace)
-        save_frame(folder, frame.number, frame, finished=frame.finished, raw=raw)
+        save_frame(folder, frame.number, frame, finished=frame.finished, raw=raw, inputs=[trace])
 
 
 def _write_last_picture(frames: Frames, path: Path, trace: Path) -> str:

@@ -75,10 +75,17 @@ def test_replay_imports_nothing_heavy():
 
 
 def test_a_command_needs_no_standard_output_and_less_than_a_gibibyte(tmp_path):
-    command = [*GLIDE, "replay", SAMPLE, "--threads", "8", "--out", tmp_path]
+    command = [*GLIDE, "replay", SAMPLE, "--threads", "32", "--out", tmp_path]
     run = subprocess.run(["sh", "-c", 'ulimit -v 1048576; exec "$@" >&-', "sh", *command], capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
     assert (tmp_path / "frame-00000.png").exists()
+
+
+def test_a_raw_buffer_does_not_replace_the_trace(cli, tmp_path):
+    trace = tmp_path / "frame-00000.color.640x480.raw"
+    trace.write_bytes(SAMPLE.read_bytes())
+    assert "also an input" in cli("replay", trace, "--raw", "--out", tmp_path).stderr
+    assert trace.read_bytes() == SAMPLE.read_bytes()
 
 
 def test_a_kill_does_not_wait_for_a_call_that_draws_for_minutes(tmp_path):
