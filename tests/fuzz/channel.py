@@ -12,6 +12,7 @@ import socket
 import struct
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
+from unittest import mock
 
 from fuzz import streams
 
@@ -79,12 +80,18 @@ class ScriptedHost(Channel):
         return True
 
 
+class ExitedHost:
+    def is_known_to_have_exited(self):
+        return True
+
+
 def serve(data):
     """Gives what the device said on its standard error."""
     host = ScriptedHost(data[1:])
     streams.chip().reset()
     RECORDING.unlink(missing_ok=True)
-    served = device.Device(Driver(streams.api_of(data), streams.chip()), host, Attendance())
+    with mock.patch.object(device, "Host", ExitedHost):  # Or it would wait for this process to end.
+        served = device.Device(Driver(streams.api_of(data), streams.chip()), host, Attendance())
     served.open_outputs(Settings.from_environment({"GLIDE_RECORD": str(RECORDING)}))
     with redirect_stderr(io.StringIO()) as said:
         served.serve()
