@@ -14,7 +14,7 @@ from glide.traces import open_trace
 
 ROOT = Path(__file__).parents[2]
 SOURCES = Path(__file__).parent / "c"
-TIMEOUT = 30
+TIMEOUT = 120  # Only against a hang.
 
 
 def compile_host(source, output, *, api=2, compiler="cc", libdir=LIBDIR, link=True):
