@@ -88,11 +88,11 @@ struct channel {
 
     _Alignas(CACHE_LINE) uint16_t pixels[BUFFER_COUNT][BUFFER_ROWS][BUFFER_COLUMNS]; /* Top row first. */
     uint8_t output[OUTPUT_BYTES];
-
-    _Alignas(LARGEST_PAGE) uint8_t ring[]; /* Mapped twice in a row, so that no call is ever split by its end. */
 };
 
-#define CHANNEL_FILE_BYTES (sizeof(struct channel) + RING_BYTES)
+/* The ring follows, mapped twice in a row so that no call is ever split by its end. */
+#define RING_OFFSET ((sizeof(struct channel) + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE)
+#define CHANNEL_FILE_BYTES (RING_OFFSET + RING_BYTES)
 #define CHANNEL_MAPPED_BYTES (CHANNEL_FILE_BYTES + RING_BYTES)
 
 static inline struct channel *channel_map(int memory)
@@ -102,11 +102,16 @@ static inline struct channel *channel_map(int memory)
     if (start == MAP_FAILED)
         return NULL;
     char *again = start + CHANNEL_FILE_BYTES;
-    if (mmap(again, RING_BYTES, access, MAP_SHARED | MAP_FIXED, memory, sizeof(struct channel)) == MAP_FAILED) {
+    if (mmap(again, RING_BYTES, access, MAP_SHARED | MAP_FIXED, memory, RING_OFFSET) == MAP_FAILED) {
         munmap(start, CHANNEL_MAPPED_BYTES);
         return NULL;
     }
     return (struct channel *)start;
+}
+
+static inline uint8_t *channel_ring(struct channel *channel)
+{
+    return (uint8_t *)channel + RING_OFFSET;
 }
 
 static inline void channel_unmap(struct channel *channel)

@@ -59,9 +59,9 @@ cdef extern from "dropin/channel.h" nogil:
         error* errors
         uint16_t* pixels
         uint8_t* output
-        uint8_t* ring
 
     channel* channel_map(int memory)
+    uint8_t* channel_ring(channel*)
     void channel_unmap(channel*)
     bint is_past(uint32_t position, uint32_t other)
     void bell_ring(bell*, int socket)
@@ -120,7 +120,7 @@ cdef class Channel:
         cdef uint32_t size = end - start
         if size > RING_BYTES:
             raise StreamError(f"the ring cannot hold {size} bytes")
-        return PyMemoryView_FromMemory(<char*>&self.shared.ring[start % RING_BYTES], size, PyBUF_READ)
+        return PyMemoryView_FromMemory(<char*>channel_ring(self.shared) + start % RING_BYTES, size, PyBUF_READ)
 
     def take(self):
         cdef uint32_t overflow = atomic_load(&self.shared.overflow)  # First, so that it hides no whole call.

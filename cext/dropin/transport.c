@@ -50,7 +50,7 @@ int transport_open(void)
     if (failure)
         transport_close();
     else
-        transport.ring = transport.channel->ring;
+        transport.ring = channel_ring(transport.channel);
     return failure;
 }
 
