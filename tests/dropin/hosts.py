@@ -21,6 +21,8 @@ def compile_host(source, output, *, api=2, compiler="cc", libdir=LIBDIR, link=Tr
     """As the manual says to, but with the libraries' folder built in."""
     flags = [f"-L{libdir}", f"-Wl,-rpath,{libdir}", f"-lglide{api}x"] if link else []
     libraries = [f"-I{libdir}/include/glide{api}x", *flags, "-lm", "-ldl", "-pthread"]
+    if "ASAN_OPTIONS" in os.environ:  # The sanitizer's runtime comes by LD_PRELOAD.
+        libraries.append("-Wl,--allow-shlib-undefined")
     subprocess.run([compiler, "-O1", "-Wall", "-Werror", source, *libraries, "-o", output], check=True)
     return output
 
