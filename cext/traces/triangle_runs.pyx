@@ -33,6 +33,17 @@ cdef inline void put_word(uint8_t* place, uint32_t word) noexcept nogil:
     memcpy(place, &word, 4)
 
 
+cdef inline uint8_t* put_code(uint8_t* place, uint16_t code) noexcept nogil:
+    memcpy(place, &code, 2)
+    return place + 2
+
+
+cdef inline uint16_t code_at(const uint8_t* place) noexcept nogil:
+    cdef uint16_t code
+    memcpy(&code, place, 2)
+    return code
+
+
 cdef inline Py_ssize_t vertex_offset(uint32_t number) noexcept nogil:
     """Where a vertex lies in a run of triangle records."""
     return <Py_ssize_t>number * VERTEX_BYTES + (<Py_ssize_t>(number // 3) + 1) * HEADER_BYTES
@@ -54,6 +65,17 @@ cdef inline uint32_t table_slot(const uint8_t* vertex) noexcept nogil:
     return (x_and_y ^ x_and_y >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - TABLE_BITS)
 
 
+cdef inline bint is_same_vertex(const uint8_t* a, const uint8_t* b) noexcept nogil:
+    """A call to memcmp for each vertex would take as long as the rest of the packing."""
+    cdef uint64_t differences = word_at(a + 56) ^ word_at(b + 56), from_a, from_b
+    cdef int pair
+    for pair in range(7):
+        memcpy(&from_a, a + 8 * pair, 8)
+        memcpy(&from_b, b + 8 * pair, 8)
+        differences |= from_a ^ from_b
+    return differences == 0
+
+
 cdef inline uint8_t* pack_changes(const uint8_t* vertex, const uint8_t* previous, uint8_t* out) noexcept nogil:
     cdef uint8_t* words = out + 2
     cdef uint16_t changed = 0
@@ -65,7 +87,7 @@ cdef inline uint8_t* pack_changes(const uint8_t* vertex, const uint8_t* previous
         put_word(words, word)
         words += 4 * differs
         changed |= differs << field
-    memcpy(out, &changed, 2)
+    put_code(out, changed)
     return words
 
 
@@ -75,21 +97,19 @@ cdef uint8_t* pack_run(const uint8_t* run, uint32_t triangles, uint32_t* last_se
     cdef const uint8_t* previous = ZERO_VERTEX
     cdef const uint8_t* vertex
     cdef uint32_t number, slot, twin
-    cdef uint16_t code
     for number in range(3 * triangles):
         vertex = run + vertex_offset(number)
         slot = table_slot(vertex)
         twin, last_seen[slot] = last_seen[slot], number
-        if twin < number < twin + REPEAT and memcmp(vertex, run + vertex_offset(twin), VERTEX_BYTES) == 0:
-            code = REPEAT | (number - twin)
-            memcpy(out, &code, 2)
-            out += 2
-        else:
+        if not (twin < number < twin + REPEAT and memcmp(vertex, run + vertex_offset(twin), 8) == 0):
             out = pack_changes(vertex, previous, out)
+        elif is_same_vertex(vertex, run + vertex_offset(twin)):
+            out = put_code(out, REPEAT | (number - twin))
+        else:  # Another corner at the same place, as where two textures meet.
+            out = pack_changes(vertex, run + vertex_offset(twin), put_code(put_code(out, REPEAT), number - twin))
         previous = vertex
     if (out - start) % 4:
-        memset(out, 0, 2)
-        out += 2
+        out = put_code(out, 0)
     put_word(start, RUN)
     put_word(start + 4, out - start - HEADER_BYTES)
     put_word(start + 8, triangles)
@@ -135,22 +155,22 @@ cdef bint unpack_run(const uint8_t* data, const uint8_t* end, uint32_t triangles
     for number in range(3 * triangles):
         if end - data < 2:
             return False
-        memcpy(&code, data, 2)
-        data += 2
-        vertex = run + vertex_offset(number)
+        code, data = code_at(data), data + 2
         if code & REPEAT:
-            back = code - REPEAT
-            if not 0 < back <= number:
+            back, code = code - REPEAT, 0
+            if back == 0 and end - data >= 4:
+                back, code, data = code_at(data), code_at(data + 2), data + 4
+            if not 0 < back <= number or code & REPEAT:
                 return False
-            memcpy(vertex, run + vertex_offset(number - back), VERTEX_BYTES)
-        else:
-            memcpy(vertex, previous, VERTEX_BYTES)
-            for field in range(VERTEX_WORDS):
-                if code >> field & 1:
-                    if end - data < 4:
-                        return False
-                    memcpy(vertex + 4 * field, data, 4)
-                    data += 4
+            previous = run + vertex_offset(number - back)
+        vertex = run + vertex_offset(number)
+        memcpy(vertex, previous, VERTEX_BYTES)
+        for field in range(VERTEX_WORDS if code else 0):
+            if code >> field & 1:
+                if end - data < 4:
+                    return False
+                memcpy(vertex + 4 * field, data, 4)
+                data += 4
         previous = vertex
     return end - data < 4
 

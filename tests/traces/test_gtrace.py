@@ -56,6 +56,14 @@ def test_a_run_of_triangles_made_from_the_document_reads(logs):
     assert logs.stream(path) == bytes(stream.encode_triangles(vertices))
 
 
+def test_a_vertex_may_be_an_earlier_one_with_changes(logs):
+    packed = run(1, 0b01, 0, 0x3F80, 0b10, 0, 0x4000, 0x8000, 2, 0b100, 0, 0x4040, 0)
+    path = logs.save(HEAD + chunk(b"CALL", 1, packed) + chunk(b"DONE", 2, b""))
+    vertices = np.zeros((3, 15), np.float32)
+    vertices[:, :3] = (1, 0, 0), (1, 2, 0), (1, 0, 3)
+    assert logs.stream(path) == bytes(stream.encode_triangles(vertices))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_triangles_come_back_to_the_bit_however_their_vertices_repeat(logs, seed):
     rng = np.random.default_rng(seed)
@@ -134,6 +142,8 @@ def test_no_changed_byte_alters_the_stream_unnoticed(logs):
         (HEAD + chunk(b"CALL", 1, run(1, 0, 0, 3, 0)), "run of triangles is malformed"),
         (HEAD + chunk(b"CALL", 1, run(1, 0, 0x8002, 0, 0)), "run of triangles is malformed"),
         (HEAD + chunk(b"CALL", 1, run(1, 0, 0x8000, 0, 0)), "run of triangles is malformed"),
+        (HEAD + chunk(b"CALL", 1, run(1, 0, 0, 0x8000, 1)), "run of triangles is malformed"),
+        (HEAD + chunk(b"CALL", 1, run(1, 0, 0x8000, 2, 0, 0, 0)), "run of triangles is malformed"),
         (HEAD + chunk(b"CALL", 1, struct.pack("<II", 1, 0)), "follows no call"),
         (HEAD + chunk(b"CALL", 1, INIT, entries=1), "no room"),
         (HEAD + chunk(b"CALL", 1, struct.pack("<3I", 0, 5, 512), entries=1), "no blob 5"),

@@ -34,20 +34,26 @@ _LEVEL = 6
 
 
 class _PacedCompressor:
-    """Compresses a recording well while that takes a small share of the time, and otherwise hardly at all."""
+    """Compresses a recording well while there is time to spare for it, and otherwise hardly at all."""
 
-    SHARE = 0.03
-    MOST_SAVED_SECONDS = 0.01
+    SHARE_OF_BUSY_TIME = 0.005
+    SHARE_OF_IDLE_TIME = 0.25
+    MOST_SAVED_SECONDS = 0.002
 
     def __init__(self) -> None:
         self._thorough = zstandard.ZstdCompressor(1, write_checksum=True)
         self._hasty = zstandard.ZstdCompressor(-1000, write_checksum=True)
-        self._saved_seconds, self._last = self.MOST_SAVED_SECONDS, time.perf_counter()
+        self._saved_seconds, self._allowance_seen = self.MOST_SAVED_SECONDS, self._allowance()
+
+    def _allowance(self) -> float:
+        """A clock of the seconds that may go to compressing well."""
+        busy = time.thread_time()
+        return self.SHARE_OF_BUSY_TIME * busy + self.SHARE_OF_IDLE_TIME * (time.perf_counter() - busy)
 
     def compress(self, data: Bytes) -> bytes:
-        now = time.perf_counter()
-        self._saved_seconds = min(self._saved_seconds + self.SHARE * (now - self._last), self.MOST_SAVED_SECONDS)
-        self._last = now
+        allowance = self._allowance()
+        earned, self._allowance_seen = max(0.0, allowance - self._allowance_seen), allowance
+        self._saved_seconds = min(self._saved_seconds + earned, self.MOST_SAVED_SECONDS)
         if self._saved_seconds < 0:
             return self._hasty.compress(data)
         start = time.thread_time()
