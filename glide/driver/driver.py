@@ -211,7 +211,10 @@ class Driver:
         """The start of a sentence about an argument, with its value if that is a number."""
         for position, param in enumerate(call.params):
             if param.name == name and param.kind in SCALARS:
-                value = stream.decode(self.api, self._core.opcode, payload)[1][position]
+                try:
+                    value = stream.decode(self.api, self._core.opcode, payload)[1][position]
+                except stream.StreamError:  # The driver stopped at this argument, short of a damaged one.
+                    break
                 shown = f"{value:g}" if param.kind is Kind.F32 else spell(param.enum, value) if param.enum else value
                 return f"{name} = {shown} "
         return f"{name} " if name else ""

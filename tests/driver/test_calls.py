@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from driver.program import Program, floats, vertex, words
+from driver.program import Program, floats, record, vertex, words
 
 from glide.api import constants as gr
 from glide.api.stream import TexInfo
@@ -336,3 +336,10 @@ def test_a_parameter_can_be_disabled_with_any_offset():
     program.grVertexLayout(gr.VertexParameter.Q, 8, gr.ParameterMode.ENABLE)
     program.grVertexLayout(gr.VertexParameter.Q, -1, gr.ParameterMode.DISABLE)
     assert program.driver.vertex_layout == {}
+
+
+def test_an_ignored_call_is_reported_even_if_its_vertices_are_damaged():
+    data = bytearray(record(3, "grDrawVertexArray", 99, 3, [bytes(8)] * 3))
+    data[16] = 7  # The size of one vertex.
+    stop = Program(3, strict=True).driver.run(data, stop_at=Event.IGNORED)
+    assert stop.message.startswith("grDrawVertexArray: ")
