@@ -3,7 +3,6 @@
 import importlib
 import mmap
 import weakref
-from types import TracebackType
 from typing import Literal, Self, cast
 
 import numpy as np
@@ -46,9 +45,7 @@ class Chip:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.close()
 
     def close(self) -> None:

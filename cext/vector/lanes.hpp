@@ -228,3 +228,16 @@ struct Words {
 #else
 #error "The vector layer has an aarch64 and an x86-64 side only"
 #endif
+
+namespace lanes {
+
+LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, U16 weight) {
+    TexelBytes left, right;
+    gather_neighbours(texels, index, left, right);
+    Rgba mixed;
+    mix_bytes(left.blue_green, right.blue_green, weight, mixed.b, mixed.g);
+    mix_bytes(left.red_alpha, right.red_alpha, weight, mixed.r, mixed.a);
+    return mixed;
+}
+
+}  // namespace lanes

@@ -188,15 +188,6 @@ LANE_OP void mix_bytes(uint8x16_t a, uint8x16_t b, U16 weight, U16& low, U16& hi
     high = from<U16>(vaddw_high_u8(weighted(from<U16>(vsubl_high_u8(b, a)), weight).part[0], a));
 }
 
-LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, U16 weight) {
-    TexelBytes left, right;
-    gather_neighbours(texels, index, left, right);
-    Rgba mixed;
-    mix_bytes(left.blue_green, right.blue_green, weight, mixed.b, mixed.g);
-    mix_bytes(left.red_alpha, right.red_alpha, weight, mixed.r, mixed.a);
-    return mixed;
-}
-
 LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {
     TexelBytes left, unused;
     gather_neighbours(texels, index, left, unused);

@@ -50,6 +50,27 @@ def frame_seconds(best_seconds):
 
 
 @pytest.fixture
+def scene_figures(best_seconds):
+    """Benchmarks a scene as each camera sees it, lowering included, and gives the cells of a report's row."""
+
+    def measure(renderer, cameras, threads):
+        with renderer.open_card(threads=threads) as card:
+
+            def draw_all():
+                for camera in cameras:
+                    renderer.draw(card, camera)
+                    card.swap()
+
+            draw_all()
+            triangles = card.grTriStats()[0] // len(cameras)
+            seconds = best_seconds(draw_all) / len(cameras)
+        row = {"Threads": threads, "Triangles drawn": f"{triangles:,}"}
+        return row | {"ms a frame": f"{1000 * seconds:.1f}", "fps": f"{1 / seconds:.0f}"}
+
+    return measure
+
+
+@pytest.fixture
 def recording(tmp_path):
     """A card, and the trace that it is writing."""
     path = tmp_path / "scene.gtrace"

@@ -20,20 +20,9 @@ def plaza(tmp_path_factory):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_plaza(plaza, threads, best_seconds, report):
+def test_plaza(plaza, threads, scene_figures, report):
     """A walk into the plaza from where its picture is taken. Every frame has all three layers."""
     start = plaza.scene.camera
     positions = np.linspace(start.position, (-60, 40, -160), FRAMES)
     cameras = [Camera(tuple(position), start.target, start.field_of_view) for position in positions]
-    with plaza.open_card(threads=threads) as card:
-
-        def walk():
-            for camera in cameras:
-                plaza.draw(card, camera)
-                card.swap()
-
-        walk()
-        triangles = card.grTriStats()[0] // FRAMES
-        seconds = best_seconds(walk) / FRAMES
-    row = {"Threads": threads, "Triangles drawn": f"{triangles:,}", "ms a frame": f"{1000 * seconds:.1f}"}
-    report("The plaza at 640x480", row | {"fps": f"{1 / seconds:.0f}"})
+    report("The plaza at 640x480", scene_figures(plaza, cameras, threads))

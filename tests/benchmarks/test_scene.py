@@ -30,19 +30,8 @@ def fly_over(side):
 
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("side", [257, 1025])
-def test_fly_over(side, threads, best_seconds, report):
+def test_fly_over(side, threads, scene_figures, report):
     renderer, cameras = fly_over(side)
     for camera in cameras:
         assert len(renderer.world.instances_in(View.of(camera, (640, 480)))) == MODELS
-    with renderer.open_card(threads=threads) as card:
-
-        def fly():
-            for camera in cameras:
-                renderer.draw(card, camera)
-                card.swap()
-
-        fly()
-        triangles = card.grTriStats()[0] // FRAMES
-        seconds = best_seconds(fly) / FRAMES
-    row = {"Terrain": f"{side}x{side}", "Threads": threads, "Triangles drawn": f"{triangles:,}"}
-    report("Fly-over with 50 models", row | {"ms a frame": f"{1000 * seconds:.1f}", "fps": f"{1 / seconds:.0f}"})
+    report("Fly-over with 50 models", {"Terrain": f"{side}x{side}"} | scene_figures(renderer, cameras, threads))
