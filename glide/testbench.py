@@ -22,7 +22,7 @@ from glide.traces.vood_writer import RegisterWriter
 from hw import AccessKind, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, downloads
-from hw.snapshot import MEMORY_BYTES
+from hw.cards import chip_card
 
 FORMAT, VERSION = "glide-testbench", 1
 MANIFEST, FRAMES, WRITES = "manifest.json", "frames", "writes.hex"
@@ -45,14 +45,14 @@ def export(
     original, the export is refused. `with_hex` adds the writes and the buffers in the form that `$readmemh` takes.
     """
     target = Path(folder)
-    if tmus not in (None, *MEMORY_BYTES):
+    if tmus not in (None, 1, 2):
         raise UsageError(f"a card has 1 or 2 TMUs, not {tmus}")
     with open_quietly(trace) as player, reporting_write_errors(folder):
         # What an export that was killed left behind does not count.
         if target.exists() and any(not path.name.startswith(DRAFT_PREFIX) for path in target.iterdir()):
             raise OutputError(f"{folder}: the folder is not empty. Remove it, or choose another.")
         target.mkdir(parents=True, exist_ok=True)
-        tmus = tmus or player.chip.tmus
+        tmus = tmus or player.chip.card.tmus
         with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=target) as name:
             draft = Path(name)
             with (draft / CAPTURE_TRACE).open("wb") as file:
@@ -100,12 +100,13 @@ def _for_second_tmu(accesses: Accesses) -> NDArray[np.bool_]:
 
 def _fitted(snapshot: Snapshot, tmus: int) -> Snapshot:
     """As much of a card's state as one with `tmus` TMUs can hold."""
-    size = MEMORY_BYTES[tmus]
+    card = chip_card(tmus, None, snapshot.card.mip_rule)
+    size = card.frame_bytes
     frame, textures = np.zeros(size // 2, np.uint16), np.zeros((tmus, size), np.uint8)
-    shared, units = min(size, MEMORY_BYTES[snapshot.tmus]), min(tmus, snapshot.tmus)
+    shared, units = min(size, snapshot.card.frame_bytes), min(tmus, snapshot.card.tmus)
     frame[: shared // 2] = snapshot.frame_memory[: shared // 2]
     textures[:units, :shared] = snapshot.texture_memory[:units, :shared]
-    return Snapshot(snapshot.state, frame, textures)
+    return Snapshot(snapshot.state, frame, textures, card)
 
 
 def _write_frames(
@@ -117,7 +118,7 @@ def _write_frames(
             aux = played.aux if "aux" in original else None
             frame = ReplayedFrame(played.color, aux, played.gamma, played.number, played.finished)
             if frame.hashes != original:
-                raise UsageError(f"{source}: {_why_not(frame, player.chip.tmus)}")
+                raise UsageError(f"{source}: {_why_not(frame, player.chip.card.tmus)}")
             picture = save_frame(draft / FRAMES, frame.number, frame, finished=frame.finished, raw=True)
             for name, pixels in ("color", frame.color), ("aux", frame.aux):
                 if with_hex and pixels is not None:
@@ -133,7 +134,7 @@ def _why_not(frame: ReplayedFrame, tmus: int) -> str:
         return f"frame {frame.number} cannot be had from bus writes alone on a card with two TMUs"
     height, width = frame.color.shape
     cause = "it uses the second TMU, or memory past that card's 2 MiB"
-    if 2 * width * height * (2 + (frame.aux is not None)) > MEMORY_BYTES[1]:
+    if 2 * width * height * (2 + (frame.aux is not None)) > chip_card(1, None, None).frame_bytes:
         cause = f"its {width}x{height} buffers do not fit in that card's 2 MiB"
     return f"frame {frame.number} comes out otherwise on a card with one TMU: {cause}"
 

@@ -1,7 +1,6 @@
 """The card behind its bus."""
 
 import importlib
-import mmap
 import weakref
 from typing import Literal, Self, cast
 
@@ -10,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from hw import _chip, registers
 from hw.bus import ACCESS
+from hw.cards import CardSpec, MipRule, chip_card
 from hw.frame import Frame
-from hw.snapshot import MEMORY_BYTES, STATE, Snapshot
+from hw.platform import untouched_zeros
+from hw.snapshot import STATE, Snapshot, memory_bytes
 from hw.threads import MAX_THREADS, Helpers, default_threads
 
 BufferName = Literal["front", "back", "aux"]
@@ -25,20 +26,25 @@ def _fastest_device() -> type[_chip.Device]:
 
 
 class Chip:
-    """A Voodoo Graphics card in its reset state, with one or two TMUs.
+    """A card in its reset state. `card` and `mip_rule` name it, or `tmus` picks a Voodoo Graphics with so many TMUs.
 
     `threads` counts the caller's own, and never changes a result. Addresses are byte offsets into the 16 MiB window.
     Use a chip from one thread at a time.
     """
 
-    def __init__(self, tmus: int = 2, threads: int | None = None) -> None:
-        if tmus not in MEMORY_BYTES:
-            raise ValueError(f"a card has 1 or 2 TMUs, not {tmus}")
+    def __init__(
+        self,
+        tmus: int | None = None,
+        threads: int | None = None,
+        *,
+        card: CardSpec | str | None = None,
+        mip_rule: MipRule | str | None = None,
+    ) -> None:
+        self.card = chip_card(tmus, card, mip_rule)
         if threads is not None and not 1 <= threads <= MAX_THREADS:
             raise ValueError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
-        self.tmus = tmus
         self.threads = threads or default_threads()
-        self._device = _fastest_device()(tmus, MEMORY_BYTES[tmus], self.threads)
+        self._device = _fastest_device()(self.card, self.threads)
         self._helpers = Helpers(self._device, self.threads - 1)
         weakref.finalize(self, self._helpers.dismiss)
 
@@ -114,8 +120,8 @@ class Chip:
 
     @property
     def gamma(self) -> NDArray[np.uint8]:
-        """The gamma table: 33 rows of red, green and blue."""
-        return self.state["gamma"].view(np.uint8).reshape(33, 4)[:, 2::-1].copy()
+        """The gamma table: a row of red, green and blue for each entry."""
+        return self.state["gamma"].view(np.uint8).reshape(-1, 4)[: self.card.gamma_entries, 2::-1].copy()
 
     def buffer(self, name: BufferName) -> NDArray[np.uint16]:
         """A copy of the screen's part of a buffer, top row first. Pixels that do not exist are 0."""
@@ -132,13 +138,12 @@ class Chip:
         return Frame(self.buffer(buffer), self.buffer("aux"), self.gamma)
 
     def snapshot(self) -> Snapshot:
-        zeros = mmap.mmap(-1, (1 + self.tmus) * MEMORY_BYTES[self.tmus], mmap.MAP_PRIVATE)  # Free until written.
-        memories = np.frombuffer(zeros, np.uint8).reshape(1 + self.tmus, -1)
-        self._device.copy_memories(memories)
-        return Snapshot(self.state, memories[0].view(np.uint16), memories[1:])
+        memories = np.frombuffer(untouched_zeros(memory_bytes(self.card)), np.uint8)
+        snapshot = Snapshot.over(self.card, self.state, memories)
+        self._device.copy_memories(snapshot.frame_memory, snapshot.texture_memory)
+        return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Take on a saved state. The tap does not see this."""
-        if snapshot.tmus != self.tmus:
-            raise ValueError(f"the snapshot is of a card with {snapshot.tmus} TMUs, but this one has {self.tmus}")
+        """Take on a saved state, but keep this chip's mip rule. The tap does not see this."""
+        snapshot = snapshot.for_card(self.card)
         self._device.restore(snapshot.state.tobytes(), snapshot.frame_memory, snapshot.texture_memory)

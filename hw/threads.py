@@ -1,18 +1,17 @@
 """The threads that help a chip's caller to draw."""
 
-import os
 import threading
 import weakref
 
 from hw._chip import Device
+from hw.platform import around_fork, usable_cpus
 
 MAX_THREADS = 64
 
 
 def default_threads() -> int:
     """One for each CPU that this process may run on. Past 8, the thread that feeds the others is the limit."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(allowed or 1, 8)
+    return min(usable_cpus(), 8)
 
 
 class Helpers:
@@ -70,5 +69,4 @@ def _start_after_fork() -> None:
     _lock.release()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_stop_for_fork, after_in_parent=_start_after_fork, after_in_child=_start_after_fork)
+around_fork(_stop_for_fork, _start_after_fork, _start_after_fork)

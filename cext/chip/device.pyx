@@ -47,14 +47,15 @@ cdef class Device:
     cdef void* blocks[MAX_BLOCKS]
     cdef int block_count
 
-    def __cinit__(self, int tmus, int memory_bytes, int threads):
+    def __cinit__(self, card, int threads):
+        cdef int tmus = card.tmus
         cdef Chip* chip = <Chip*>self.allocate(sizeof(Chip))
         chip.tmus = tmus
         chip.present_slots = (1 << (SLOT_COUNT if tmus == 2 else SLOT_S1)) - 1
-        chip.frame_memory, chip.frame_words = <uint16_t*>self.allocate(memory_bytes), memory_bytes // 2
+        chip.frame_memory, chip.frame_words = <uint16_t*>self.allocate(card.frame_bytes), card.frame_bytes // 2
         for tmu in range(tmus):
-            chip.texture_memory[tmu].data = <uint8_t*>self.allocate(memory_bytes)
-            chip.texture_memory[tmu].size = memory_bytes
+            chip.texture_memory[tmu].data = <uint8_t*>self.allocate(card.texture_bytes)
+            chip.texture_memory[tmu].size = card.texture_bytes
             chip.texture_cache[tmu].pool = <uint32_t*>self.allocate(POOL_WORDS * sizeof(uint32_t))
         ring = <Parcel*>self.allocate(RING_PARCELS * sizeof(Parcel))
         prepare_scheduler(&chip.scheduler, ring, <Painter*>self.allocate(threads * sizeof(Painter)), threads)
@@ -139,6 +140,7 @@ cdef class Device:
 
     def state(self):
         cdef SavedState saved
+        memset(&saved, 0, sizeof(saved))
         self.finish()
         collect_counters(self.chip)
         saved.registers = self.chip.registers
@@ -166,23 +168,24 @@ cdef class Device:
                     memcpy(&pixels[row, 0], source + word, 2 * existing)
                 memset(&pixels[row, 0] + existing, 0, 2 * (width - existing))
 
-    def copy_memories(self, uint8_t[:, ::1] memories):
-        """Fill a row with the frame-buffer memory, and one with each TMU's."""
-        cdef Py_ssize_t size = 2 * self.chip.frame_words
-        if (memories.shape[0], memories.shape[1]) != (1 + self.chip.tmus, size):
-            raise ValueError("the rows do not have this card's sizes")
+    cdef check_memories(self, const uint16_t[::1] frame_memory, const uint8_t[:, ::1] texture_memory):
+        sizes = frame_memory.shape[0], texture_memory.shape[0], texture_memory.shape[1]
+        if sizes != (self.chip.frame_words, self.chip.tmus, self.chip.texture_memory[0].size):
+            raise ValueError("the snapshot's memories do not have this card's sizes")
+
+    def copy_memories(self, uint16_t[::1] frame_memory, uint8_t[:, ::1] texture_memory):
+        self.check_memories(frame_memory, texture_memory)
         self.finish()
-        copy_changed_pages(&memories[0, 0], self.chip.frame_memory, size)
-        for tmu in range(self.chip.tmus):
-            copy_changed_pages(&memories[1 + tmu, 0], self.chip.texture_memory[tmu].data, size)
+        copy_changed_pages(&frame_memory[0], self.chip.frame_memory, 2 * self.chip.frame_words)
+        for tmu in range(texture_memory.shape[0]):
+            copy_changed_pages(&texture_memory[tmu, 0], self.chip.texture_memory[tmu].data, texture_memory.shape[1])
 
     def restore(self, const uint8_t[::1] state, const uint16_t[::1] frame_memory, const uint8_t[:, ::1] texture_memory):
         cdef Chip* chip = self.chip
         cdef SavedState saved
-        cdef Py_ssize_t size = 2 * chip.frame_words
-        sizes = (state.shape[0], 2 * frame_memory.shape[0], texture_memory.shape[0], texture_memory.shape[1])
-        if sizes != (sizeof(SavedState), size, chip.tmus, size):
-            raise ValueError("the snapshot's parts do not have this card's sizes")
+        self.check_memories(frame_memory, texture_memory)
+        if state.shape[0] != sizeof(SavedState):
+            raise ValueError("the snapshot's state does not have this card's size")
         memcpy(&saved, &state[0], state.shape[0])
         if max(saved.registers.front, saved.registers.back) > 2:
             raise ValueError("the snapshot names a buffer that no card has")
@@ -194,7 +197,7 @@ cdef class Device:
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 set_term(&chip.parameters, slot, term, saved.terms[term][slot])
-        copy_changed_pages(chip.frame_memory, &frame_memory[0], size)
+        copy_changed_pages(chip.frame_memory, &frame_memory[0], 2 * chip.frame_words)
         for tmu in range(chip.tmus):
-            copy_changed_pages(chip.texture_memory[tmu].data, &texture_memory[tmu, 0], size)
+            copy_changed_pages(chip.texture_memory[tmu].data, &texture_memory[tmu, 0], texture_memory.shape[1])
             chip.texture_memory[tmu].clock += 1

@@ -22,7 +22,7 @@ cdef struct Registers:
     uint32_t fbi[256]
     uint32_t tmu[2][256]
     uint32_t palette[2][256]
-    uint32_t gamma[33]
+    uint32_t gamma[256]
     uint32_t counters[5]
     uint32_t dac[8]
     uint32_t dac_latch

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from hw.cards import CARDS, MipRule
 from hw.threads import MAX_THREADS
 
 # Whoever opens a file says what is wrong with it, in the same words as from Python.
@@ -17,6 +18,10 @@ threads_option = click.option(
     type=click.IntRange(1, MAX_THREADS),
     metavar="N",
     help="Threads that draw; one for each CPU by default. Frames never vary.",
+)
+card_option = click.option("--card", type=click.Choice(list(CARDS)), help="The card to draw on.")
+mip_rule_option = click.option(
+    "--mip-rule", type=click.Choice([rule.value for rule in MipRule]), help="How a pixel's mip level is chosen."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 allow_option = click.option(

@@ -39,7 +39,7 @@ class Driver:
     """
 
     def __init__(self, api: int, chip: Chip, *, strict: bool = False) -> None:
-        if chip.tmus != 2:
+        if chip.card.tmus != 2:
             raise ValueError("Glide needs a card with two TMUs")
         self.api = api
         self.chip = chip

@@ -98,7 +98,7 @@ class Follower:
     def __init__(self, player: Player, *watchers: Watcher) -> None:
         self.player = player
         self.frame = player.frame_number
-        self.card = Chip(player.chip.tmus, threads=1)
+        self.card = Chip(card=player.chip.card, threads=1)
         self.card.restore(player.chip.snapshot())
         self._watchers = watchers
         self._ahead: deque[PlayedCall] = deque()

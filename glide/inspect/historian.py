@@ -19,7 +19,7 @@ class Historian(Watcher):
         self.color, self.aux = words_at(start, target.addresses)
         self._target = target
         self._watched = [address for address in target.addresses if address != memory.ABSENT]
-        self._model = Model(start.tmus, self._observe)
+        self._model = Model(card=start.card, observer=self._observe)
         # Of the draw under way, by x and row.
         self._stages: dict[tuple[int, int], list[Stage]] = {}
         self._aimed_here = False

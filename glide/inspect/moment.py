@@ -17,8 +17,8 @@ from glide.traces import CallPlayer, LoggedCall, Reached
 from hw import AccessKind, Frame, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask, triangles
-from hw.model.card import RegisterFile
 from hw.model.coverage import cover
+from hw.model.state import RegisterFile
 
 _LARGEST_SCREEN = 1024
 
@@ -51,7 +51,7 @@ class Moment:
     @property
     def state(self) -> str:
         """Each register, with the names of its fields."""
-        return describe_state(self.snapshot.state, self.snapshot.tmus)
+        return describe_state(self.snapshot.state, self.snapshot.card.tmus)
 
     def images(self) -> Iterator[tuple[str, NDArray[np.uint8] | NDArray[np.uint16]]]:
         """Each picture's file name and pixels."""
@@ -140,6 +140,6 @@ def moment(path: StrPath, index: int) -> Moment:
             raise TraceError(f"{player.trace.name}: at {index} the screen is {width}x{height}, so it has no picture")
         snapshot = player.chip.snapshot()
         picture = player.frame() if swapped else player.unfinished_frame()
-        current = [textures.add(decode_texture(snapshot, tmu)) for tmu in range(snapshot.tmus)]
+        current = [textures.add(decode_texture(snapshot, tmu)) for tmu in range(snapshot.card.tmus)]
         counts = overdraw.counts(width, height)
         return Moment(index, frame, call, snapshot, picture, counts, textures.textures, current)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from hw import AccessKind
 from hw import registers as reg
 from hw.model.bits import bits, signed
-from hw.model.card import COUNTERS, REGISTER_AT
 from hw.model.parameters import PARAMETERS
+from hw.model.state import COUNTERS, REGISTER_AT
 
 _CHIPS = ((reg.TO_FBI, "fbi"), (reg.TO_TMU0, "tmu0"), (reg.TO_TMU1, "tmu1"), (reg.TO_TMU1 << 1, "tmu2"))
 _FRACTION_BITS = {"s": 18, "t": 18, "w": 30}

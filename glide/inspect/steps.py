@@ -60,7 +60,7 @@ def skip_draws(player: Player, count: int) -> Reached:
 
 def bus_steps(player: Player) -> Iterator[Step]:
     """Play the rest of a frame, pausing after each triangle, fill or row of LFB writes. A second card lags for that."""
-    chip = Chip(player.chip.tmus, threads=1)
+    chip = Chip(card=player.chip.card, threads=1)
     chip.restore(player.chip.snapshot())
     for accesses in bus_traffic(player):
         if isinstance(accesses, Snapshot):

@@ -15,7 +15,7 @@ from hw import Snapshot
 from hw import registers as reg
 from hw.model import memory
 from hw.model.bits import bits
-from hw.model.card import Card, RegisterFile
+from hw.model.state import ChipState, RegisterFile
 
 
 class Target(NamedTuple):
@@ -51,7 +51,7 @@ def find_target(path: StrPath, x: int, y: int, frame: int) -> Target:
             raise UsageError(f"{player.trace.name}: frame {frame} is {width}x{height}, so it has no pixel ({x}, {y})")
 
         contents = player.chip.snapshot()
-        card, shown = Card(contents), reg.Buffer.FRONT if finished else reg.Buffer[player.drawn_buffer.upper()]
+        card, shown = ChipState(contents), reg.Buffer.FRONT if finished else reg.Buffer[player.drawn_buffer.upper()]
         color, aux = (
             memory.locate(card, buffer, np.array(x), np.array(y)).item() for buffer in (shown, reg.Buffer.AUX)
         )

@@ -12,9 +12,8 @@ from hw import AccessKind, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask, downloads, triangles, writes_to
 from hw.model import texels
-from hw.model.card import Fields, RegisterFile, Tmu
 from hw.model.commands import is_textured
-from hw.snapshot import MEMORY_BYTES
+from hw.model.state import Fields, RegisterFile, Tmu
 
 _BASES = (reg.TEX_BASE, reg.TEX_BASE_1, reg.TEX_BASE_2, reg.TEX_BASE_3_8)
 _CHOOSE_TEXTURES = (reg.FBZ_COLOR_PATH, reg.FBI_INIT3, reg.TEXTURE_MODE, reg.T_LOD, *_BASES)
@@ -114,8 +113,8 @@ class LayoutWatcher(Watcher):
         return changes
 
     def visit(self, follower: Follower, access: Accesses) -> None:
-        state, tmus = follower.card.state, follower.card.tmus
-        self.layouts.update(layout_of(state, tmu, MEMORY_BYTES[tmus]) for tmu in sampled_tmus(state, tmus))
+        state, card = follower.card.state, follower.card.card
+        self.layouts.update(layout_of(state, tmu, card.texture_bytes) for tmu in sampled_tmus(state, card.tmus))
 
 
 class TextureWatcher(LayoutWatcher):

@@ -25,7 +25,7 @@ from glide.traces.writer import check_target, open_sink
 from hw import ACCESS, Chip, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask
-from hw.model.card import RegisterFile
+from hw.model.state import RegisterFile
 
 # A longer cut outweighs its snapshot, and is not held in memory.
 _SHORT_FRAMES = 16
@@ -86,7 +86,7 @@ class _RegisterCut(_Cut[Player]):
         return super().pick(accesses)
 
     def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
-        chip, hashes = Chip(start.tmus, threads=1), list[object]()
+        chip, hashes = Chip(card=start.card, threads=1), list[object]()
         chip.restore(start)
         for frame in frames:
             chip.play(np.frombuffer(frame, ACCESS))
@@ -96,7 +96,7 @@ class _RegisterCut(_Cut[Player]):
     def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None:
         with ExitStack() as files:
             sink = open_sink(files, path)
-            writer = register_writer(sink, self._player.chip.tmus)
+            writer = register_writer(sink, self._player.chip.card.tmus)
             if start:
                 writer.write_snapshot(start)
             for frame in frames:

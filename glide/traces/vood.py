@@ -159,4 +159,4 @@ def load_state(stream: BinaryIO, name: str, chip: "Chip | Model") -> None:
     frame.view(np.uint8)[:frame_bytes] = np.frombuffer(read(frame_bytes, frame.nbytes, "frame buffer"), np.uint8)
     textures[0, :texture_bytes] = np.frombuffer(read(texture_bytes, textures[0].nbytes, "textures"), np.uint8)
     state["front"], state["back"] = (0, 1) if draw_offset else (1, 0)
-    chip.restore(Snapshot(state, frame, textures))
+    chip.restore(Snapshot(state, frame, textures, saved.card))

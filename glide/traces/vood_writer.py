@@ -15,9 +15,9 @@ from glide.traces.vood import HEADER, MAGIC, RECORD, VERSION, WRITE_KINDS
 from hw import ACCESS, AccessKind, Chip, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, draws, lfb_writes, writes_to
-from hw.model.card import RegisterFile, reset_snapshot
 from hw.model.parameters import PARAMETERS, parameter_value
-from hw.snapshot import MEMORY_BYTES, SLOTS
+from hw.model.state import RegisterFile, reset_snapshot
+from hw.snapshot import SLOTS
 
 _INIT_REGISTERS = (reg.FBI_INIT0, reg.FBI_INIT1, reg.FBI_INIT2, reg.FBI_INIT3, reg.FBI_INIT4)
 
@@ -92,7 +92,7 @@ def _parameter_writes(state: NDArray[np.void]) -> Iterator[Accesses]:
 
 def _register_writes(state: NDArray[np.void], tmus: int) -> Iterator[Accesses]:
     yield _set(reg.FBI_INIT1, video_reset=0)
-    yield _writes(reg.CLUT_DATA.offset, np.arange(33) << 24 | state["gamma"])
+    yield _writes(reg.CLUT_DATA.offset, np.arange(33) << 24 | state["gamma"][:33])
 
     # The picture's size is taken only while all three registers are non-zero, and then outlasts them.
     size = reg.VIDEO_DIMENSIONS.encode(width=min(int(state["width"]), 1023), height=min(int(state["height"]), 1023))
@@ -131,7 +131,7 @@ class RegisterWriter:
         # Set while the reader's colour buffers have other numbers than the tapped card's: to the triple-buffer bit
         # under which that cannot be seen.
         self._renumbered_for: int | None = None
-        mib = MEMORY_BYTES[tmus] >> 20
+        mib = self._card.card.frame_mib
         stream.write(HEADER.pack(MAGIC, VERSION, 0, mib, mib, tmus, 0))
 
     def write(self, accesses: Accesses) -> None:
@@ -145,7 +145,7 @@ class RegisterWriter:
             elif self._is_new:
                 self._init_enable = 0
             else:
-                self.write_snapshot(reset_snapshot(self._tmus))
+                self.write_snapshot(reset_snapshot(self._card.card))
         self._write_plain(accesses[start:])
 
     def write_snapshot(self, snapshot: Snapshot) -> None:

@@ -5,20 +5,20 @@ import numpy as np
 from hw import registers as reg
 from hw.model import memory
 from hw.model.bits import ALPHA, RGB, Ints, bits, saturate, with_alpha
-from hw.model.card import Card
 from hw.model.dither import threshold
 from hw.model.pixels import PipelinePixels
+from hw.model.state import ChipState
 from hw.registers import Blend
 
 
-def _destination(card: Card, pixels: PipelinePixels) -> Ints:
+def _destination(chip: ChipState, pixels: PipelinePixels) -> Ints:
     """Fields are shifted, not widened. The alpha is the whole aux word, so it can pass 255."""
-    mode = card.fbi[reg.FBZ_MODE]
-    word = memory.load(card, pixels.color_address)
+    mode = chip.fbi[reg.FBZ_MODE]
+    word = memory.load(chip, pixels.color_address)
     rgb = np.stack([8 * bits(word, 15, 11), 4 * bits(word, 10, 5), 8 * bits(word, 4, 0)], axis=-1)
     if mode.dither and mode.dither_subtract:
-        rgb += (15 - threshold(card, pixels.x, pixels.y))[:, None] >> np.array([1, 2, 1])
-    aux = memory.load(card, pixels.aux_address)[:, None]
+        rgb += (15 - threshold(chip, pixels.x, pixels.y))[:, None] >> np.array([1, 2, 1])
+    aux = memory.load(chip, pixels.aux_address)[:, None]
     return with_alpha(rgb, np.where(aux == memory.ABSENT, 255, aux) if mode.alpha_planes else 255)
 
 
@@ -44,11 +44,11 @@ def _factor(code: int, source: Ints, destination: Ints, opposite: Ints, special:
     return 0
 
 
-def blend(card: Card, pixels: PipelinePixels) -> None:
-    mode = card.fbi[reg.ALPHA_MODE]
+def blend(chip: ChipState, pixels: PipelinePixels) -> None:
+    mode = chip.fbi[reg.ALPHA_MODE]
     if not mode.blend:
         return
-    source, destination = pixels.color, _destination(card, pixels)
+    source, destination = pixels.color, _destination(chip, pixels)
     room = np.minimum(source[ALPHA], 256 - destination[ALPHA])
     source_factor = _factor(mode.source_rgb, source, destination, destination, room)
     destination_factor = _factor(mode.destination_rgb, source, destination, source, pixels.unfogged[RGB])

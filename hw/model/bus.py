@@ -8,47 +8,53 @@ from numpy.typing import NDArray
 
 from hw import registers as reg
 from hw.bus import AccessKind
+from hw.cards import CardSpec, MipRule, chip_card
 from hw.frame import Frame
 from hw.model import lfb, memory, register_space, texels
 from hw.model.bits import RGB, unpack_argb
-from hw.model.card import Card, reset_snapshot
 from hw.model.pixels import Observer
+from hw.model.state import ChipState, reset_snapshot
 from hw.registers import Buffer
-from hw.snapshot import MEMORY_BYTES, Snapshot
+from hw.snapshot import Snapshot
 
 
 class Model:
     """A card in its reset state. `observer`, if set, is told what each stage does to each pixel."""
 
-    def __init__(self, tmus: int = 2, observer: Observer | None = None) -> None:
-        if tmus not in MEMORY_BYTES:
-            raise ValueError(f"a card has 1 or 2 TMUs, not {tmus}")
-        self.tmus = tmus
+    def __init__(
+        self,
+        tmus: int | None = None,
+        observer: Observer | None = None,
+        *,
+        card: CardSpec | str | None = None,
+        mip_rule: MipRule | str | None = None,
+    ) -> None:
+        self.card = chip_card(tmus, card, mip_rule)
         self.observer = observer
         self.reset()
 
     def write(self, address: int, value: int) -> None:
         address %= reg.WINDOW_BYTES
         if address >= reg.TEXTURE_SPACE:
-            texels.download(self.card, address, value)
+            texels.download(self.chip, address, value)
         elif address >= reg.LFB_SPACE:
-            lfb.write(self.card, address, value, lfb.BOTH, self.observer)
+            lfb.write(self.chip, address, value, lfb.BOTH, self.observer)
         else:
-            register_space.write(self.card, address, value, self.observer)
+            register_space.write(self.chip, address, value, self.observer)
 
     def write16(self, address: int, value: int) -> None:
         if reg.LFB_SPACE <= address % reg.WINDOW_BYTES < reg.TEXTURE_SPACE:
             word, present = (value << 16, lfb.HIGH) if address & 2 else (value, lfb.LOW)
-            lfb.write(self.card, address, word & present, present, self.observer)
+            lfb.write(self.chip, address, word & present, present, self.observer)
 
     def read(self, address: int) -> int:
         address %= reg.WINDOW_BYTES
         if address >= reg.TEXTURE_SPACE:
             return 0xFFFFFFFF
-        return lfb.read(self.card, address) if address >= reg.LFB_SPACE else register_space.read(self.card, address)
+        return lfb.read(self.chip, address) if address >= reg.LFB_SPACE else register_space.read(self.chip, address)
 
     def set_init_enable(self, value: int) -> None:
-        self.card.state["init_enable"] = value
+        self.chip.state["init_enable"] = value
 
     def play(self, accesses: NDArray[np.void]) -> None:
         """Make each access of an `ACCESS` array in turn."""
@@ -64,26 +70,24 @@ class Model:
                     self.reset()
 
     def reset(self) -> None:
-        self._adopt(reset_snapshot(self.tmus))
+        self._adopt(reset_snapshot(self.card))
 
     def frame(self, buffer: Literal["front", "back"] = "front") -> Frame:
-        gamma = unpack_argb(self.card.state["gamma"])[RGB].astype(np.uint8)
+        gamma = unpack_argb(self.chip.state["gamma"][: self.card.gamma_entries])[RGB].astype(np.uint8)
         return Frame(self._screen(Buffer[buffer.upper()]), self._screen(Buffer.AUX), gamma)
 
     def snapshot(self) -> Snapshot:
         return copy.deepcopy(self._contents)
 
     def restore(self, snapshot: Snapshot) -> None:
-        if snapshot.tmus != self.tmus:
-            raise ValueError(f"the snapshot is of a card with {snapshot.tmus} TMUs, but this one has {self.tmus}")
-        self._adopt(copy.deepcopy(snapshot))
+        self._adopt(copy.deepcopy(snapshot.for_card(self.card)))
 
     def _adopt(self, contents: Snapshot) -> None:
         self._contents = contents
-        self.card = Card(contents)
+        self.chip = ChipState(contents)
 
     def _screen(self, buffer: Buffer) -> NDArray[np.uint16]:
         """The screen's part of a buffer. Pixels that do not exist are 0."""
-        x, row = np.arange(int(self.card.state["width"])), np.arange(int(self.card.state["height"]))[:, None]
-        words = memory.load(self.card, memory.locate(self.card, buffer, x, row))
+        x, row = np.arange(int(self.chip.state["width"])), np.arange(int(self.chip.state["height"]))[:, None]
+        words = memory.load(self.chip, memory.locate(self.chip, buffer, x, row))
         return np.where(words == memory.ABSENT, 0, words).astype(np.uint16)

@@ -6,8 +6,8 @@ import numpy as np
 
 from hw import registers as reg
 from hw.model.bits import ALPHA, RGB, Ints, Mask, saturate, with_alpha
-from hw.model.card import Card, Fields
 from hw.model.pixels import PipelinePixels
+from hw.model.state import ChipState, Fields
 from hw.registers import Factor, Local, Other
 
 
@@ -57,19 +57,19 @@ class Combiner:
         return 255 - result if field("invert") else result
 
 
-def select_other(card: Card, pixels: PipelinePixels) -> Ints:
-    path = card.fbi[reg.FBZ_COLOR_PATH]
+def select_other(chip: ChipState, pixels: PipelinePixels) -> Ints:
+    path = chip.fbi[reg.FBZ_COLOR_PATH]
     choices: dict[int, Ints] = {
         Other.ITERATED: pixels.iterated,
         Other.TEXTURE: pixels.texture,
-        Other.COLOR1: pixels.each(card.fbi.color(reg.COLOR1)),
+        Other.COLOR1: pixels.each(chip.fbi.color(reg.COLOR1)),
         Other.ZERO: np.zeros_like(pixels.iterated),
     }
     return with_alpha(choices[path.other_rgb][RGB], choices[path.other_alpha][ALPHA])
 
 
-def select_local(card: Card, pixels: PipelinePixels) -> Ints:
-    path, color0 = card.fbi[reg.FBZ_COLOR_PATH], card.fbi.color(reg.COLOR0)
+def select_local(chip: ChipState, pixels: PipelinePixels) -> Ints:
+    path, color0 = chip.fbi[reg.FBZ_COLOR_PATH], chip.fbi.color(reg.COLOR0)
     takes_color0 = pixels.texture[ALPHA] >> 7 if path.local_override else path.local_rgb
     alphas: dict[int, Ints] = {
         Local.ITERATED: pixels.iterated[ALPHA],
@@ -80,9 +80,9 @@ def select_local(card: Card, pixels: PipelinePixels) -> Ints:
     return with_alpha(np.where(takes_color0, color0[RGB], pixels.iterated[RGB]), alphas[path.local_alpha])
 
 
-def combine_colors(card: Card, pixels: PipelinePixels) -> None:
-    local, texture = select_local(card, pixels), pixels.texture
+def combine_colors(chip: ChipState, pixels: PipelinePixels) -> None:
+    local, texture = select_local(chip, pixels), pixels.texture
     texture_alpha, texture_rgb = pixels.each(texture[ALPHA]), with_alpha(texture[RGB], 0)
-    combiner = Combiner(card.fbi[reg.FBZ_COLOR_PATH], pixels.other, local, texture_alpha, texture_rgb)
+    combiner = Combiner(chip.fbi[reg.FBZ_COLOR_PATH], pixels.other, local, texture_alpha, texture_rgb)
     pixels.color = pixels.unfogged = combiner.result()
     pixels.report("combine", other=pixels.other, local=local, color=pixels.color)

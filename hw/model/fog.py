@@ -4,22 +4,22 @@ import numpy as np
 
 from hw import registers as reg
 from hw.model.bits import ALPHA, RGB, Ints, bits, saturate, with_alpha
-from hw.model.card import Card
 from hw.model.pixels import PipelinePixels
+from hw.model.state import ChipState
 from hw.registers import FogSource
 
 
-def _from_table(card: Card, wf: Ints) -> Ints:
+def _from_table(chip: ChipState, wf: Ints) -> Ints:
     index = bits(wf, 15, 10)
-    entry = card.fbi.table(reg.FOG_TABLE)[index // 2] >> 16 * (index % 2)
+    entry = chip.fbi.table(reg.FOG_TABLE)[index // 2] >> 16 * (index % 2)
     level, slope = bits(entry, 15, 8), bits(entry, 7, 0)
     return level + ((slope * bits(wf, 9, 2)) >> 10)
 
 
-def _density(card: Card, pixels: PipelinePixels) -> Ints:
-    match card.fbi[reg.FOG_MODE].source:
+def _density(chip: ChipState, pixels: PipelinePixels) -> Ints:
+    match chip.fbi[reg.FOG_MODE].source:
         case FogSource.TABLE:
-            return _from_table(card, pixels.wf)
+            return _from_table(chip, pixels.wf)
         case FogSource.ALPHA:
             return pixels.fog_alpha
         case FogSource.Z:
@@ -28,17 +28,17 @@ def _density(card: Card, pixels: PipelinePixels) -> Ints:
             return pixels.w8
 
 
-def fog(card: Card, pixels: PipelinePixels) -> None:
-    mode = card.fbi[reg.FOG_MODE]
+def fog(chip: ChipState, pixels: PipelinePixels) -> None:
+    mode = chip.fbi[reg.FOG_MODE]
     if not mode.enable:
         return
-    fog_color = pixels.each(card.fbi.color(reg.FOG_COLOR))[RGB]
+    fog_color = pixels.each(chip.fbi.color(reg.FOG_COLOR))[RGB]
     rgb = np.zeros_like(pixels.color[RGB]) if mode.zero_color else pixels.color[RGB]
     if mode.constant:
         pixels.color = with_alpha(saturate(rgb + fog_color), pixels.color[ALPHA])
         pixels.report("fog", fog_color=fog_color, color=pixels.color)
         return
-    density = _density(card, pixels)
+    density = _density(chip, pixels)
     distance = (0 if mode.zero_fog else fog_color) - rgb
     pixels.color = with_alpha(saturate(rgb + ((distance * (density[:, None] + 1)) >> 8)), pixels.color[ALPHA])
     pixels.report("fog", density=density, fog_color=fog_color, color=pixels.color)

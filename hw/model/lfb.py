@@ -8,9 +8,9 @@ import numpy as np
 from hw import registers as reg
 from hw.model import memory, pipeline
 from hw.model.bits import ALPHA, RGB, Ints, bits, swizzle, unpack_fields, with_alpha
-from hw.model.card import Card, Fields
 from hw.model.dither import to_rgb565
 from hw.model.pixels import Observer, PipelinePixels, Pixels
+from hw.model.state import ChipState, Fields
 from hw.registers import Buffer, ChannelOrder, LfbFormat
 
 # Which halves of a write are present.
@@ -71,46 +71,46 @@ def _decode(mode: Fields, address: int, word: int, present: int) -> Iterator[Wri
             yield Written(x + 1, y, depth=high, carries_depth=has_high)
 
 
-def _write_directly(card: Card, buffer: Buffer, written: Written, observer: Observer | None) -> None:
-    flip = card.fbi[reg.LFB_MODE].flip_y
-    pixel = Pixels(card, buffer, np.array([written.x]), np.array([written.y]), flip, observer)
+def _write_directly(chip: ChipState, buffer: Buffer, written: Written, observer: Observer | None) -> None:
+    flip = chip.fbi[reg.LFB_MODE].flip_y
+    pixel = Pixels(chip, buffer, np.array([written.x]), np.array([written.y]), flip, observer)
     if written.carries_color and written.rgb is not None:
-        pixel.write_color(card, to_rgb565(card, pixel.each(with_alpha(written.rgb, 0)), pixel.x, pixel.y))
-    if card.fbi[reg.FBZ_MODE].alpha_planes:
+        pixel.write_color(chip, to_rgb565(chip, pixel.each(with_alpha(written.rgb, 0)), pixel.x, pixel.y))
+    if chip.fbi[reg.FBZ_MODE].alpha_planes:
         aux = written.alpha if written.carries_color else None
     else:
         aux = written.depth if written.carries_depth else None
     if aux is not None:
-        pixel.write_aux(card, np.array([aux]))
-    card.count(reg.PIXELS_OUT, 1)
+        pixel.write_aux(chip, np.array([aux]))
+    chip.count(reg.PIXELS_OUT, 1)
 
 
 class LfbPixel(PipelinePixels):
-    def __init__(self, card: Card, buffer: Buffer, written: Written, observer: Observer | None) -> None:
-        flip = card.fbi[reg.FBZ_MODE].flip_y
-        super().__init__(card, buffer, np.array([written.x]), np.array([written.y]), flip, observer)
+    def __init__(self, chip: ChipState, buffer: Buffer, written: Written, observer: Observer | None) -> None:
+        flip = chip.fbi[reg.FBZ_MODE].flip_y
+        super().__init__(chip, buffer, np.array([written.x]), np.array([written.y]), flip, observer)
         self._written = written
 
-    def load_inputs(self, card: Card) -> None:
-        written, za_color = self._written, card.fbi[reg.ZA_COLOR]
-        rgb = card.fbi.color(reg.COLOR1)[RGB] if written.rgb is None else written.rgb
+    def load_inputs(self, chip: ChipState) -> None:
+        written, za_color = self._written, chip.fbi[reg.ZA_COLOR]
+        rgb = chip.fbi.color(reg.COLOR1)[RGB] if written.rgb is None else written.rgb
         self.iterated = self.each(with_alpha(rgb, za_color.alpha if written.alpha is None else written.alpha))
         self.z16 = self.wf = np.array([za_color.depth if written.depth is None else written.depth])
         self.w8 = np.array([0])
         self.fog_alpha = np.array([za_color.alpha])
 
-    def texture_color(self, card: Card) -> Ints:
+    def texture_color(self, chip: ChipState) -> Ints:
         return np.zeros_like(self.iterated)
 
-    def other_color(self, card: Card) -> Ints:
+    def other_color(self, chip: ChipState) -> Ints:
         return self.iterated
 
     def tested_alpha(self) -> Ints:
         return self.iterated[ALPHA][:, 0]
 
 
-def write(card: Card, address: int, word: int, present: int, observer: Observer | None) -> None:
-    mode = card.fbi[reg.LFB_MODE]
+def write(chip: ChipState, address: int, word: int, present: int, observer: Observer | None) -> None:
+    mode = chip.fbi[reg.LFB_MODE]
     buffer = memory.color_buffer(mode.write_buffer)
     if buffer == Buffer.NONE:
         return
@@ -118,16 +118,16 @@ def write(card: Card, address: int, word: int, present: int, observer: Observer 
         if not (written.carries_color or written.carries_depth):
             continue
         if mode.pipeline:
-            pipeline.run(card, LfbPixel(card, buffer, written, observer))
+            pipeline.run(chip, LfbPixel(chip, buffer, written, observer))
         else:
-            _write_directly(card, buffer, written, observer)
+            _write_directly(chip, buffer, written, observer)
 
 
-def read(card: Card, address: int) -> int:
-    mode = card.fbi[reg.LFB_MODE]
+def read(chip: ChipState, address: int) -> int:
+    mode = chip.fbi[reg.LFB_MODE]
     x = 2 * bits(address, 10, 2) + np.array([0, 1])
-    row = memory.row_of(card, np.array([bits(address, 20, 11)]), mode.flip_y)
-    low, high = memory.load(card, memory.locate(card, Buffer(mode.read_buffer), x, row)).tolist()
+    row = memory.row_of(chip, np.array([bits(address, 20, 11)]), mode.flip_y)
+    low, high = memory.load(chip, memory.locate(chip, Buffer(mode.read_buffer), x, row)).tolist()
     if low == memory.ABSENT:
         return 0xFFFFFFFF
     return swizzle(high << 16 | low, reverse_bytes=mode.read_reverse_bytes, swap_halves=mode.read_swap_halves)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hw.model.bits import Ints, bits, signed, top_bit
-from hw.model.card import Card
+from hw.model.state import ChipState
 from hw.snapshot import SLOTS
 
 # In register order.
@@ -39,18 +39,18 @@ def parameter_value(parameter: str, word: int, is_float: bool) -> int:
             return signed(fix(word, 32, 64), 64) if is_float else signed(word, 32) << 2
 
 
-def plane(card: Card, slot: str) -> tuple[int, int, int]:
+def plane(chip: ChipState, slot: str) -> tuple[int, int, int]:
     """A parameter's start, its step in x and its step in y."""
     index = SLOTS.index(slot)
-    return card.state["start"].item(index), card.state["step_x"].item(index), card.state["step_y"].item(index)
+    return chip.state["start"].item(index), chip.state["step_x"].item(index), chip.state["step_y"].item(index)
 
 
-def correct_to_pixel_center(card: Card, textured: bool) -> None:
+def correct_to_pixel_center(chip: ChipState, textured: bool) -> None:
     """Move the stored starts from vertex A to the centre of its pixel."""
-    cx, cy = (8 - coordinate % 16 for coordinate in card.state["vertices"][:2].tolist())
-    slots = [*"rgbzaw", *(f"{name}{tmu.number}" for tmu in card.tmus for name in "stw" if textured)]
+    cx, cy = (8 - coordinate % 16 for coordinate in chip.state["vertices"][:2].tolist())
+    slots = [*"rgbzaw", *(f"{name}{tmu.number}" for tmu in chip.tmus for name in "stw" if textured)]
     for slot in slots:
-        start, step_x, step_y = plane(card, slot)
+        start, step_x, step_y = plane(chip, slot)
         match slot:
             case "r" | "g" | "b" | "a":
                 start = signed(start + ((cx * step_x + cy * step_y) >> 4), 24)
@@ -58,13 +58,13 @@ def correct_to_pixel_center(card: Card, textured: bool) -> None:
                 start = signed(start + ((cx * step_x) >> 4) + ((cy * step_y) >> 4), 32)
             case _:
                 start = signed(start + (signed(cx * step_x + cy * step_y, 64) >> 4), 64)
-        card.state["start"][SLOTS.index(slot)] = start
+        chip.state["start"][SLOTS.index(slot)] = start
 
 
-def iterate(card: Card, slot: str, x: Ints, y: Ints) -> Ints:
+def iterate(chip: ChipState, slot: str, x: Ints, y: Ints) -> Ints:
     """A parameter at each pixel, modulo 2**64. Those with fewer bits are narrowed where their fields are taken."""
-    start, step_x, step_y = plane(card, slot)
-    ax, ay = (coordinate >> 4 for coordinate in card.state["vertices"][:2].tolist())
+    start, step_x, step_y = plane(chip, slot)
+    ax, ay = (coordinate >> 4 for coordinate in chip.state["vertices"][:2].tolist())
     value: Ints = start + (x - ax) * step_x + (y - ay) * step_y
     return value
 

@@ -9,35 +9,35 @@ from hw import registers as reg
 from hw.model import memory
 from hw.model.bits import ALPHA
 from hw.model.blend import blend
-from hw.model.card import Card
 from hw.model.combine import combine_colors
 from hw.model.dither import to_rgb565
 from hw.model.fog import fog
 from hw.model.pixels import PipelinePixels
 from hw.model.rejection import alpha_mask, alpha_test, chroma_key, clip, depth_test, stipple
+from hw.model.state import ChipState
 
 
-def load_inputs(card: Card, pixels: PipelinePixels) -> None:
-    pixels.load_inputs(card)
+def load_inputs(chip: ChipState, pixels: PipelinePixels) -> None:
+    pixels.load_inputs(chip)
     pixels.report("inputs", color=pixels.iterated, z16=pixels.z16, wf=pixels.wf, w8=pixels.w8)
 
 
-def texture(card: Card, pixels: PipelinePixels) -> None:
-    pixels.texture = pixels.texture_color(card)
-    pixels.other = pixels.other_color(card)
+def texture(chip: ChipState, pixels: PipelinePixels) -> None:
+    pixels.texture = pixels.texture_color(chip)
+    pixels.other = pixels.other_color(chip)
 
 
-def write(card: Card, pixels: PipelinePixels) -> None:
-    mode = card.fbi[reg.FBZ_MODE]
+def write(chip: ChipState, pixels: PipelinePixels) -> None:
+    mode = chip.fbi[reg.FBZ_MODE]
     if mode.write_color:
-        pixels.write_color(card, to_rgb565(card, pixels.color, pixels.x, pixels.y))
+        pixels.write_color(chip, to_rgb565(chip, pixels.color, pixels.x, pixels.y))
     if mode.write_aux:
-        pixels.write_aux(card, pixels.color[ALPHA][:, 0] if mode.alpha_planes else pixels.depth)
-    card.count(reg.PIXELS_OUT, len(pixels))
+        pixels.write_aux(chip, pixels.color[ALPHA][:, 0] if mode.alpha_planes else pixels.depth)
+    chip.count(reg.PIXELS_OUT, len(pixels))
 
 
 # What follows the clip test.
-STAGES: tuple[Callable[[Card, PipelinePixels], None], ...] = (
+STAGES: tuple[Callable[[ChipState, PipelinePixels], None], ...] = (
     stipple,
     load_inputs,
     depth_test,
@@ -68,9 +68,9 @@ def _independent_batches(pixels: PipelinePixels) -> Iterator[PipelinePixels]:
         yield pixels[start:end]
 
 
-def run(card: Card, pixels: PipelinePixels) -> None:
-    clip(card, pixels)
+def run(chip: ChipState, pixels: PipelinePixels) -> None:
+    clip(chip, pixels)
     for batch in _independent_batches(pixels):
         for stage in STAGES:
             if len(batch):
-                stage(card, batch)
+                stage(chip, batch)

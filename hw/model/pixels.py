@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hw.model.bits import Ints, Mask
-from hw.model.card import Card
 from hw.model.memory import locate, row_of, store
+from hw.model.state import ChipState
 from hw.registers import Buffer
 
 # Called by each stage that is switched on, with its name, the pixels that reached it, and its values by name. A value
@@ -21,11 +21,11 @@ Observer = Callable[[str, "Pixels", dict[str, ArrayLike]], None]
 class Pixels:
     """A command's pixels in drawing order. Every array has one entry for each pixel that has not been rejected."""
 
-    def __init__(self, card: Card, buffer: Buffer, x: Ints, y: Ints, flip: int, observer: Observer | None) -> None:
+    def __init__(self, chip: ChipState, buffer: Buffer, x: Ints, y: Ints, flip: int, observer: Observer | None) -> None:
         self.x, self.y = x, y
-        self.row = row_of(card, y, flip)
-        self.color_address = locate(card, buffer, x, self.row)
-        self.aux_address = locate(card, Buffer.AUX, x, self.row)
+        self.row = row_of(chip, y, flip)
+        self.color_address = locate(chip, buffer, x, self.row)
+        self.aux_address = locate(chip, Buffer.AUX, x, self.row)
         self._observer = observer
 
     def __len__(self) -> int:
@@ -52,13 +52,13 @@ class Pixels:
             vars(self).update(vars(self[passed]))
         return failed
 
-    def write_color(self, card: Card, words: Ints) -> None:
+    def write_color(self, chip: ChipState, words: Ints) -> None:
         self.report("write color", address=self.color_address, word=words)
-        store(card, self.color_address, words)
+        store(chip, self.color_address, words)
 
-    def write_aux(self, card: Card, words: Ints) -> None:
+    def write_aux(self, chip: ChipState, words: Ints) -> None:
         self.report("write aux", address=self.aux_address, word=words)
-        store(card, self.aux_address, words)
+        store(chip, self.aux_address, words)
 
 
 class PipelinePixels(Pixels, ABC):
@@ -77,14 +77,14 @@ class PipelinePixels(Pixels, ABC):
     color: Ints
 
     @abstractmethod
-    def load_inputs(self, card: Card) -> None:
+    def load_inputs(self, chip: ChipState) -> None:
         """Set `iterated`, `z16`, `wf`, `w8` and `fog_alpha`."""
 
     @abstractmethod
-    def texture_color(self, card: Card) -> Ints: ...
+    def texture_color(self, chip: ChipState) -> Ints: ...
 
     @abstractmethod
-    def other_color(self, card: Card) -> Ints: ...
+    def other_color(self, chip: ChipState) -> Ints: ...
 
     @abstractmethod
     def tested_alpha(self) -> Ints: ...

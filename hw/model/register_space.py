@@ -3,9 +3,9 @@
 from hw import registers as reg
 from hw.model import commands
 from hw.model.bits import bits
-from hw.model.card import COUNTERS, REGISTER_AT, Card, Fields, Tmu
 from hw.model.parameters import PARAMETERS, parameter_value, vertex_value
 from hw.model.pixels import Observer
+from hw.model.state import COUNTERS, REGISTER_AT, ChipState, Fields, Tmu
 from hw.registers import Owner, Register
 from hw.snapshot import SLOTS
 
@@ -17,51 +17,51 @@ _IDLE_STATUS = 0x0FFFF07F
 _DAC_PROBE = {1: 0x55, 7: 0x71, 11: 0x79}
 
 
-def write(card: Card, address: int, word: int, observer: Observer | None) -> None:
+def write(chip: ChipState, address: int, word: int, observer: Observer | None) -> None:
     offset = 4 * bits(address, 9, 2)
     to_all = bits(address, 13, 10) == 0
     to_fbi = to_all or bool(address & reg.TO_FBI)
-    tmus = [tmu for tmu in card.tmus if to_all or address & (reg.TO_TMU0 << tmu.number)]
+    tmus = [tmu for tmu in chip.tmus if to_all or address & (reg.TO_TMU0 << tmu.number)]
     register = REGISTER_AT.get(offset)
 
     if register and register.owner == Owner.COMMAND:
-        _command(card, register, word, observer)
+        _command(chip, register, word, observer)
     elif offset < reg.FTRIANGLE_CMD.offset:
-        alternate = bool(address & reg.ALTERNATE_MAP and card.fbi[reg.FBI_INIT3].alternate_map)
-        _write_triangle_register(card, to_fbi, tmus, offset, alternate, word)
+        alternate = bool(address & reg.ALTERNATE_MAP and chip.fbi[reg.FBI_INIT3].alternate_map)
+        _write_triangle_register(chip, to_fbi, tmus, offset, alternate, word)
     elif register and register.owner == Owner.TMU:
         for tmu in tmus:
             _write_tmu(tmu, register, offset, word)
     elif register and register.writable and to_fbi:
-        _write_fbi(card, register, offset, word)
+        _write_fbi(chip, register, offset, word)
 
 
-def _command(card: Card, register: Register, word: int, observer: Observer | None) -> None:
+def _command(chip: ChipState, register: Register, word: int, observer: Observer | None) -> None:
     match register:
         case reg.TRIANGLE_CMD | reg.FTRIANGLE_CMD:
-            commands.triangle(card, observer)
+            commands.triangle(chip, observer)
         case reg.FASTFILL_CMD:
-            commands.fill(card, observer)
+            commands.fill(chip, observer)
         case reg.SWAPBUFFER_CMD:
-            commands.swap(card)
+            commands.swap(chip)
         case reg.NOP_CMD if Fields(register, word).reset_counters:
-            card.state["counters"] = 0
+            chip.state["counters"] = 0
 
 
 def _write_triangle_register(
-    card: Card, to_fbi: bool, tmus: list[Tmu], offset: int, alternate: bool, word: int
+    chip: ChipState, to_fbi: bool, tmus: list[Tmu], offset: int, alternate: bool, word: int
 ) -> None:
     is_float, offset = offset >= reg.FLOAT_TWIN, offset % reg.FLOAT_TWIN
     if offset < reg.STARTS.offset:
         if to_fbi and offset >= reg.VERTICES.offset:
-            card.state["vertices"][(offset - reg.VERTICES.offset) // 4] = vertex_value(word, is_float)
+            chip.state["vertices"][(offset - reg.VERTICES.offset) // 4] = vertex_value(word, is_float)
         return
 
     index = (offset - reg.STARTS.offset) // 4
     number, part = divmod(index, 3) if alternate else (index % 8, index // 8)
     parameter = PARAMETERS[number]
     slots = [parameter] * to_fbi + [f"{parameter}{tmu.number}" for tmu in tmus]
-    values = card.state[("start", "step_x", "step_y")[part]]
+    values = chip.state[("start", "step_x", "step_y")[part]]
     for slot in set(slots) & set(SLOTS):
         values[SLOTS.index(slot)] = parameter_value(parameter, word, is_float)
 
@@ -74,50 +74,50 @@ def _write_tmu(tmu: Tmu, register: Register, offset: int, word: int) -> None:
         tmu.store(offset, word)
 
 
-def _write_fbi(card: Card, register: Register, offset: int, word: int) -> None:
+def _write_fbi(chip: ChipState, register: Register, offset: int, word: int) -> None:
     if register is reg.CLUT_DATA:
-        _write_gamma(card, Fields(register, word))
+        _write_gamma(chip, Fields(register, word))
     elif register is reg.DAC_DATA:
-        _write_dac(card, Fields(register, word))
-    elif register not in _INIT_REGISTERS or card.state["init_enable"] & 1:
-        card.fbi.store(offset, bits(word, register.kept_bits - 1, 0))
-        _act_on_store(card, register)
+        _write_dac(chip, Fields(register, word))
+    elif register not in _INIT_REGISTERS or chip.state["init_enable"] & 1:
+        chip.fbi.store(offset, bits(word, register.kept_bits - 1, 0))
+        _act_on_store(chip, register)
 
 
-def _act_on_store(card: Card, register: Register) -> None:
-    if register is reg.FBI_INIT0 and card.fbi[register].reset_counters:
-        card.state["counters"] = 0
-    elif register is reg.FBI_INIT2 and not card.fbi[register].triple_buffer:
-        card.state["front"] %= 2
-        card.state["back"] %= 2
-    elif register in _VIDEO_REGISTERS and all(card.fbi[video].word for video in _VIDEO_REGISTERS):
-        size = card.fbi[reg.VIDEO_DIMENSIONS]
-        card.state["width"], card.state["height"] = size.width + size.width % 2, size.height + size.height % 2
+def _act_on_store(chip: ChipState, register: Register) -> None:
+    if register is reg.FBI_INIT0 and chip.fbi[register].reset_counters:
+        chip.state["counters"] = 0
+    elif register is reg.FBI_INIT2 and not chip.fbi[register].triple_buffer:
+        chip.state["front"] %= 2
+        chip.state["back"] %= 2
+    elif register in _VIDEO_REGISTERS and all(chip.fbi[video].word for video in _VIDEO_REGISTERS):
+        size = chip.fbi[reg.VIDEO_DIMENSIONS]
+        chip.state["width"], chip.state["height"] = size.width + size.width % 2, size.height + size.height % 2
 
 
-def _write_gamma(card: Card, data: Fields) -> None:
-    if data.entry <= 32 and not card.fbi[reg.FBI_INIT1].video_reset:
-        card.state["gamma"][data.entry] = bits(data.word, 23, 0)
+def _write_gamma(chip: ChipState, data: Fields) -> None:
+    if data.entry <= 32 and not chip.fbi[reg.FBI_INIT1].video_reset:
+        chip.state["gamma"][data.entry] = bits(data.word, 23, 0)
 
 
-def _write_dac(card: Card, data: Fields) -> None:
-    dac = card.state["dac"]
+def _write_dac(chip: ChipState, data: Fields) -> None:
+    dac = chip.state["dac"]
     if not data.read:
         dac[data.register] = data.value
     elif data.register == 5:
-        card.state["dac_latch"] = _DAC_PROBE.get(int(dac[7]), 0xFF)
+        chip.state["dac_latch"] = _DAC_PROBE.get(int(dac[7]), 0xFF)
     else:
-        card.state["dac_latch"] = dac[data.register]
+        chip.state["dac_latch"] = dac[data.register]
 
 
-def read(card: Card, address: int) -> int:
+def read(chip: ChipState, address: int) -> int:
     register = REGISTER_AT.get(4 * bits(address, 9, 2))
     if register is None or not register.readable:
         return 0xFFFFFFFF
     if register is reg.STATUS:
-        return _IDLE_STATUS + 1024 * int(card.state["front"])
+        return _IDLE_STATUS + 1024 * int(chip.state["front"])
     if register in COUNTERS:
-        return int(card.state["counters"][COUNTERS.index(register)])
-    if register is reg.FBI_INIT2 and card.state["init_enable"] & 4:
-        return int(card.state["dac_latch"])
-    return card.fbi[register].word
+        return int(chip.state["counters"][COUNTERS.index(register)])
+    if register is reg.FBI_INIT2 and chip.state["init_enable"] & 4:
+        return int(chip.state["dac_latch"])
+    return chip.fbi[register].word

@@ -6,7 +6,7 @@ import numpy as np
 
 from hw import registers as reg
 from hw.model.bits import RGB, Ints, bits, saturate, signed, swizzle, unpack_argb, unpack_fields, widen, with_alpha
-from hw.model.card import Card, RegisterFile, Tmu
+from hw.model.state import ChipState, RegisterFile, Tmu
 from hw.registers import TexelFormat
 
 LEVELS = 9
@@ -97,11 +97,11 @@ def decode(tmu: Tmu, texel: Ints) -> Ints:
     return _decode_as(tmu[reg.TEXTURE_MODE].format, tmu, texel)
 
 
-def download(card: Card, address: int, word: int) -> None:
+def download(chip: ChipState, address: int, word: int) -> None:
     number, level_number, row = bits(address, 22, 21), bits(address, 20, 17), bits(address, 16, 9)
-    if number >= len(card.tmus) or level_number >= LEVELS:
+    if number >= len(chip.tmus) or level_number >= LEVELS:
         return
-    tmu = card.tmus[number]
+    tmu = chip.tmus[number]
     lod, level, size = tmu[reg.T_LOD], levels(tmu)[level_number], texel_bytes(tmu)
     if size == 2:
         column = 2 * bits(address, 8, 2)

@@ -5,30 +5,30 @@ import numpy as np
 from hw import registers as reg
 from hw.model import texels
 from hw.model.bits import Ints, clamp, signed
-from hw.model.card import Card, Tmu
 from hw.model.combine import Combiner
 from hw.model.dither import MATRIX_4X4
 from hw.model.parameters import iterate, plane
 from hw.model.pixels import Pixels
 from hw.model.reciprocal import reciprocal_and_log
+from hw.model.state import ChipState, Tmu
 
 # By the number of TMUs.
 CONFIGURATION_BYTE = {1: 0x11, 2: 0xD1}
 
 
-def _triangle_lod(card: Card, tmu: Tmu) -> int:
-    (_, *s_steps), (_, *t_steps) = plane(card, f"s{tmu.number}"), plane(card, f"t{tmu.number}")
+def _triangle_lod(chip: ChipState, tmu: Tmu) -> int:
+    (_, *s_steps), (_, *t_steps) = plane(chip, f"s{tmu.number}"), plane(chip, f"t{tmu.number}")
     steepest = max(signed((s >> 14) ** 2 + (t >> 14) ** 2, 64) for s, t in zip(s_steps, t_steps, strict=True))
     _, log = reciprocal_and_log(np.array([steepest >> 16]))
     return int((3072 - log.item()) / 2)
 
 
-def _coordinates(card: Card, tmu: Tmu, pixels: Pixels) -> tuple[Ints, Ints, Ints]:
+def _coordinates(chip: ChipState, tmu: Tmu, pixels: Pixels) -> tuple[Ints, Ints, Ints]:
     """s and t with 18 fraction bits, and the LOD with 8, before its bias and limits."""
     mode = tmu[reg.TEXTURE_MODE]
-    s, t, w = (iterate(card, f"{name}{tmu.number}", pixels.x, pixels.y) for name in "stw")
+    s, t, w = (iterate(chip, f"{name}{tmu.number}", pixels.x, pixels.y) for name in "stw")
     pixels.report(f"tmu{tmu.number} inputs", s=s, t=t, w=w)
-    lod = np.full(len(pixels), _triangle_lod(card, tmu))
+    lod = np.full(len(pixels), _triangle_lod(chip, tmu))
     if mode.perspective:
         reciprocal, log = reciprocal_and_log(w)
         s, t, lod = (reciprocal * s) >> 29, (reciprocal * t) >> 29, lod + log
@@ -92,9 +92,9 @@ def _sample(tmu: Tmu, pixels: Pixels, s: Ints, t: Ints, lod: Ints) -> Ints:
     return color
 
 
-def _tmu_output(card: Card, tmu: Tmu, pixels: Pixels, other: Ints) -> Ints:
+def _tmu_output(chip: ChipState, tmu: Tmu, pixels: Pixels, other: Ints) -> Ints:
     mode, detail = tmu[reg.TEXTURE_MODE], tmu[reg.T_DETAIL]
-    s, t, lod = _coordinates(card, tmu, pixels)
+    s, t, lod = _coordinates(chip, tmu, pixels)
     lod = _limit_lod(tmu, pixels, lod)
     local = _sample(tmu, pixels, s, t, lod)
 
@@ -106,10 +106,10 @@ def _tmu_output(card: Card, tmu: Tmu, pixels: Pixels, other: Ints) -> Ints:
     return color
 
 
-def texture_color(card: Card, pixels: Pixels) -> Ints:
-    if card.tmus[0][reg.TREX_INIT1].send_configuration:
-        return pixels.each(np.array([0, 0, CONFIGURATION_BYTE[len(card.tmus)], 0]))
+def texture_color(chip: ChipState, pixels: Pixels) -> Ints:
+    if chip.tmus[0][reg.TREX_INIT1].send_configuration:
+        return pixels.each(np.array([0, 0, CONFIGURATION_BYTE[len(chip.tmus)], 0]))
     color = np.zeros((len(pixels), 4), np.int64)
-    for tmu in reversed(card.tmus):
-        color = _tmu_output(card, tmu, pixels, other=color)
+    for tmu in reversed(chip.tmus):
+        color = _tmu_output(chip, tmu, pixels, other=color)
     return color

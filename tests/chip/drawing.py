@@ -6,8 +6,8 @@ from chip import states
 from chip.port import Triangle, float_word, slot_chip
 
 from hw import registers as reg
-from hw.model.card import COUNTERS
 from hw.model.parameters import PARAMETERS
+from hw.model.state import COUNTERS
 from hw.snapshot import SLOTS
 
 _FIXED_FRACTION_BITS = {"s": 18, "t": 18, "w": 30}

@@ -11,7 +11,6 @@ from chip.port import NativePort, PlainPort
 from hw import Chip
 from hw import registers as reg
 from hw.model import Model
-from hw.model.card import reset_snapshot
 from hw.snapshot import SLOTS, STATE
 
 
@@ -19,7 +18,7 @@ from hw.snapshot import SLOTS, STATE
 def noisy_card(tmus):
     """A reset card with noise in its memories and tables. Some of the noise has few values, so that keys match."""
     generator = np.random.default_rng(0)
-    snapshot = reset_snapshot(tmus)
+    snapshot = Model(tmus).snapshot()
     for memory in snapshot.frame_memory, snapshot.texture_memory.view(np.uint16).reshape(-1):
         memory[:] = generator.integers(0, 2**16, len(memory), np.uint16)
         plain = memory.reshape(-1, 256)[::3]
@@ -61,7 +60,7 @@ class Script(random.Random):
 
 def run(port, steps):
     """Returns what the steps read."""
-    port.card.restore(noisy_card(port.card.tmus))
+    port.card.restore(noisy_card(port.card.card.tmus))
     read, saved = [], None
     for action, arguments in steps:
         if action == "save":

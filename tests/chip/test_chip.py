@@ -81,7 +81,7 @@ def test_a_snapshot_survives_its_bytes_and_later_drawing(chip):
 
 
 def test_a_snapshot_of_another_card_or_a_damaged_one_is_refused(chip):
-    with pytest.raises(ValueError, match="1 TMUs"):
+    with pytest.raises(ValueError, match="voodoo1-2mb"):
         chip.restore(Model(tmus=1).snapshot())
     with pytest.raises(ValueError, match="bytes"):
         Snapshot.from_bytes(chip.snapshot().to_bytes()[:-1])

@@ -88,7 +88,7 @@ def with_few_snapshots(steps):
 class DamagingPort(NativePort):
     def __init__(self, chip):
         super().__init__(chip)
-        self.file = bytearray(scripts.noisy_card(chip.tmus).to_bytes())
+        self.file = bytearray(scripts.noisy_card(chip.card.tmus).to_bytes())
 
     def damage(self, word, value):
         """Take on a snapshot in which one word is as a hostile file would have it."""

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hw import registers as reg
+from hw.cards import CardSpec
 from hw.model.bits import Ints, unpack_argb, widen
 from hw.registers import Register
-from hw.snapshot import MEMORY_BYTES, STATE, Snapshot
+from hw.snapshot import STATE, Snapshot, memory_bytes
 
 COUNTERS = (reg.PIXELS_IN, reg.CHROMA_FAIL, reg.ZFUNC_FAIL, reg.AFUNC_FAIL, reg.PIXELS_OUT)
 
@@ -69,26 +70,26 @@ class Tmu(RegisterFile):
         self.memory = snapshot.texture_memory[number]
 
 
-class Card:
+class ChipState:
     """A view of a snapshot: a change to either is a change to both."""
 
     def __init__(self, snapshot: Snapshot) -> None:
+        self.card = snapshot.card
         self.state = snapshot.state
         self.memory = snapshot.frame_memory
         self.fbi = RegisterFile(self.state["fbi"])
-        self.tmus = [Tmu(snapshot, number) for number in range(snapshot.tmus)]
+        self.tmus = [Tmu(snapshot, number) for number in range(self.card.tmus)]
 
     def count(self, counter: Register, pixels: int) -> None:
         counters, index = self.state["counters"], COUNTERS.index(counter)
         counters[index] = (int(counters[index]) + pixels) % 2**24
 
 
-def reset_snapshot(tmus: int) -> Snapshot:
+def reset_snapshot(card: CardSpec) -> Snapshot:
     state = np.zeros((), STATE)
     for register, word in _RESET_VALUES:
         state["fbi"][register.offset // 4] = word
     state["back"] = 1
     state["width"], state["height"] = 640, 480
-    state["gamma"] = [0x010101 * level for level in (*(widen(entry, 5) for entry in range(32)), 255)]
-    size = MEMORY_BYTES[tmus]
-    return Snapshot(state, np.zeros(size // 2, np.uint16), np.zeros((tmus, size), np.uint8))
+    state["gamma"][:33] = [0x010101 * level for level in (*(widen(entry, 5) for entry in range(32)), 255)]
+    return Snapshot.over(card, state, np.zeros(memory_bytes(card), np.uint8))
