@@ -16,10 +16,10 @@ from importlib import import_module
 
 import click
 
-from glide.cli._memory import reserve_less
 from glide.cli._signals import stop_on_signals
 from glide.cli._terminal import Status, warn
 from glide.errors import GlideError, GlideWarning
+from glide.platform import system
 
 
 class _Commands(click.Group):
@@ -99,7 +99,8 @@ def application() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     # Python's last garbage collections would be an eighth of a short replay.
     atexit.register(gc.freeze)
-    reserve_less()
+    if system.address_space_limit():
+        system.reserve_less_memory()
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # It was closed.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
