@@ -69,7 +69,7 @@ def export(
 
 def _write_trace(player: Player, file: io.BufferedWriter, tmus: int, on_progress: Progress) -> Iterator[dict[str, str]]:
     """Gives the hashes of each frame as it goes."""
-    writer = RegisterWriter(file, tmus)
+    writer = RegisterWriter(file, chip_card(tmus, None, player.chip.card.mip_rule))
     if isinstance(player.trace, RegisterTrace) and player.trace.state:
         writer.write_snapshot(_fitted(player.chip.snapshot(), tmus))
     while True:

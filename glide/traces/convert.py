@@ -23,7 +23,7 @@ def convert(source: StrPath, target: StrPath, *, on_progress: Progress = ignore_
 
 
 def _convert_calls(trace: CallTrace, target: StrPath, on_progress: Progress) -> None:
-    with TraceWriter(target, trace.api, trace.title, live=False) as writer:
+    with TraceWriter(target, trace.api, trace.title, card=trace.card, live=False) as writer:
         for batch in trace.batches():
             try:
                 writer.write(batch.records)
@@ -35,7 +35,7 @@ def _convert_calls(trace: CallTrace, target: StrPath, on_progress: Progress) -> 
 def _convert_registers(trace: RegisterTrace, target: StrPath, on_progress: Progress) -> None:
     with ExitStack() as files:
         sink = open_sink(files, target)
-        writer = register_writer(sink, trace.tmus)
+        writer = register_writer(sink, trace.card)
         if trace.state:
             writer.write_snapshot(trace.new_chip(threads=1).snapshot())
         for stretch in trace.stretches():

@@ -12,8 +12,9 @@ from glide.errors import TraceError
 from glide.traces import vood
 from glide.traces.sink import Sink
 from glide.traces.source import Source
-from glide.traces.trace import Encoder, Trace
+from glide.traces.trace import Encoder, Header, Trace
 from hw import Chip
+from hw.cards import CardSpec, chip_card
 
 if TYPE_CHECKING:
     from glide.traces.vood_writer import RegisterWriter
@@ -29,7 +30,7 @@ class RegisterTrace(Trace):
         self.state = state
         with _naming_damage(file.raw):
             self._reader = vood.RegisterReader(file, name)
-        self.tmus = self._reader.tmus
+        self.card = self._reader.card
 
     def stretches(self) -> Iterator[vood.Stretch]:
         """The bus accesses. At a fault it raises TraceError, once everything before has been given."""
@@ -38,9 +39,9 @@ class RegisterTrace(Trace):
         if failure := self._file.raw.failure:
             raise TraceError(f"{self.name}: after the last whole record: {failure}")
 
-    def new_chip(self, threads: int | None = None) -> Chip:
-        """The card that the trace starts from."""
-        chip = Chip(self.tmus, threads)
+    def new_chip(self, threads: int | None = None, card: CardSpec | None = None) -> Chip:
+        """A chip in the state that the trace starts from. `card` is by default the trace's own."""
+        chip = Chip(threads=threads, card=card or self.card)
         if self.state:
             with io.BufferedReader(Source(self.state)) as file, _naming_damage(file.raw):
                 vood.load_state(file, str(self.state), chip)
@@ -57,20 +58,20 @@ def _naming_damage(source: Source) -> Iterator[None]:
         raise
 
 
-def register_writer(sink: Sink, tmus: int = 2) -> "RegisterWriter":
+def register_writer(sink: Sink, card: CardSpec | int) -> "RegisterWriter":
     from glide.traces.vood_writer import RegisterWriter  # It brings in the plain model, which replay can do without.
 
-    return RegisterWriter(cast(BinaryIO, sink), tmus)
+    return RegisterWriter(cast(BinaryIO, sink), card if isinstance(card, CardSpec) else chip_card(card, None, "dosbox"))
 
 
 class RegisterEncoder(Encoder):
     """Runs the calls on a card of its own, and writes what the driver sends it."""
 
-    def __init__(self, sink: Sink, api: int, title: str | None, live: bool) -> None:
-        self._chip = Chip(threads=1)
+    def __init__(self, sink: Sink, header: Header, live: bool) -> None:
+        self._chip = Chip(threads=1, card=header.card)
         self._chip.start_tap()
-        self._driver = Driver(api, self._chip)
-        self._writer = register_writer(sink)
+        self._driver = Driver(header.api, self._chip)
+        self._writer = register_writer(sink, header.card)
 
     def write(self, records: Bytes) -> None:
         start = 0

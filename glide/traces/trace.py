@@ -5,12 +5,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
+import msgspec
+
 from glide.api import stream
+from glide.api.constants import VERSIONS
 from glide.api.schema import Call
 from glide.api.stream import Bytes, Reply, StreamError
 from glide.errors import TraceError
 from glide.traces.search import end_of_call
 from glide.traces.source import Source
+from hw.cards import VERSION_1_CARD, CardSpec
+
+MAX_TITLE_BYTES = 64 << 10
 
 
 class Batch(NamedTuple):
@@ -43,9 +49,10 @@ def decode_call(api: int, records: Bytes) -> tuple[Call, list[Any], Reply | None
 
 
 class Trace:
-    """An open trace. `name` is for messages."""
+    """An open trace. `name` is for messages, and `card` is the card and mip rule that drew it."""
 
     format: str
+    card: CardSpec
     title: str | None = None
 
     def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
@@ -96,6 +103,37 @@ class CallTrace(Trace, ABC):
         """The file and the line, or else the call's number, to open a message with."""
         line = batch.line(index)
         return f"{self.name}: call {index}" if line is None else f"{self.name}:{line}"
+
+
+class Header(NamedTuple):
+    """What a trace of calls says of itself, before its first call."""
+
+    api: int
+    title: str | None
+    card: CardSpec
+
+    def to_stored(self) -> dict[str, object]:
+        """The keys that a call log and a .gtrace share."""
+        stored = {"api": self.api, **self.card.to_stored()}
+        if self.title:
+            stored["title"] = self.title.encode(errors="replace")[:MAX_TITLE_BYTES].decode(errors="ignore")
+        return stored
+
+
+class StoredHeader(msgspec.Struct, kw_only=True):
+    """Those keys as a file has them, before they are checked."""
+
+    api: int | None = None
+    title: str | None = None
+    card: str = VERSION_1_CARD.name
+    mip_rule: str = VERSION_1_CARD.mip_rule
+    card_settings: dict[str, Any] = {}
+
+    def to_header(self) -> Header:
+        """Raises ValueError if a key has a value that it cannot have."""
+        if self.api is None or self.api not in VERSIONS:
+            raise ValueError(f'the header\'s "api" must be 2 or 3, but it is {self.api or "missing"}')
+        return Header(self.api, self.title or None, CardSpec.from_stored(msgspec.structs.asdict(self)))
 
 
 class Encoder(ABC):

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from glide.errors import TraceError
 from hw import ACCESS, AccessKind, Chip, Snapshot
 from hw import registers as reg
 from hw.accesses import draws, triangles, writes_to
+from hw.cards import VERSION_1_CARD, CardSpec, MipRule, find_card
 
 if TYPE_CHECKING:
     from hw.model import Model
@@ -26,8 +27,15 @@ MAX_REPEATS = 1024
 MAX_TRIANGLE_REPEATS = 64  # One triangle can have eight million pixels.
 MAX_STATE_REGISTERS = 65536
 
-# Magic, version, card type, frame-buffer MiB, MiB a TMU, TMUs; then the number of records.
-HEADER = struct.Struct("<4s5I20xI16x")
+# Magic, version, card type, frame-buffer MiB, MiB a TMU, TMUs; then the number of records and the spare bytes.
+HEADER = struct.Struct("<4s5I20xI16s")
+# We keep these in the spare bytes: a signature, the card's row, the mip rule, flags and the gamma setting.
+_EXTENSION = struct.Struct("<4s3Bxd")
+_SIGNATURE = b"SGLD"
+# A header holds positions in these, so new values go at the end.
+CARD_NAMES = ("voodoo1", "voodoo1-2mb")
+_MIP_RULES = (MipRule.DOSBOX, MipRule.FOOTPRINT)
+
 RECORD = np.dtype(
     [("times", "<u4", 2), ("kind", "u1"), ("spare", "V3"), ("address", "<u4"), ("value", "<u4"), ("repeats", "<u4")]
 )
@@ -60,7 +68,7 @@ class Stretch(NamedTuple):
     ends_frame: bool
 
 
-def _read_header(stream: BinaryIO, name: str, layout: struct.Struct, magic: bytes, version: int) -> list[int]:
+def _read_header(stream: BinaryIO, name: str, layout: struct.Struct, magic: bytes, version: int) -> list[Any]:
     data = stream.read(layout.size)
     if not data.startswith(magic):
         raise TraceError(f"{name}: the file should start with {magic.decode()}, as SpinalVoodoo writes it")
@@ -72,12 +80,28 @@ def _read_header(stream: BinaryIO, name: str, layout: struct.Struct, magic: byte
     return fields
 
 
+def pack_header(card: CardSpec) -> bytes:
+    extension = _EXTENSION.pack(_SIGNATURE, CARD_NAMES.index(card.name), _MIP_RULES.index(card.mip_rule), 0, card.gamma)
+    return HEADER.pack(MAGIC, VERSION, 0, card.frame_mib, card.texture_mib, card.tmus, 0, extension)
+
+
+def _card_in_header(frame_mib: int, texture_mib: int, tmus: int, spare: bytes) -> CardSpec:
+    signature, row, mip_rule, _, gamma = _EXTENSION.unpack(spare)
+    if signature != _SIGNATURE:
+        return find_card("voodoo1-2mb" if (frame_mib, texture_mib, tmus) == (2, 2, 1) else None, base=VERSION_1_CARD)
+    if row >= len(CARD_NAMES) or mip_rule >= len(_MIP_RULES):
+        raise ValueError(f"this softglide does not know card number {row} with mip rule number {mip_rule}")
+    card = find_card(CARD_NAMES[row], _MIP_RULES[mip_rule])
+    return card.with_settings(frame_mib=frame_mib, texture_mib=texture_mib, tmus=tmus, gamma=gamma)
+
+
 class RegisterReader:
-    """Play each stretch in turn on a new card with `tmus` TMUs. `name` is for messages."""
+    """Play each stretch in turn on a new `card`. `name` is for messages."""
 
     def __init__(self, stream: BinaryIO, name: str) -> None:
         self._stream, self._name = stream, name
-        card_type, frame_mib, texture_mib, tmus, self._promised = _read_header(stream, name, HEADER, MAGIC, VERSION)
+        fields = _read_header(stream, name, HEADER, MAGIC, VERSION)
+        card_type, frame_mib, texture_mib, tmus, self._promised, spare = fields
         if card_type > 1:
             raise TraceError(f"{name}: the header says card type {card_type}, but Voodoo Graphics is 0 or 1")
         for what, size in ("frame-buffer", frame_mib), ("texture", texture_mib):
@@ -85,7 +109,10 @@ class RegisterReader:
                 raise TraceError(f"{name}: the header says {size} MiB of {what} memory, but a card has 1, 2 or 4")
         if tmus > 3:
             raise TraceError(f"{name}: the header says {tmus} TMUs, but a card has at most 3")
-        self.tmus = 1 if (frame_mib, texture_mib, tmus) == (2, 2, 1) else 2
+        try:
+            self.card = _card_in_header(frame_mib, texture_mib, tmus, spare)
+        except ValueError as error:
+            raise TraceError(f"{name}: in the header: {error}") from error
 
     def __iter__(self) -> Iterator[Stretch]:
         """Raises TraceError at a bad record, once all before it have been given."""

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glide.errors import TraceError
-from glide.traces.vood import HEADER, MAGIC, RECORD, VERSION, WRITE_KINDS
+from glide.traces.vood import RECORD, WRITE_KINDS, pack_header
 from hw import ACCESS, AccessKind, Chip, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, draws, lfb_writes, writes_to
+from hw.cards import DEFAULT_CARD, CardSpec
 from hw.model.parameters import PARAMETERS, parameter_value
 from hw.model.state import RegisterFile, reset_snapshot
 from hw.snapshot import SLOTS
@@ -121,18 +122,17 @@ def _is_triple(state: NDArray[np.void]) -> int:
 class RegisterWriter:
     """Writes to `stream` at once and never seeks, so there is nothing to close."""
 
-    def __init__(self, stream: BinaryIO, tmus: int = 2) -> None:
-        self._stream, self._tmus = stream, tmus
+    def __init__(self, stream: BinaryIO, card: CardSpec = DEFAULT_CARD) -> None:
+        self._stream, self._tmus = stream, card.tmus
         self._is_new = True
         self._init_enable = 0
         # The reader's card, but for what is drawn on it.
-        self._card = Chip(tmus, threads=1)
+        self._card = Chip(card=card, threads=1)
         self._card.set_init_enable(1)
         # Set while the reader's colour buffers have other numbers than the tapped card's: to the triple-buffer bit
         # under which that cannot be seen.
         self._renumbered_for: int | None = None
-        mib = self._card.card.frame_mib
-        stream.write(HEADER.pack(MAGIC, VERSION, 0, mib, mib, tmus, 0))
+        stream.write(pack_header(card))
 
     def write(self, accesses: Accesses) -> None:
         """Append an `ACCESS` array."""

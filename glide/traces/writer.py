@@ -14,9 +14,10 @@ from glide.traces.gtrace import NativeEncoder
 from glide.traces.registers import RegisterEncoder
 from glide.traces.search import calls_with
 from glide.traces.sink import Sink, XzSink, growing_file
-from glide.traces.trace import CallTrace, Encoder, Trace
+from glide.traces.trace import CallTrace, Encoder, Header, Trace
+from hw.cards import VERSION_1_CARD, CardSpec
 
-_ENCODERS: dict[str, Callable[[Sink, int, str | None, bool], Encoder]] = {
+_ENCODERS: dict[str, Callable[[Sink, Header, bool], Encoder]] = {
     ".gtrace": NativeEncoder,
     ".jsonl": CallLogEncoder,
     ".jsonl.xz": CallLogEncoder,
@@ -55,13 +56,15 @@ class TraceWriter:
     soon as its swap is written, and compression is light. Otherwise the file appears only once it is complete.
     """
 
-    def __init__(self, path: StrPath, api: int, title: str | None = None, *, live: bool = True) -> None:
+    def __init__(
+        self, path: StrPath, api: int, title: str | None = None, *, card: CardSpec = VERSION_1_CARD, live: bool = True
+    ) -> None:
         make_encoder = _ENCODERS[check_extension(path)]
-        self.path, self.api, self.live = path, api, live
+        self.path, self.api, self.card, self.live = path, api, card, live
         self.closed = False
         with reporting_write_errors(path), ExitStack() as files:
             self._sink = open_sink(files, path, live=live)
-            self._encoder = make_encoder(self._sink, api, title, live)
+            self._encoder = make_encoder(self._sink, Header(api, title, card), live)
             if live:
                 self._sink.flush()
             self._files = files.pop_all()

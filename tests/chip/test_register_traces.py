@@ -37,7 +37,7 @@ def accesses(data):
 
 def frames(data):
     trace = reader(data)
-    chip, hashes = Chip(trace.tmus, threads=1), []
+    chip, hashes = Chip(card=trace.card, threads=1), []
     for stretch in trace:
         chip.play(stretch.accesses)
         if stretch.ends_frame:
@@ -58,7 +58,7 @@ def test_each_kind_goes_to_its_space_and_reads_and_markers_are_skipped():
 
 @pytest.mark.parametrize(("sizes", "tmus"), [((2, 2, 1), 1), ((4, 4, 1), 2), ((2, 2, 2), 2), ((1, 1, 3), 2)])
 def test_the_header_picks_the_card(sizes, tmus):
-    assert reader(header(1, 1, *sizes)).tmus == tmus
+    assert reader(header(1, 1, *sizes)).card.tmus == tmus
 
 
 def test_every_repeat_of_a_swap_ends_a_frame():
@@ -145,7 +145,7 @@ class Recording:
 
     def __init__(self, tmus=2):
         self.chip, self.hashes, self.stream = Chip(tmus, threads=1), [], io.BytesIO()
-        self.writer = RegisterWriter(self.stream, tmus)
+        self.writer = RegisterWriter(self.stream, self.chip.card)
         self.chip.start_tap()
 
     def swap(self):

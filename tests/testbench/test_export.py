@@ -33,7 +33,7 @@ def test_the_written_trace_and_buffers_are_those_of_the_original(cube, cli, tmp_
         assert comparison.equal
         assert [list(frame.buffers) for frame in comparison.frames] == [["color", "aux", "display"]] * 2
     with open_trace(tmp_path) as trace:
-        assert trace.tmus == tmus
+        assert trace.card.tmus == tmus
 
 
 def test_a_bench_that_knows_only_the_hex_files_gets_each_frame(tmp_path):

@@ -107,7 +107,7 @@ def test_a_bad_line_is_named_with_its_cause_after_the_calls_before_it(logs, line
         ('{"format":"glide-calls","version":1,"api":2,"title":"é"}\n'.encode("cp1252"), "UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b'{"call":"grGlideInit","args":[]}\n', "must open with a header"),
-        (b'{"format":"glide-calls","version":2,"api":2}\n', '"version" must be 1, but it is 2'),
+        (b'{"format":"glide-calls","version":3,"api":2}\n', '"version" must be 1 or 2, but it is 3'),
         (b'{"format":"glide-calls","version":1,"api":4}\n', '"api" must be 2 or 3, but it is 4'),
         (b'{"format":"glide-calls","version":1}\n', '"api" must be 2 or 3, but it is missing'),
         (b"\xfd7zXZ\0 and then nonsense", "xz data cannot be unpacked"),
@@ -169,7 +169,7 @@ def test_a_log_comes_back_from_a_gtrace_with_the_same_stream_and_replies(logs, n
     assert logs.stream(back) == logs.stream(original)
 
     def without_args(path):
-        return [json.loads(line) | {"args": None} for line in lzma.decompress(path.read_bytes()).splitlines()]
+        return [json.loads(line) | {"args": None} for line in lzma.decompress(path.read_bytes()).splitlines()[1:]]
 
     assert without_args(back) == without_args(original)
 

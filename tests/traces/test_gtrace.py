@@ -125,9 +125,9 @@ def test_no_changed_byte_alters_the_stream_unnoticed(logs):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"\x89GTRACE\n\2\0\0\0", "format version 2"),
+        (b"\x89GTRACE\n\3\0\0\0", "format version 3"),
         (START + chunk(b"CALL", 0, INIT), "must be a HEAD"),
-        (START + chunk(b"HEAD", 0, b"\7\0\0\0"), "2 or 3, not 7"),
+        (START + chunk(b"HEAD", 0, b"\7\0\0\0"), "2 or 3, but it is 7"),
         (HEAD + chunk(b"CALL", 1, INIT), "after 1 call and 0 frames: .* never closed"),
         (HEAD + chunk(b"CALL", 2, INIT), "chunk 1 should come next"),
         (HEAD + chunk(b"WHAT", 1, b""), "'WHAT' cannot stand here"),

@@ -15,7 +15,7 @@ from glide.api.schema import OUTPUTS, SCALARS, SLOTS, Call, Kind
 from glide.api.stream import VERTEX_FIELDS, StreamError, TexInfo
 
 FORMAT = "glide-calls"
-VERSION = 1
+VERSION = 2
 
 MAX_LINE_BYTES = 96 << 20  # Room for the largest record in base64.
 MAX_LINE_VALUES = 1 << 20

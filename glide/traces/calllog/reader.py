@@ -17,7 +17,7 @@ from glide.api.stream import Reply, StreamError
 from glide.errors import TraceError, counted
 from glide.traces.calllog import forms
 from glide.traces.source import Source
-from glide.traces.trace import Batch, CallTrace
+from glide.traces.trace import Batch, CallTrace, StoredHeader
 
 _BATCH_BYTES = 128 << 10
 _ABSENT = msgspec.Raw(b"null")
@@ -27,11 +27,9 @@ _decoder = partial(msgspec.json.Decoder, strict=False)
 _FAULTS = (msgspec.DecodeError, StreamError, RecursionError, UnicodeDecodeError)
 
 
-class _Header(msgspec.Struct):
+class _Header(StoredHeader, kw_only=True):
     format: str = ""
     version: int | None = None
-    api: int | None = None
-    title: str | None = None
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -104,13 +102,14 @@ class CallLog(CallTrace):
         if header.format != forms.FORMAT:
             example = f'{{"format":"{forms.FORMAT}","version":{forms.VERSION},"api":2}}'
             raise StreamError(f"a call log must open with a header such as {example}")
-        if header.version != forms.VERSION:
+        if header.version not in range(1, forms.VERSION + 1):
             raise StreamError(
-                f'the header\'s "version" must be {forms.VERSION}, but it is {header.version or "missing"}'
+                f'the header\'s "version" must be 1 or {forms.VERSION}, but it is {header.version or "missing"}'
             )
-        if header.api is None or header.api not in VERSIONS:
-            raise StreamError(f'the header\'s "api" must be 2 or 3, but it is {header.api or "missing"}')
-        self.api, self.title = header.api, header.title
+        try:
+            self.api, self.title, self.card = header.to_header()
+        except ValueError as fault:
+            raise StreamError(str(fault)) from fault
 
     def _error(self, number: int, text: bytes, fault: Exception) -> TraceError:
         if isinstance(fault, RecursionError):

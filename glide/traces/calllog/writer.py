@@ -1,7 +1,5 @@
 """Writes a command stream as a call log."""
 
-from typing import Any
-
 import msgspec
 
 from glide.api.stream import Bytes, StreamError
@@ -9,20 +7,17 @@ from glide.driver import BadRecord
 from glide.traces.calllog import forms
 from glide.traces.search import end_of_call
 from glide.traces.sink import Sink
-from glide.traces.trace import Encoder, decode_call
+from glide.traces.trace import Encoder, Header, decode_call
 
 _JSON = msgspec.json.Encoder()
 
 
 class CallLogEncoder(Encoder):
-    def __init__(self, sink: Sink, api: int, title: str | None, live: bool) -> None:
-        self._sink, self._api, self._live = sink, api, live
+    def __init__(self, sink: Sink, header: Header, live: bool) -> None:
+        self._sink, self._api, self._live = sink, header.api, live
         self._index = 0
         self._last_call = b""  # A recording holds it back, since its result may come with the next records.
-        header: dict[str, Any] = {"format": forms.FORMAT, "version": forms.VERSION, "api": api}
-        if title:
-            header["title"] = title.encode(errors="replace").decode()
-        sink.write(_JSON.encode(header) + b"\n")
+        sink.write(_JSON.encode({"format": forms.FORMAT, "version": forms.VERSION, **header.to_stored()}) + b"\n")
 
     def write(self, records: Bytes) -> None:
         view, start = memoryview(self._last_call + records), 0

@@ -5,10 +5,10 @@ from collections import OrderedDict
 from enum import Enum
 
 MAGIC = b"\x89GTRACE\n"
-VERSION = 1
+VERSION = 2
 
 MAX_CHUNK_BYTES = 72 << 20  # Room for the largest record after a full chunk's worth of others.
-MAX_TITLE_BYTES = 64 << 10
+MAX_HEAD_BYTES = 512 << 10  # Room for the longest title, with every character escaped.
 STORE_BYTES = 64 << 20
 MIN_BLOB_BYTES, MAX_BLOB_BYTES = 512, 4 << 20
 

@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import msgspec
 import zstandard
 
 from glide.api import stream
-from glide.api.constants import VERSIONS
 from glide.api.schema import Role
 from glide.api.stream import Bytes
 from glide.errors import TraceError, counted
@@ -18,7 +18,7 @@ from glide.traces.gtrace.layout import (
     ENTRY,
     MAX_BLOB_BYTES,
     MAX_CHUNK_BYTES,
-    MAX_TITLE_BYTES,
+    MAX_HEAD_BYTES,
     MIN_BLOB_BYTES,
     START,
     VERSION,
@@ -28,7 +28,7 @@ from glide.traces.gtrace.layout import (
 )
 from glide.traces.search import calls_with, count_calls
 from glide.traces.source import Source
-from glide.traces.trace import Batch, CallTrace
+from glide.traces.trace import Batch, CallTrace, StoredHeader
 
 
 class _Chunk(NamedTuple):
@@ -52,7 +52,7 @@ class NativeTrace(CallTrace):
         self._blobs: dict[int, bytes] = {}
         try:
             self._read_head()
-        except _Fault as fault:
+        except (ValueError, msgspec.DecodeError, RecursionError) as fault:
             raise TraceError(f"{name}: in the header: {fault}") from fault
 
     def batches(self) -> Iterator[Batch]:
@@ -73,15 +73,16 @@ class NativeTrace(CallTrace):
 
     def _read_head(self) -> None:
         _, version = START.unpack(self._read(START.size))
-        if version != VERSION:
-            raise _Fault(f"the file has format version {version}, but this softglide reads version {VERSION}")
+        if not 1 <= version <= VERSION:
+            raise _Fault(f"the file has format version {version}, but this softglide reads versions 1 to {VERSION}")
         kind, content, _ = self._read_chunk()
-        if kind != Kind.HEAD or not WORD.size <= len(content) <= WORD.size + MAX_TITLE_BYTES:
-            raise _Fault(f"the first chunk must be a HEAD, with a title of at most {MAX_TITLE_BYTES} bytes")
-        (self.api,) = WORD.unpack_from(content)
-        self.title = content[WORD.size :].decode(errors="replace") or None
-        if self.api not in VERSIONS:
-            raise _Fault(f"the Glide version must be 2 or 3, not {self.api}")
+        if kind != Kind.HEAD or not WORD.size <= len(content) <= MAX_HEAD_BYTES:
+            raise _Fault(f"the first chunk must be a HEAD of at most {MAX_HEAD_BYTES} bytes")
+        if version == 1:
+            header = StoredHeader(api=WORD.unpack_from(content)[0], title=content[WORD.size :].decode(errors="replace"))
+        else:
+            header = msgspec.json.decode(content, type=StoredHeader)
+        self.api, self.title, self.card = header.to_header()
 
     def _read_calls(self) -> Bytes | None:
         if not self._file.peek(1) and not self._file.raw.failure:

@@ -5,6 +5,7 @@ import io
 import time
 import zlib
 
+import msgspec
 import zstandard
 
 from glide.api import stream
@@ -17,7 +18,6 @@ from glide.traces.gtrace.layout import (
     ENTRY,
     MAGIC,
     MAX_BLOB_BYTES,
-    MAX_TITLE_BYTES,
     MIN_BLOB_BYTES,
     START,
     VERSION,
@@ -27,7 +27,7 @@ from glide.traces.gtrace.layout import (
 )
 from glide.traces.search import call_from, calls_with
 from glide.traces.sink import Sink
-from glide.traces.trace import Encoder
+from glide.traces.trace import Encoder, Header
 
 _CHUNK_BYTES = 1 << 20
 _LEVEL = 6
@@ -63,8 +63,8 @@ class _PacedCompressor:
 
 
 class NativeEncoder(Encoder):
-    def __init__(self, sink: Sink, api: int, title: str | None, live: bool) -> None:
-        self._sink, self._api = sink, api
+    def __init__(self, sink: Sink, header: Header, live: bool) -> None:
+        self._sink, self._api = sink, header.api
         self._zstd = _PacedCompressor() if live else zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
         self._chunks = 0
         self._literals = io.BytesIO()  # Rewound for each chunk, which keeps its memory warm.
@@ -74,7 +74,7 @@ class NativeEncoder(Encoder):
         self._numbers: dict[bytes, int] = {}  # By digest.
         self._digests: dict[int, bytes] = {}
         sink.write(START.pack(MAGIC, VERSION))
-        self._write_chunk(Kind.HEAD, WORD.pack(api) + (title or "").encode(errors="replace")[:MAX_TITLE_BYTES])
+        self._write_chunk(Kind.HEAD, msgspec.json.encode(header.to_stored()))
 
     def write(self, records: Bytes) -> None:
         view, start = memoryview(records), 0
