@@ -1,0 +1,28 @@
+"""Text that several commands print or parse: tables and sizes."""
+
+import re
+from collections.abc import Container, Sequence
+
+from glide.errors import UsageError
+
+
+def columns(rows: Sequence[Sequence[str]], right: Container[int] = (), gap: int = 2) -> list[str]:
+    """Lay out rows as lines. The columns whose numbers are in `right` are aligned to the right.
+
+    A short row may end in a sentence, which does not widen its column.
+    """
+    count = max(map(len, rows), default=0)
+    measured = [row if len(row) == count else row[:-1] for row in rows]
+    widths = [max(len(row[at]) for row in measured if at < len(row)) for at in range(count)]
+    aligned = (
+        [(str.rjust if at in right else str.ljust)(cell, widths[at]) for at, cell in enumerate(row)] for row in rows
+    )
+    return [(" " * gap).join(cells).rstrip() for cells in aligned]
+
+
+def parse_size(option: str, text: str) -> tuple[int, int]:
+    """The width and the height in text such as "640x480". `option` names it in the error message."""
+    match = re.fullmatch(r"\s*0*([1-9][0-9]{0,8}) *[xX,] *0*([1-9][0-9]{0,8})\s*", text)
+    if not match:
+        raise UsageError(f"{option} must be a width and a height such as 800x600, not {text!r}")
+    return int(match[1]), int(match[2])
