@@ -62,7 +62,7 @@ class _CallCut(_Cut[CallPlayer]):
         self._gathered += b"".join(call.records for call in calls)
 
     def _driver_at(self, start: Snapshot) -> Driver:
-        driver = Driver(self._player.trace.api, Chip(threads=1))
+        driver = Driver(self._player.trace.api, Chip(card=start.card, threads=1))
         driver.restore(self._saved)
         driver.chip.restore(start)
         return driver
@@ -73,7 +73,7 @@ class _CallCut(_Cut[CallPlayer]):
         return [driver.chip.frame().hashes if Event.SWAP in stop.events else repr(stop.reply) for stop in stops]
 
     def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None:
-        with TraceWriter(path, self._player.trace.api, title, live=False) as writer:
+        with TraceWriter(path, self._player.trace.api, title, card=self._player.card, live=False) as writer:
             if start:
                 writer.write(self._driver_at(start).snapshot())
             for frame in frames:

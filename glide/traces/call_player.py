@@ -10,6 +10,7 @@ from glide.traces.search import call_from, count_calls, end_of_call
 from glide.traces.trace import Batch, CallTrace, LoggedCall
 from glide.traces.unfinished import begins_frame
 from hw import Chip
+from hw.cards import CardSpec
 
 Listener = Callable[[str], None]
 
@@ -29,11 +30,12 @@ class CallPlayer(Player):
     def __init__(
         self,
         trace: CallTrace,
+        card: CardSpec,
         threads: int | None = None,
         on_mismatch: Listener | None = None,
         on_warning: Listener | None = None,
     ) -> None:
-        super().__init__(Chip(threads=threads))
+        super().__init__(Chip(card=card, threads=threads))
         self.trace = trace
         self.driver = Driver(trace.api, self.chip)
         self.on_mismatch, self.on_warning = on_mismatch, on_warning

@@ -13,6 +13,7 @@ from glide.errors import TraceError
 from glide.traces.trace import Trace
 from glide.traces.unfinished import ColorBuffer, drawn_buffer
 from hw import Chip, Frame, Snapshot
+from hw.cards import CardSpec
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,11 @@ class Player(ABC):
     def close(self) -> None:
         self.trace.close()
         self.chip.close()
+
+    @property
+    def card(self) -> CardSpec:
+        """The card and the mip rule that draw. They are the trace's own unless an option overrode them."""
+        return self.chip.card
 
     @property
     @abstractmethod

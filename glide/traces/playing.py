@@ -3,30 +3,42 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+from glide.errors import UsageError
 from glide.files import StrPath
 from glide.traces.call_player import CallPlayer, Listener
 from glide.traces.formats import open_trace
 from glide.traces.player import Bookmark, ReplayedFrame
 from glide.traces.register_player import RegisterPlayer
 from glide.traces.registers import RegisterTrace
+from hw.cards import CardSpec, MipRule, find_card
 
 
 def open_player(
     path: StrPath,
     *,
+    card: CardSpec | str | None = None,
+    mip_rule: MipRule | str | None = None,
     threads: int | None = None,
     on_mismatch: Listener | None = None,
     on_warning: Listener | None = None,
     start: Bookmark | None = None,
 ) -> CallPlayer | RegisterPlayer:
-    """A player for a trace of any format, at its beginning or at `start`. CallPlayer describes the two listeners."""
+    """A player for a trace of any format, at its beginning or at `start`.
+
+    It draws on the trace's own card and mip rule, unless `card` or `mip_rule` names another. CallPlayer describes the
+    two listeners.
+    """
     with ExitStack() as on_failure:
         trace = open_trace(path)
         on_failure.push(trace)
+        try:
+            spec = find_card(card, mip_rule, base=trace.card)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
         player = (
-            RegisterPlayer(trace, threads)
+            RegisterPlayer(trace, spec, threads)
             if isinstance(trace, RegisterTrace)
-            else CallPlayer(trace, threads, on_mismatch, on_warning)
+            else CallPlayer(trace, spec, threads, on_mismatch, on_warning)
         )
         on_failure.push(player)
         if start:
@@ -36,7 +48,13 @@ def open_player(
 
 
 def replay(
-    path: StrPath, *, threads: int | None = None, unfinished: bool = False, on_mismatch: Listener | None = None
+    path: StrPath,
+    *,
+    card: CardSpec | str | None = None,
+    mip_rule: MipRule | str | None = None,
+    threads: int | None = None,
+    unfinished: bool = False,
+    on_mismatch: Listener | None = None,
 ) -> Iterator[ReplayedFrame]:
     """The frames of a trace of any format, one at a time.
 
@@ -44,5 +62,5 @@ def replay(
     raises TraceError after the frames before the fault. A logged result that differs raises MismatchError, unless
     `on_mismatch` is there to take the message.
     """
-    with open_player(path, threads=threads, on_mismatch=on_mismatch) as player:
+    with open_player(path, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=on_mismatch) as player:
         yield from player.frames(unfinished=unfinished)

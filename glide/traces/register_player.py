@@ -8,13 +8,14 @@ from glide.traces.player import Bookmark, Player, Reached
 from glide.traces.registers import RegisterTrace
 from hw import ACCESS, Snapshot
 from hw.accesses import draws
+from hw.cards import CardSpec
 
 
 class RegisterPlayer(Player):
     trace: RegisterTrace
 
-    def __init__(self, trace: RegisterTrace, threads: int | None = None) -> None:
-        super().__init__(trace.new_chip(threads))
+    def __init__(self, trace: RegisterTrace, card: CardSpec, threads: int | None = None) -> None:
+        super().__init__(trace.new_chip(threads, card))
         self.trace = trace
         self._stretches = trace.stretches()
         self._stretch = vood.Stretch(np.empty(0, ACCESS), ends_frame=False)
