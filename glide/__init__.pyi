@@ -11,6 +11,7 @@ from .card.cards import Card3 as Card3
 from .card.fog import FOG_DISTANCES as FOG_DISTANCES
 from .card.geometry import grid_triangles as grid_triangles
 from .card.geometry import vertices as vertices
+from .card.textures import fitting as fitting
 from .card.textures.ncc import GuNccTable as GuNccTable
 from .card.textures.palette import fit_palette as fit_palette
 from .card.textures.palette import nearest_color as nearest_color

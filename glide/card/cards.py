@@ -19,6 +19,7 @@ from glide.card.residency import TextureResidency
 from glide.card.textures.texture import Texture
 from glide.errors import UsageError
 from glide.files import StrPath
+from hw.cards import CardSpec, MipRule
 from hw.frame import Frame
 
 Color: TypeAlias = int | Sequence[float] | NDArray[Any]
@@ -35,6 +36,8 @@ class BaseCard(TextureResidency, BufferAccess):
         width: int = 640,
         height: int = 480,
         *,
+        card: CardSpec | str | None = None,
+        mip_rule: MipRule | str | None = None,
         gamma: float = 1.7,
         threads: int | None = None,
         record: StrPath | None = None,
@@ -47,7 +50,7 @@ class BaseCard(TextureResidency, BufferAccess):
         if not as_float(f"{name}: gamma", gamma) > 0:
             raise UsageError(f"{name}: gamma must be above 0, not {gamma}")
         self._resolution, self._gamma = gr.Resolution[f"RESOLUTION_{width:.0f}x{height:.0f}"], gamma
-        super().__init__(threads=threads, record=record, title=title)
+        super().__init__(card=card, mip_rule=mip_rule, threads=threads, record=record, title=title)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.width}x{self.height}{', closed' if self._closed else ''}>"

@@ -17,6 +17,7 @@ from glide.driver import BadRecord, Driver, Event, Stop
 from glide.errors import GlideWarning, UsageError
 from glide.files import StrPath
 from glide.traces import TraceWriter
+from hw.cards import CardSpec, MipRule, find_card
 from hw.chip import Chip
 from hw.frame import Frame
 from hw.threads import MAX_THREADS
@@ -25,6 +26,17 @@ __all__ = ["Frame", "Library"]
 
 _NO_REPLY = Reply()
 _STOP_AT = Event.REPLY | Event.IGNORED | Event.ERROR
+
+
+def choose_card(where: str, card: CardSpec | str | None, mip_rule: MipRule | str | None) -> CardSpec:
+    """The card that the arguments name, or else the environment. A CardSpec is taken as it is."""
+    if not isinstance(card, CardSpec):
+        card = (os.environ.get("GLIDE_CARD") or None) if card is None else card
+        mip_rule = (os.environ.get("GLIDE_MIP_RULE") or None) if mip_rule is None else mip_rule
+    try:
+        return find_card(card, mip_rule)
+    except ValueError as error:
+        raise UsageError(f"{where}: {error}") from None
 
 
 class Library:
@@ -37,10 +49,18 @@ class Library:
     chip: Chip
     """The card as the bus sees it. What is done to it directly is not recorded."""
 
-    def __init__(self, *, threads: int | None = None, record: StrPath | None = None, title: str | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        card: CardSpec | str | None = None,
+        mip_rule: MipRule | str | None = None,
+        threads: int | None = None,
+        record: StrPath | None = None,
+        title: str | None = None,
+    ) -> None:
         if threads is not None:
             threads = as_integer(f"{type(self).__name__}: threads", range(1, MAX_THREADS + 1), None, threads)
-        self.chip = Chip(threads=threads)
+        self.chip = Chip(threads=threads, card=choose_card(type(self).__name__, card, mip_rule))
         self._driver = Driver(self.api, self.chip, strict=True)
         self._locks = Locks(self._driver)
         self._locked = False

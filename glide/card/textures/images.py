@@ -1,6 +1,4 @@
-"""Giving pictures a shape that a TMU takes, and making their mip-maps."""
-
-import math
+"""Reading the pictures that users pass as arrays of channels."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,9 +6,6 @@ from PIL import Image
 
 from glide.card.arrays import as_bytes
 from glide.errors import UsageError
-
-MAX_SIDE = 256
-MAX_ASPECT = 8
 
 _CHANNELS_AS_RGB = {1: [0, 0, 0], 2: [0, 0, 0], 3: [0, 1, 2], 4: [0, 1, 2]}
 
@@ -43,33 +38,3 @@ def as_rgba(pixels: NDArray[np.uint8], grey_is_alpha: bool = False) -> NDArray[n
             np.asarray(Image.fromarray(rgb).convert("L")) if grey_is_alpha else np.full(rgb.shape[:2], 255, np.uint8)
         )
     return np.dstack([rgb, alpha])
-
-
-def legal_size(width: int, height: int) -> tuple[int, int]:
-    """The nearest powers of two up to 256, with the shorter side lengthened until the shape is within 8:1."""
-    width, height = (min(1 << round(math.log2(side)), MAX_SIDE) for side in (width, height))
-    return max(width, height // MAX_ASPECT), max(height, width // MAX_ASPECT)
-
-
-def resize_to_legal(rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    image = Image.fromarray(rgba)
-    size = legal_size(*image.size)
-    return rgba if size == image.size else np.asarray(image.resize(size, Image.Resampling.BICUBIC))
-
-
-def mip_chain(rgba: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
-    """The picture and each halving of it, down to one texel.
-
-    Colours are weighted by alpha, so that what lies under a cut-out does not tint its edge. Each level is made from
-    unrounded sums, so errors do not build up.
-    """
-    weight = rgba[..., 3:] + 1e-6  # Where all is clear, this leaves the plain mean.
-    sums = np.dstack([rgba[..., :3] * weight, weight])
-    levels = [rgba]
-    while sums.shape[:2] != (1, 1):
-        if sums.shape[0] > 1:
-            sums = (sums[::2] + sums[1::2]) / 2
-        if sums.shape[1] > 1:
-            sums = (sums[:, ::2] + sums[:, 1::2]) / 2
-        levels.append(np.rint(np.dstack([sums[..., :3] / sums[..., 3:], sums[..., 3]])).astype(np.uint8))
-    return levels

@@ -10,7 +10,7 @@ from PIL import Image
 
 from glide.api.constants import TextureFormat
 from glide.card.arrays import as_integers, describe
-from glide.card.textures import formats, images, three_df
+from glide.card.textures import fitting, formats, images, three_df
 from glide.card.textures.formats import LAYOUTS, NCC_FORMATS, PALETTE_FORMATS, Texels
 from glide.card.textures.ncc import GuNccTable
 from glide.card.textures.palette import as_palette, fit_chain_palette, palette_words
@@ -61,8 +61,8 @@ class Texture:
         if chosen is None:
             indexed = palette is not None or (isinstance(source, Image.Image) and source.mode in ("P", "PA"))
             chosen = formats.best_format(rgba, indexed)
-        rgba = images.resize_to_legal(rgba)
-        self._convert(images.mip_chain(rgba) if mipmaps else [rgba], chosen, palette, ncc, "Texture")
+        rgba = fitting.resize(rgba, fitting.fit_size(rgba.shape[1], rgba.shape[0]))
+        self._convert(fitting.mip_levels(rgba) if mipmaps else [rgba], chosen, palette, ncc, "Texture")
 
     @classmethod
     def from_levels(
@@ -167,8 +167,11 @@ def _check_chain(shapes: list[tuple[int, ...]], where: str) -> None:
     if not shapes or len(shapes[0]) != 2 or not all(shapes[0]):
         raise UsageError(f"{where} must be a list of one or more pictures, largest first")
     height, width = shapes[0]
-    if images.legal_size(width, height) != (width, height):
-        raise UsageError(f"{where}[0] is {width}x{height}, but sides must be powers of two up to 256, within 8:1")
+    if fitting.fit_size(width, height) != (width, height):
+        raise UsageError(
+            f"{where}[0] is {width}x{height}, but sides must be powers of two up to {fitting.MAX_SIDE}, "
+            f"within {fitting.MAX_ASPECT}:1"
+        )
     for n, shape in enumerate(shapes[1:], 1):
         if shapes[n - 1] == (1, 1):
             raise UsageError(f"{where} must end at the level of one texel, which is number {n - 1}")
