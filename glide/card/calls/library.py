@@ -120,7 +120,7 @@ class Library:
             raise UsageError(f"record: title must be text, not {describe(title)}")
         self._flush_stores()
         with ExitStack() as recording:
-            writer = recording.enter_context(TraceWriter(path, self.api, title=title, live=live))
+            writer = recording.enter_context(TraceWriter(path, self.api, title=title, card=self.chip.card, live=live))
             writer.write(self._opening if self._driver.index == self._opening_calls else self._driver.snapshot())
             self._listeners.append(writer.write)
             recording.callback(self._listeners.remove, writer.write)

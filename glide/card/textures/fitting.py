@@ -1,6 +1,7 @@
 """Giving pictures a size that Glide takes, and making their mip-maps. Sizes are (width, height)."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ MAX_ASPECT = 1 << max(Aspect3)
 Rounding = Literal["nearest", "up"]
 Resampling = Literal["bicubic", "area", "nearest"]
 
-_ROUNDINGS = {"nearest": round, "up": math.ceil}
+_ROUNDINGS: dict[str, Callable[[float], int]] = {"nearest": round, "up": math.ceil}
 _PILLOW_FILTERS = {"bicubic": Image.Resampling.BICUBIC, "nearest": Image.Resampling.NEAREST}
 
 
@@ -83,4 +84,4 @@ def _area_average(pixels: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[n
                 rows.append(np.tensordot(shares.astype(np.float32), values[first:last], 1))
             values = np.stack(rows)
         values = values.swapaxes(0, 1)
-    return np.floor(values + np.float32(0.5)).astype(np.uint8)
+    return np.asarray(np.floor(values + np.float32(0.5)), np.uint8)
