@@ -2,7 +2,7 @@
 
 from glide.compare.baseline import write_baseline
 from glide.compare.comparison import compare
-from glide.compare.results import Comparison, Difference, FrameComparison, Parting
+from glide.compare.results import Comparison, Difference, Divergence, FrameComparison
 from glide.compare.rules import Region, Rules
 from glide.compare.suite import Check, Outcome, check, check_all, find_traces
 
@@ -10,9 +10,9 @@ __all__ = [
     "Check",
     "Comparison",
     "Difference",
+    "Divergence",
     "FrameComparison",
     "Outcome",
-    "Parting",
     "Region",
     "Rules",
     "check",

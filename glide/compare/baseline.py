@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from glide.compare.shot import Shot
+from glide.compare.frame_data import FrameData
 from glide.errors import AssetError
 from glide.files import StrPath, atomic_write
 from glide.traces import ReplayedFrame
@@ -52,7 +52,7 @@ def is_baseline(head: bytes) -> bool:
     return has_header(head) or "frame" in _first_object(head)
 
 
-def read_baseline(path: StrPath) -> Iterator[Shot]:
+def read_baseline(path: StrPath) -> Iterator[FrameData]:
     """Raises AssetError at the first bad line."""
     last = None
     with Path(path).open("rb") as file:
@@ -73,7 +73,7 @@ def read_baseline(path: StrPath) -> Iterator[Shot]:
             if not (hashes := {name: value.lower() for name, value in named.items() if value}):
                 raise AssetError(f"{place}: frame {entry.frame} has none of the hashes {', '.join(named)}")
             last = entry.frame
-            yield Shot(entry.frame, entry.finished, hashes=hashes)
+            yield FrameData(entry.frame, entry.finished, hashes=hashes)
 
 
 def _decode(line: bytes, kind: type[_Line], place: str) -> _Line:

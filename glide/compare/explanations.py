@@ -8,8 +8,8 @@ from itertools import groupby
 from glide.compare.results import (
     CallDifference,
     Comparison,
+    Divergence,
     LastWrite,
-    Parting,
     Pixel,
     TraceCall,
 )
@@ -65,7 +65,7 @@ def explanations(comparison: Comparison) -> Iterator[list[str]]:
         yield ["To follow the first differing pixel through the pipeline:", f"     {command}"]
 
 
-def _between_traces(calls: CallDifference | None, parting: Parting | None) -> Iterator[list[str]]:
+def _between_traces(calls: CallDifference | None, parting: Divergence | None) -> Iterator[list[str]]:
     detail = [f"     {calls.detail}"] if calls and calls.detail else []
     is_one_place = calls and parting and _indices(calls) == _indices(parting)
     if calls and not is_one_place:
@@ -82,7 +82,7 @@ def _between_traces(calls: CallDifference | None, parting: Parting | None) -> It
         yield ["At that draw, the two cards differ in:", *table, *([f"     and {more} more"] if more else [])]
 
 
-def _indices(calls: CallDifference | Parting) -> list[int | None]:
+def _indices(calls: CallDifference | Divergence) -> list[int | None]:
     return [call.index if call else None for call in (calls.a, calls.b)]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.compare.findings import find
+from glide.compare.diffs import find
+from glide.compare.expansions import ChannelHistogram
+from glide.compare.frame_data import FrameData
 from glide.compare.pairs import Pair
-from glide.compare.readings import Pairing
 from glide.compare.rules import Rules
-from glide.compare.shot import Shot
 
 Pixels = NDArray[Any]
 
@@ -60,7 +60,7 @@ def hints(pair: Pair, rules: Rules) -> Iterator[str]:
         yield "No pixel is off by more than a step, as when dither or rounding differs. --tolerance 1 allows that."
 
 
-def _cure(a: Shot, b: Shot, differing: int, rules: Rules) -> str | None:
+def _cure(a: FrameData, b: FrameData, differing: int, rules: Rules) -> str | None:
     for hint, cure in _CURES.items():
         color, picture = (None if pixels is None else cure(pixels) for pixels in (b.color, b.picture))
         findings = find(a, replace(b, color=color, picture=picture, aux=None), rules)
@@ -69,7 +69,7 @@ def _cure(a: Shot, b: Shot, differing: int, rules: Rules) -> str | None:
     return None
 
 
-def _differs_by_a_curve(buffer: Shot, other: Shot) -> bool:
+def _differs_by_a_curve(buffer: FrameData, other: FrameData) -> bool:
     if buffer.color is None or other.picture is None:
         return False
-    return Pairing(buffer.color, other.picture).follows_a_curve()
+    return ChannelHistogram(buffer.color, other.picture).follows_a_curve()

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from glide.compare.findings import Finding, against_hashes, find
+from glide.compare.diffs import BufferDiff, against_hashes, find
+from glide.compare.frame_data import FrameData
 from glide.compare.results import ONLY_A, ONLY_B, SIZES_DIFFER, Difference, FrameComparison
 from glide.compare.rules import Rules
-from glide.compare.shot import Shot
 from glide.compare.sides import Side, Still
 from glide.errors import UsageError
 
@@ -17,9 +17,9 @@ class Pair:
     """A frame's result, with the pixels behind it, which are too large to keep."""
 
     result: FrameComparison
-    a: Shot | None
-    b: Shot | None
-    findings: list[Finding]
+    a: FrameData | None
+    b: FrameData | None
+    findings: list[BufferDiff]
 
     @property
     def error(self) -> float:
@@ -27,7 +27,7 @@ class Pair:
         return sum(finding.error for finding in self.findings) if self.findings or self.result.equal else math.inf
 
 
-def compare_shots(a: Shot, b: Shot, rules: Rules) -> Pair:
+def compare_shots(a: FrameData, b: FrameData, rules: Rules) -> Pair:
     problem, findings = None, []
     buffers: dict[str, Difference] = {}
     if a.size and b.size and a.size != b.size:
@@ -66,7 +66,7 @@ def pair_by_number(a: Side, b: Side, frames: range, offset: int, rules: Rules) -
             right = next(theirs, None)
 
 
-def _alone(shot: Shot, frame: int, frame_b: int, problem: str) -> FrameComparison:
+def _alone(shot: FrameData, frame: int, frame_b: int, problem: str) -> FrameComparison:
     return FrameComparison(frame, frame_b, False, {}, problem, shot.size, shot.finished is not False)
 
 

@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from glide.compare.calls import name_call
-from glide.compare.findings import word_finding
-from glide.compare.results import CallDifference, Parting, TraceCall
+from glide.compare.diffs import diff_words
+from glide.compare.frame_data import Words
+from glide.compare.results import CallDifference, Divergence, TraceCall
 from glide.compare.rules import Rules
 from glide.compare.settings import different_registers, different_textures
-from glide.compare.shot import Words
 from glide.compare.trail import Trail
 from glide.inspect.follow import seek_frame
 from glide.inspect.steps import Step, bus_steps, skip_draws, steps
@@ -31,7 +31,7 @@ class _Place(NamedTuple):
     call: int
 
 
-def find_parting(trail: Trail, frame: int, calls: CallDifference | None, rules: Rules) -> Parting | None:
+def find_parting(trail: Trail, frame: int, calls: CallDifference | None, rules: Rules) -> Divergence | None:
     """The parting that leads to a frame's difference: the first since the buffers were last found alike.
 
     There is none if they never were, as when one trace was trimmed out of the other.
@@ -60,7 +60,7 @@ def _are_apart(a: Buffers, b: Buffers, rules: Rules) -> bool:
     for name in a.keys() & b.keys():
         if a[name].shape != b[name].shape:
             return True
-        if not word_finding("aux" if name == "aux" else "color", a[name], b[name], rules).measure(rules).equal:
+        if not diff_words("aux" if name == "aux" else "color", a[name], b[name], rules).measure(rules).equal:
             return True
     return False
 
@@ -116,7 +116,7 @@ class _Walker:
         return TraceCall(step.number, None, step.what if isinstance(player, CallPlayer) else None, step.what)
 
 
-def _search(a: Player, b: Player, last_frame: int, same_until: int, rules: Rules) -> Parting | None:
+def _search(a: Player, b: Player, last_frame: int, same_until: int, rules: Rules) -> Divergence | None:
     by_call = isinstance(a, CallPlayer) and isinstance(b, CallPlayer)
     for frame in range(a.frame_number, last_frame + 1):
         if same_until > a.index and Reached.FRAME in (a.advance(same_until), b.advance(same_until)):
@@ -126,7 +126,7 @@ def _search(a: Player, b: Player, last_frame: int, same_until: int, rules: Rules
     return None
 
 
-def _search_frame(a: _Walker, b: _Walker, frame: int, rules: Rules) -> Parting | None:
+def _search_frame(a: _Walker, b: _Walker, frame: int, rules: Rules) -> Divergence | None:
     while True:
         agreed = a.buffers
         if not a.advance() | b.advance():
@@ -134,7 +134,7 @@ def _search_frame(a: _Walker, b: _Walker, frame: int, rules: Rules) -> Parting |
         if not _are_apart(a.buffers, b.buffers, rules):
             continue
         settings = list(different_registers(a.state, b.state)) if a.step and b.step else []
-        parting = Parting(frame, a.call(), b.call(), settings)
+        parting = Divergence(frame, a.call(), b.call(), settings)
         while _are_apart(a.buffers, b.buffers, rules):
             behind = a if _lags(a.buffers, b.buffers, agreed) else b if _lags(b.buffers, a.buffers, agreed) else None
             if not behind or not behind.advance():

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 import glide
-from glide.compare.readings import narrow
-from glide.compare.shot import Rgb, Shot, Words
+from glide.compare.expansions import narrow
+from glide.compare.frame_data import FrameData, Rgb, Words
 from glide.errors import AssetError, UsageError
 from glide.files import atomic_write
 from glide.images import read_image
@@ -59,10 +59,10 @@ class PictureFile:
 
     @property
     def part(self) -> str:
-        """Which part of a Shot it holds."""
+        """Which part of a FrameData it holds."""
         return self.buffer or ("color" if self.is_raw else "picture")
 
-    def add_to(self, shot: Shot) -> Shot:
+    def add_to(self, shot: FrameData) -> FrameData:
         part = self.part
         pixels: Any = self._read_raw() if self.is_raw else self._read_image()
         if part == "aux" and pixels.ndim != 2:

@@ -87,7 +87,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Parting:
+class Divergence:
     """The draws after which two traces' buffers first differ. A side that has finished the frame has None.
 
     `settings` are what then differs between the two cards.
@@ -137,7 +137,7 @@ class Comparison:
     b: Input
     rules: Rules
     frames: list[FrameComparison]
-    parting: Parting | None = None
+    parting: Divergence | None = None
     first_different_call: CallDifference | None = None
     last_write: LastWrite | None = None
     notes: list[str] = field(default_factory=list)

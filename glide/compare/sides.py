@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from glide.compare import baseline
+from glide.compare.frame_data import FrameData
 from glide.compare.pictures import RAW_SUFFIXES, PictureFile, Size, is_image, list_folder, pixels_of
 from glide.compare.results import Input
-from glide.compare.shot import Shot
 from glide.errors import UsageError
 from glide.files import StrPath
 from glide.traces import Reached, open_player
@@ -36,7 +36,7 @@ class Side(ABC):
         return Input(self.name, self.kind, isinstance(self, TraceSide))
 
     @abstractmethod
-    def shots(self, frames: range) -> Iterator[Shot]:
+    def shots(self, frames: range) -> Iterator[FrameData]:
         """Those that it has of these frames, in order."""
 
     def close(self) -> None:  # noqa: B027  Most hold nothing open.
@@ -46,13 +46,13 @@ class Side(ABC):
 class Still(Side):
     """One picture. `named_frame` is the frame that it is known to be of."""
 
-    def __init__(self, name: str, shot: Shot, named_frame: int | None = None) -> None:
+    def __init__(self, name: str, shot: FrameData, named_frame: int | None = None) -> None:
         assert shot.size
         content = "picture" if shot.picture is not None else "aux buffer" if shot.color is None else "colour buffer"
         super().__init__(name, "{}, {}x{}".format(content if shot.gamma is None else "frame", *shot.size))
         self.shot, self.named_frame = shot, named_frame
 
-    def shots(self, frames: range) -> Iterator[Shot]:
+    def shots(self, frames: range) -> Iterator[FrameData]:
         yield self.shot
 
 
@@ -61,10 +61,10 @@ class Folder(Side):
         super().__init__(str(path), "folder of frames")
         self._frames = list_folder(path, size)
 
-    def shots(self, frames: range) -> Iterator[Shot]:
+    def shots(self, frames: range) -> Iterator[FrameData]:
         for number, files in self._frames.items():
             if number in frames:
-                yield reduce(lambda shot, file: file.add_to(shot), files, Shot(number))
+                yield reduce(lambda shot, file: file.add_to(shot), files, FrameData(number))
 
 
 class Baseline(Side):
@@ -72,7 +72,7 @@ class Baseline(Side):
         super().__init__(str(path), "baseline")
         self.keeps_unfinished = baseline.has_header(head)
 
-    def shots(self, frames: range) -> Iterator[Shot]:
+    def shots(self, frames: range) -> Iterator[FrameData]:
         return (shot for shot in baseline.read_baseline(self.name) if shot.number in frames)
 
 
@@ -85,16 +85,16 @@ class TraceSide(Side):
         self.player = open_player(path, threads=threads, on_mismatch=self._note_mismatch)
         super().__init__(str(path), self.player.trace.format)
 
-    def shots(self, frames: range) -> Iterator[Shot]:
+    def shots(self, frames: range) -> Iterator[FrameData]:
         player = self.player
         while player.frame_number < frames.stop:
             wanted = player.frame_number in frames
             if player.advance() is Reached.END:
                 if wanted and player.has_unfinished_frame:
-                    yield Shot.of(player.unfinished_frame())
+                    yield FrameData.of(player.unfinished_frame())
                 return
             if wanted:
-                yield Shot.of(player.frame())
+                yield FrameData.of(player.frame())
 
     def close(self) -> None:
         self.player.close()
@@ -125,25 +125,25 @@ def open_side(source: Comparable, size: Size | None = None, threads: int | None 
     fits = file.size and 2 * file.size[0] * file.size[1] == path.stat().st_size
     if (is_raw := bool(fits) or path.suffix.lower() in RAW_SUFFIXES) or is_image(path, head):
         file = PictureFile.at(path, size, is_raw=is_raw)
-        return Still(str(path), file.add_to(Shot()), file.number if file.is_ours else None)
+        return Still(str(path), file.add_to(FrameData()), file.number if file.is_ours else None)
     if baseline.is_baseline(head) or path.suffix.lower() == baseline.SUFFIX:
         return Baseline(path, head)
     try:
         return TraceSide(path, threads)
     except NotATraceError as error:
         if file.size:
-            file.add_to(Shot())  # This says how its length is wrong.
+            file.add_to(FrameData())  # This says how its length is wrong.
         raise UsageError(f"{path}: not a trace, an image or a baseline. If it is raw RGB565, give --size") from error
 
 
-def _shot_of(source: Frame | Image.Image | NDArray[Any]) -> Shot:
+def _shot_of(source: Frame | Image.Image | NDArray[Any]) -> FrameData:
     if isinstance(source, Frame):
-        return Shot(color=source.color, aux=source.aux, gamma=source.gamma)
+        return FrameData(color=source.color, aux=source.aux, gamma=source.gamma)
     pixels: NDArray[Any] = pixels_of(source) if isinstance(source, Image.Image) else np.asarray(source)
     if pixels.dtype == np.uint16 and pixels.ndim == 2:
-        return Shot(aux=pixels) if isinstance(source, Image.Image) else Shot(color=pixels)
+        return FrameData(aux=pixels) if isinstance(source, Image.Image) else FrameData(color=pixels)
     if pixels.dtype == np.uint8 and pixels.shape[2:] in ((3,), (4,)):
-        return Shot(picture=pixels[..., :3])
+        return FrameData(picture=pixels[..., :3])
     kinds = "a path, a frame, an image, a (height, width) array of uint16 or a (height, width, 3 or 4) array of uint8"
     given = f"{pixels.shape} {pixels.dtype}" if isinstance(source, np.ndarray) else type(source).__name__
     raise UsageError(f"a side of a comparison must be {kinds}, not {given}")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from glide.compare.readings import narrow
+from glide.compare.expansions import narrow
 from glide.compare.results import (
     Comparison,
     Difference,

@@ -16,11 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glide.compare import table
+from glide.compare.diffs import BufferDiff, Plane
 from glide.compare.explanations import explanations
-from glide.compare.findings import Finding, Plane
+from glide.compare.frame_data import FrameData
 from glide.compare.pairs import Pair
 from glide.compare.results import Comparison, Difference
-from glide.compare.shot import Shot
 from glide.compare.text import verdict
 from glide.files import StrPath, atomic_write, refuse_overwriting, reporting_write_errors
 
@@ -97,7 +97,7 @@ class Report:
             assert pair.result.size
             yield self._view(finding, buffers[finding.buffer], pair.result.size)
 
-    def _view(self, finding: Finding, difference: Difference, size: tuple[int, int]) -> Json:
+    def _view(self, finding: BufferDiff, difference: Difference, size: tuple[int, int]) -> Json:
         steps = np.zeros(size[::-1], np.uint16) if finding.steps is None else finding.steps.astype(np.uint16)
         facts = []
         if difference.pixels:
@@ -137,11 +137,11 @@ class Report:
         return self._blob_numbers[key]
 
 
-def _is_aux(shot: Shot) -> bool:
+def _is_aux(shot: FrameData) -> bool:
     return shot.color is None and shot.picture is None
 
 
-def _whole(shot: Shot) -> Plane:
+def _whole(shot: FrameData) -> Plane:
     return (
         Plane(shot.aux) if _is_aux(shot) else Plane(shot.color) if shot.picture is None else Plane(picture=shot.picture)
     )

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.compare.shot import Rgb, Words
+from glide.compare.frame_data import Rgb, Words
 from hw import Frame
 
 FIELD_BITS = (5, 6, 5)
@@ -25,7 +25,7 @@ def narrow(picture: Rgb) -> Words:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ColorExpansion:
     """`curves` has the byte for each value of red, of green and of blue. Through them, a picture shows `buffer`."""
 
     buffer: str
@@ -57,9 +57,9 @@ def _steps_off(curve: NDArray[np.uint8], is_widening: bool) -> NDArray[np.uint8]
     return np.where(distance, np.maximum(steps, 1), 0).astype(np.uint8)
 
 
-def _widening(name: str, widen: Callable[[NDArray[np.int64], int], NDArray[Any]]) -> Reading:
+def _widening(name: str, widen: Callable[[NDArray[np.int64], int], NDArray[Any]]) -> ColorExpansion:
     curves = tuple(widen(np.arange(1 << bits), bits).astype(np.uint8) for bits in FIELD_BITS)
-    return Reading("color", f"the colour buffer, widened {name}", curves)
+    return ColorExpansion("color", f"the colour buffer, widened {name}", curves)
 
 
 WIDENINGS = (
@@ -71,19 +71,19 @@ WIDENINGS = (
 )
 
 
-def displayed(gamma: NDArray[np.uint8]) -> Reading:
+def displayed(gamma: NDArray[np.uint8]) -> ColorExpansion:
     return _displayed(gamma.tobytes())
 
 
 @lru_cache(maxsize=4)
-def _displayed(gamma: bytes) -> Reading:
+def _displayed(gamma: bytes) -> ColorExpansion:
     ramps = np.arange(64, dtype=np.uint16) << np.array([[11], [5], [0]], np.uint16)
     shown = Frame(ramps, None, np.frombuffer(gamma, np.uint8).reshape(-1, 3)).display
     curves = tuple(shown[channel, : 1 << bits, channel] for channel, bits in enumerate(FIELD_BITS))
-    return Reading("display", "the displayed picture, through the gamma table", curves)
+    return ColorExpansion("display", "the displayed picture, through the gamma table", curves)
 
 
-class Pairing:
+class ChannelHistogram:
     """A colour buffer laid against a picture of its size. Only the `heeded` pixels choose a reading."""
 
     def __init__(self, words: Words, picture: Rgb, heeded: NDArray[np.bool_] | None = None) -> None:
@@ -93,26 +93,26 @@ class Pairing:
             for pairs, bits in zip(self._pairs, FIELD_BITS, strict=True)
         ]
 
-    def error(self, reading: Reading) -> int:
+    def error(self, reading: ColorExpansion) -> int:
         """The steps by which the picture is off, over all pixels and channels."""
         return sum(int(counts @ steps) for counts, steps in zip(self._counts, reading.steps, strict=True))
 
-    def best(self, readings: Iterable[Reading]) -> Reading:
+    def best(self, readings: Iterable[ColorExpansion]) -> ColorExpansion:
         return min(readings, key=self.error)
 
-    def steps(self, reading: Reading) -> NDArray[np.uint8]:
+    def steps(self, reading: ColorExpansion) -> NDArray[np.uint8]:
         """For each pixel, the most by which a channel is off."""
         red, green, blue = (steps.take(pairs) for steps, pairs in zip(reading.steps, self._pairs, strict=True))
         return np.maximum(np.maximum(red, green), blue)
 
-    def own_widening(self) -> Reading:
+    def own_widening(self) -> ColorExpansion:
         """The low bits that the picture most often gives to each value."""
         curves = []
         for counts, bits in zip(self._counts, FIELD_BITS, strict=True):
             values = np.arange(1 << bits)
             low_bits = counts.reshape(1 << bits, 1 << bits, -1)[values, values].argmax(axis=1)
             curves.append((values << 8 - bits | low_bits).astype(np.uint8))
-        return Reading("color", "the colour buffer, widened in a way of its own", tuple(curves))
+        return ColorExpansion("color", "the colour buffer, widened in a way of its own", tuple(curves))
 
     def follows_a_curve(self) -> bool:
         """Whether each value has a byte of its own throughout, and there are too many of them for that to be chance."""

@@ -19,7 +19,7 @@ def digest(pixels: Words | Rgb) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class FrameData:
     """`picture` is RGB that may be the colour buffer widened, or what the monitor showed.
 
     `finished` is None where nothing says whether a swap ended the frame. `hashes` are a baseline's.
