@@ -1,7 +1,7 @@
 """Measures how fast a trace is drawn.
 
-What comes before the first clear or draw is played once. The stretch from there through the last swap is then looped
-from memory, and each frame is finished before the next begins.
+What comes before the first clear or draw is played once. The part from there through the last swap is then looped from
+memory, and each frame is finished before the next begins.
 """
 
 import time
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from glide.api.schema import Role
 from glide.driver import BadRecord, Driver, Event
-from glide.errors import TraceError
+from glide.errors import TraceError, UsageError
 from glide.files import StrPath
 from glide.traces import vood
 from glide.traces.formats import open_trace
@@ -23,29 +23,38 @@ from glide.traces.search import calls_with, count_calls
 from glide.traces.trace import Batch, CallTrace
 from hw import Chip, registers
 from hw.accesses import writes_to
+from hw.cards import CardSpec, MipRule, find_card
 
 MAX_LOOP_BYTES = 256 << 20
 
 
 class Loop(NamedTuple):
-    """`play` draws the looped stretch once on `chip`, and returns the number of swaps."""
+    """`play` draws the looped part once on `chip`, and returns the number of swaps."""
 
     play: Callable[[], int]
     chip: Chip
 
 
 class Rate(NamedTuple):
-    """Swaps a second in the fastest of `loops` loops of `frames` frames."""
+    """`fps` is the swaps a second in the fastest of `loops` loops of `frames` frames."""
 
     fps: float
     threads: int
     frames: int
     loops: int
+    card: CardSpec
 
 
-def bench(path: StrPath, *, threads: int | None = None, seconds: float = 2) -> Rate:
-    """Loop a trace for so many seconds, and at least once."""
-    with open_loop(path, threads=threads) as loop:
+def bench(
+    path: StrPath,
+    *,
+    threads: int | None = None,
+    seconds: float = 2,
+    card: CardSpec | str | None = None,
+    mip_rule: MipRule | str | None = None,
+) -> Rate:
+    """Loop a trace for so many seconds, and at least once. `card` and `mip_rule` override the trace's own."""
+    with open_loop(path, threads=threads, card=card, mip_rule=mip_rule) as loop:
         best, loops, deadline = 0.0, 0, time.perf_counter() + seconds
         while True:
             start = time.perf_counter()
@@ -53,18 +62,28 @@ def bench(path: StrPath, *, threads: int | None = None, seconds: float = 2) -> R
             end = time.perf_counter()
             best, loops = max(best, frames / (end - start)), loops + 1
             if end >= deadline:
-                return Rate(best, loop.chip.threads, frames, loops)
+                return Rate(best, loop.chip.threads, frames, loops, loop.chip.card)
 
 
 @contextmanager
-def open_loop(path: StrPath, *, threads: int | None = None) -> Iterator[Loop]:
-    """Load a trace and play it up to the looped stretch."""
+def open_loop(
+    path: StrPath,
+    *,
+    threads: int | None = None,
+    card: CardSpec | str | None = None,
+    mip_rule: MipRule | str | None = None,
+) -> Iterator[Loop]:
+    """Load a trace and play it up to the looped part."""
     with open_trace(path) as trace:
+        try:
+            spec = find_card(card, mip_rule, base=trace.card)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
         if isinstance(trace, RegisterTrace):
-            with trace.new_chip(threads) as chip:
+            with trace.new_chip(threads, spec) as chip:
                 yield Loop(_register_loop(trace, chip), chip)
         else:
-            with Chip(threads=threads) as chip:
+            with Chip(threads=threads, card=spec) as chip:
                 yield Loop(_call_loop(trace, chip), chip)
 
 
@@ -95,7 +114,7 @@ def _call_loop(trace: CallTrace, chip: Chip) -> Callable[[], int]:
     for offset, _ in calls_with(records[start:end], trace.api, Role.OPEN, Role.CLOSE):
         raise TraceError(
             f"{place(start + offset)}: the screen is closed or reopened between the first draw and the last swap, "
-            "so that stretch cannot be looped. Cut out some frames with `glide trim`."
+            "so that part cannot be looped. Cut out some frames with `glide trim`."
         )
     play(0, start)
     if not driver.is_open and not any(calls_with(records[start:end], trace.api, Role.RESTORE)):
@@ -113,26 +132,26 @@ def _load_calls(trace: CallTrace) -> Batch:
 
 
 def _register_loop(trace: RegisterTrace, chip: Chip) -> Callable[[], int]:
-    stretches: list[vood.Stretch] = []
+    runs: list[vood.AccessRun] = []
     size = 0
-    for accesses, ends_frame in trace.stretches():
-        if not stretches:
+    for accesses, ends_frame in trace.runs():
+        if not runs:
             start = _first_draw(accesses)
             chip.play(accesses[:start])
             accesses = accesses[start:]
         if len(accesses):
-            stretches.append(vood.Stretch(accesses, ends_frame))
+            runs.append(vood.AccessRun(accesses, ends_frame))
             size += max(accesses.nbytes, 256)
             _check_size(trace.name, size)
-    while stretches and not stretches[-1].ends_frame:
-        stretches.pop()
-    if not stretches:
+    while runs and not runs[-1].ends_frame:
+        runs.pop()
+    if not runs:
         raise _nothing_to_loop(trace.name)
-    swaps = sum(stretch.ends_frame for stretch in stretches)
+    swaps = sum(stretch.ends_frame for stretch in runs)
     chip.finish()
 
     def play() -> int:
-        for accesses, ends_frame in stretches:
+        for accesses, ends_frame in runs:
             chip.play(accesses)
             if ends_frame:
                 chip.finish()
@@ -142,7 +161,7 @@ def _register_loop(trace: RegisterTrace, chip: Chip) -> Callable[[], int]:
 
 
 def _first_draw(accesses: NDArray[np.void]) -> int:
-    """Where the first fill or triangle starts, with the writes that set that triangle up; or else the end."""
+    """Where the first fill or triangle starts, counting the writes that set it up. It is the end if there is none."""
     commands = writes_to(accesses, registers.FASTFILL_CMD, registers.TRIANGLE_CMD, registers.FTRIANGLE_CMD)
     if not commands.any():
         return len(accesses)

@@ -1,19 +1,17 @@
 """Rewrites a trace in another format."""
 
-from contextlib import ExitStack
-
 from glide.driver import BadRecord
 from glide.errors import TraceError
 from glide.files import StrPath
 from glide.progress import Progress, ignore_progress
 from glide.traces.formats import open_trace
-from glide.traces.registers import RegisterTrace, register_writer
+from glide.traces.registers import RegisterTrace
 from glide.traces.trace import CallTrace
-from glide.traces.writer import TraceWriter, check_target, open_sink
+from glide.traces.writer import TraceWriter, check_target, open_register_writer
 
 
 def convert(source: StrPath, target: StrPath, *, on_progress: Progress = ignore_progress) -> None:
-    """`target` has the format that its extension names, and appears only if all of `source` was sound."""
+    """Write `target` in the format that its extension names. It appears only if all of `source` could be read."""
     with open_trace(source) as trace:
         check_target(trace, target)
         if isinstance(trace, CallTrace):
@@ -33,12 +31,10 @@ def _convert_calls(trace: CallTrace, target: StrPath, on_progress: Progress) -> 
 
 
 def _convert_registers(trace: RegisterTrace, target: StrPath, on_progress: Progress) -> None:
-    with ExitStack() as files:
-        sink = open_sink(files, target)
-        writer = register_writer(sink, trace.card)
+    with open_register_writer(target, trace.card) as writer:
         if trace.state:
-            writer.write_snapshot(trace.new_chip(threads=1).snapshot())
-        for stretch in trace.stretches():
-            writer.write(stretch.accesses)
+            with trace.new_chip(threads=1) as chip:
+                writer.write_snapshot(chip.snapshot())
+        for run in trace.runs():
+            writer.write(run.accesses)
             on_progress(trace.progress, "")
-        sink.flush()

@@ -7,12 +7,13 @@ from pathlib import Path
 from glide.errors import TraceError
 from glide.files import StrPath
 from glide.traces import gtrace, vood
+from glide.traces.byte_reader import ByteReader
 from glide.traces.calllog import CallLog
 from glide.traces.registers import RegisterTrace
-from glide.traces.source import Source
 from glide.traces.trace import CallTrace
+from glide.traces.vood.capture import CAPTURE_TRACE, find_capture_file
 
-CAPTURE_TRACE, CAPTURE_STATE = "trace.bin", "state.bin"
+__all__ = ["CAPTURE_TRACE", "NotATraceError", "open_trace"]
 
 
 class NotATraceError(TraceError):
@@ -20,22 +21,21 @@ class NotATraceError(TraceError):
 
 
 def open_trace(path: StrPath) -> CallTrace | RegisterTrace:
-    """A call log, a .gtrace or a register trace, plain or in xz; or a SpinalVoodoo capture's folder."""
-    file_path, state = Path(path), None
-    if file_path.is_dir():
-        if not (file_path / CAPTURE_TRACE).exists():
-            raise TraceError(f"{path}: this is a folder, and it has no {CAPTURE_TRACE} as a capture's would")
-        state = file_path / CAPTURE_STATE if (file_path / CAPTURE_STATE).exists() else None
-        file_path /= CAPTURE_TRACE
-    file, name = io.BufferedReader(Source(file_path)), str(file_path)
+    """Open a call log, a .gtrace or a register trace, plain or in xz, or the folder of a SpinalVoodoo capture."""
+    file_path = find_capture_file(Path(path), CAPTURE_TRACE) if Path(path).is_dir() else Path(path)
+    if file_path is None:
+        raise TraceError(f"{path}: this is a folder, and it has no {CAPTURE_TRACE} as a capture's would")
+    file, name = io.BufferedReader(ByteReader(file_path)), str(file_path)
     try:
         head = file.peek()
         if head.startswith(gtrace.MAGIC):
-            return gtrace.NativeTrace(file, name)
+            return gtrace.GtraceFile(file, name)
         if head.startswith(vood.MAGIC):
-            return RegisterTrace(file, name, state)
+            return RegisterTrace(file, name)
         if head and head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] in b"{":
             return CallLog(file, name)
+        if head.startswith(vood.STATE_MAGIC):
+            raise NotATraceError(f"{name}: this is a capture's state file, not a trace. Give the trace beside it.")
         if cause := file.raw.failure or _why_it_has_no_content(head):
             raise TraceError(f"{name}:1: {cause}")
         raise NotATraceError(

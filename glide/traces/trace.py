@@ -12,11 +12,11 @@ from glide.api.constants import VERSIONS
 from glide.api.schema import Call
 from glide.api.stream import Bytes, Reply, StreamError
 from glide.errors import TraceError
+from glide.traces.byte_reader import ByteReader
 from glide.traces.search import end_of_call
-from glide.traces.source import Source
 from hw.cards import VERSION_1_CARD, CardSpec
 
-MAX_TITLE_BYTES = 64 << 10
+NEVER_CLOSED = "the trace is cut short: the file ends here, and the recording was never closed"
 
 
 class Batch(NamedTuple):
@@ -35,8 +35,8 @@ class LoggedCall(NamedTuple):
     line: int | None
     call: Call
     args: list[Any]  # As glide.api.stream gives them.
-    expected: Reply | None  # What it gave back when it was logged.
-    records: Bytes  # Its record, and that of `expected`.
+    expected: Reply | None  # What the call gave back when it was logged.
+    records: Bytes  # The call's record, and that of `expected`.
 
 
 def decode_call(api: int, records: Bytes) -> tuple[Call, list[Any], Reply | None]:
@@ -55,7 +55,7 @@ class Trace:
     card: CardSpec
     title: str | None = None
 
-    def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
+    def __init__(self, file: "io.BufferedReader[ByteReader]", name: str) -> None:
         self.name = name
         self._file = file
 
@@ -81,7 +81,7 @@ class CallTrace(Trace, ABC):
 
     @abstractmethod
     def batches(self) -> Iterator[Batch]:
-        """The command stream. At a fault it raises TraceError, once everything before has been given."""
+        """The command stream. At a fault this raises TraceError, after giving all that came before it."""
 
     def calls(self) -> Iterator[LoggedCall]:
         """Each call, decoded but not run."""
@@ -116,7 +116,7 @@ class Header(NamedTuple):
         """The keys that a call log and a .gtrace share."""
         stored = {"api": self.api, **self.card.to_stored()}
         if self.title:
-            stored["title"] = self.title.encode(errors="replace")[:MAX_TITLE_BYTES].decode(errors="ignore")
+            stored["title"] = self.title.encode(errors="replace").decode()
         return stored
 
 
@@ -136,17 +136,19 @@ class StoredHeader(msgspec.Struct, kw_only=True):
         return Header(self.api, self.title or None, CardSpec.from_stored(msgspec.structs.asdict(self)))
 
 
-class Encoder(ABC):
+class FormatWriter(ABC):
     """Writes a command stream to a file in one format."""
 
     @abstractmethod
     def write(self, records: Bytes) -> None:
-        """Take whole records, of which nothing need be kept alive afterwards."""
+        """Take whole records. The caller may reuse their memory afterwards."""
+
+    def flush(self) -> None:  # noqa: B027
+        """Give the file whatever was held back."""
 
     @abstractmethod
-    def flush(self) -> None:
-        """Give the file all that was written."""
-
     def finish(self) -> None:
-        """Flush, and mark the end if the format has a mark."""
-        self.flush()
+        """Flush, and mark the end of the trace."""
+
+    def close(self) -> None:  # noqa: B027
+        """Free what the writer holds, whether or not it has finished."""

@@ -1,30 +1,23 @@
 """Reading and writing SpinalVoodoo's register traces and state files."""
 
 import io
-import struct
 
 import numpy as np
 import pytest
+from captures import header, record, state_file
 from chip.cards import draw, fill, open_screen, set_fields
 from chip.port import NativePort
 from chip.script import run
 from chip.suites import make_script, texture_changes, two_tmus
 
-from glide.errors import TraceError
-from glide.traces.vood import MAX_REPEATS, RegisterReader, load_state
-from glide.traces.vood_writer import RegisterWriter
-from hw import AccessKind, Chip
+from glide.errors import GlideWarning, TraceError
+from glide.traces.vood.reader import MAX_REPEATS, RegisterReader
+from glide.traces.vood.state import load_state
+from glide.traces.vood.writer import RegisterWriter
+from hw import ACCESS, AccessKind, Chip
 from hw import registers as reg
 
 SWAP, COLOR0 = reg.SWAPBUFFER_CMD.offset, reg.COLOR0.offset
-
-
-def header(version=1, card=0, frame_mib=4, texture_mib=4, tmus=2, records=0):
-    return struct.pack("<4s5I20xI16x", b"DOOV", version, card, frame_mib, texture_mib, tmus, records)
-
-
-def record(kind, address, value=0, repeats=0):
-    return struct.pack("<2IB3s3I", 5, 6, kind, b"any", address, value, repeats)
 
 
 def reader(data):
@@ -32,22 +25,24 @@ def reader(data):
 
 
 def accesses(data):
-    return np.concatenate([stretch.accesses for stretch in reader(data)])[1:].tolist()
+    return np.concatenate([part.accesses for part in reader(data)])[1:].tolist()
 
 
 def frames(data):
     trace = reader(data)
     chip, hashes = Chip(card=trace.card, threads=1), []
-    for stretch in trace:
-        chip.play(stretch.accesses)
-        if stretch.ends_frame:
+    for part in trace:
+        chip.play(part.accesses)
+        if part.ends_frame:
             hashes.append(chip.frame().hashes)
     return hashes
 
 
 def test_each_kind_goes_to_its_space_and_reads_and_markers_are_skipped():
     data = header() + b"".join(record(kind, 0xFFC00146, 0x12345678, repeats=kind // 5 * 10**9) for kind in range(14))
-    assert accesses(data) == [
+    with pytest.warns(GlideWarning, match="record 6: writes to the command FIFO are skipped"):
+        found = accesses(data)
+    assert found == [
         (AccessKind.WRITE, 0x000146, 0x12345678, 1),
         (AccessKind.WRITE_16, 0x000146, 0x5678, 2),
         (AccessKind.WRITE, 0x400146, 0x12345678, 3),
@@ -63,16 +58,16 @@ def test_the_header_picks_the_card(sizes, tmus):
 
 def test_every_repeat_of_a_swap_ends_a_frame():
     data = header() + record(0, COLOR0) + record(0, SWAP | 0x200C00, repeats=3) + record(2, SWAP) + record(11, 0)
-    stretches = [(len(stretch.accesses), stretch.ends_frame) for stretch in reader(data)]
-    assert stretches[1:] == [(2, True), (1, True), (1, True), (1, False)]
+    runs = [(len(part.accesses), part.ends_frame) for part in reader(data)]
+    assert runs[1:] == [(2, True), (1, True), (1, True), (1, False)]
 
 
 def test_a_write_that_does_not_draw_is_made_once_however_often_it_repeats():
     assert len(accesses(header() + record(0, COLOR0, repeats=2**32 - 1) + record(4, 0, repeats=2**32 - 1))) == 2
 
 
-def test_stretches_stay_small_under_repeats():
-    lengths = [len(stretch.accesses) for stretch in reader(header() + record(2, 0, repeats=MAX_REPEATS) * 1000)]
+def test_runs_stay_small_under_repeats():
+    lengths = [len(part.accesses) for part in reader(header() + record(2, 0, repeats=MAX_REPEATS) * 1000)]
     assert sum(lengths) == 1 + 1000 * MAX_REPEATS
     assert max(lengths) < 70_000
 
@@ -106,25 +101,27 @@ def test_a_bad_header_is_refused(data, message):
     ],
 )
 def test_a_bad_record_is_named_after_the_frames_before_it(rest, message):
-    stretches = []
+    runs = []
     with pytest.raises(TraceError, match=f"^a.vood: record 2: .*{message}"):
-        stretches.extend(reader(header(records=3) + record(0, SWAP) + rest))
-    assert stretches[-1].ends_frame
+        runs.extend(reader(header(records=3) + record(0, SWAP) + rest))
+    assert runs[-1].ends_frame
 
 
-def state_file(pairs, frame=b"", textures=b"", draw_offset=0, version=2):
-    words = [version, 0, 0, len(frame), len(textures), 1, len(pairs), 0, 1280, draw_offset, 0, 640, 480, 0, 0]
-    return b"VSTA" + np.array([*words, *np.ravel(pairs)], "<u4").tobytes() + frame + textures
+def test_a_texture_for_a_third_tmu_is_refused_if_the_header_says_that_there_is_one():
+    download = record(4, 2 << 21)
+    assert len(accesses(header(tmus=2) + download)) == 1
+    with pytest.raises(TraceError, match=r"record 1: .* third TMU"):
+        accesses(header(tmus=3) + download)
 
 
 @pytest.mark.parametrize(("draw_offset", "buffer"), [(0, "back"), (150 * 4096, "front")])
 def test_a_state_file_sets_registers_memories_and_the_back_buffer(draw_offset, buffer):
     pairs = [(reg.FBI_INIT1.offset, 0xA0), (reg.FBI_INIT2.offset, 150 << 11), (SWAP, 0), (COLOR0, 9)]
     chip = Chip(threads=1)
-    load_state(io.BytesIO(state_file(pairs, b"\1\2", b"abc", draw_offset)), "state.bin", chip)
+    load_state(io.BytesIO(state_file(pairs, b"\1\2", [b"abc", b"xyz"], draw_offset)), "state.bin", chip)
     assert chip.read(COLOR0) == 9
     assert chip.frame(buffer).color[0, 0] == 0x0201
-    assert chip.snapshot().texture_memory[0, :4].tobytes() == b"abc\0"
+    assert chip.snapshot().texture_memory[:, :4].tobytes() == b"abc\0xyz\0"
 
 
 @pytest.mark.parametrize(
@@ -132,12 +129,25 @@ def test_a_state_file_sets_registers_memories_and_the_back_buffer(draw_offset, b
     [
         pytest.param(state_file([], version=1), "version 1", id="version"),
         pytest.param(state_file([], b"1234")[:-1], "3 of its 4 bytes of frame buffer", id="cut"),
-        pytest.param(state_file([], textures=bytes(5 << 20))[:64], "5242880 bytes of textures", id="large"),
+        pytest.param(state_file([], textures=[bytes(5 << 20)])[:64], "5242880 bytes of textures", id="large"),
+        pytest.param(state_file([], textures=[b"ab", b"cd"])[:-2], "0 of its 2 bytes of textures for TMU 1", id="TMU"),
+        pytest.param(state_file([], textures=[b"a", b"b", b"c"]), "textures for TMU 2, which", id="third TMU"),
+        pytest.param(state_file([]) + b"x", "more data follows", id="trailing data"),
+        pytest.param(state_file([], size=(5000, 9)), "5000x9", id="screen"),
     ],
 )
 def test_a_bad_state_file_is_refused(data, message):
     with pytest.raises(TraceError, match=f"^state.bin: .*{message}"):
         load_state(io.BytesIO(data), "state.bin", Chip(threads=1))
+
+
+@pytest.mark.parametrize(
+    ("pairs", "size"), [([], (800, 600)), ([(0x20C, 384 << 16 | 511), (0x220, 1), (0x224, 1)], (512, 384))]
+)
+def test_a_state_files_header_gives_the_screens_size_if_its_registers_do_not(pairs, size):
+    chip = Chip(threads=1)
+    load_state(io.BytesIO(state_file(pairs, size=(800, 600))), "state.bin", chip)
+    assert chip.size == size
 
 
 class Recording:
@@ -210,5 +220,44 @@ def test_a_reopening_that_no_writes_can_express_is_refused():
     recording.swap()
     recording.chip.reset()
     open_screen(recording.chip, triple_buffer=True)
-    with pytest.raises(TraceError, match="triple buffering"):
+    set_fields(recording.chip, reg.FBZ_MODE, write_color=1, draw_buffer=reg.Buffer.BACK)
+    fill(recording.chip, 0xFF0000)
+    with pytest.raises(TraceError, match=r"frame 1 would change .* triple buffering"):
         recording.swap()
+
+
+def test_a_change_after_the_last_swap_is_refused_too():
+    recording = Recording()
+    open_screen(recording.chip)
+    recording.swap()
+    recording.chip.reset()
+    fill(open_screen(recording.chip), 0xFF0000, high=600)  # Its last rows run on into the other colour buffer.
+    recording.writer.write(recording.chip.drain_tap())
+    with pytest.raises(TraceError, match="frame 1 would change"):
+        recording.writer.finish()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_core_that_ignores_the_chip_field_has_tmu_0s_registers_and_palette_whenever_it_uses_them(seed):
+    rng = np.random.default_rng(seed)
+    offsets = [*range(reg.TEXTURE_MODE.offset, reg.NCC_TABLE1.offset + 48, 4), reg.TRIANGLE_CMD.offset]
+    accesses = np.zeros(600, ACCESS)
+    accesses["address"] = rng.choice(offsets, 600) | rng.integers(0, 16, 600) * reg.TO_FBI
+    accesses["address"][rng.random(600) < 0.03] = reg.TEXTURE_SPACE
+    accesses["value"] = rng.integers(0, 1 << 32, 600) & 0x81FFFFFF
+    recording = Recording()
+    for part in np.array_split(accesses, 7):
+        recording.writer.write(part)
+    written = np.concatenate([part.accesses for part in reader(recording.stream.getvalue())])
+
+    def tmus_at_each_use(accesses, mask):
+        chip = Chip(threads=1)
+        for address, value in accesses[accesses["kind"] == AccessKind.WRITE][["address", "value"]].tolist():
+            if address == reg.TEXTURE_SPACE or address & 0x3FC == reg.TRIANGLE_CMD.offset:
+                yield [(chip.state["tmu"][tmu].tolist(), chip.state["palette"][tmu].tolist()) for tmu in (0, 1)]
+            else:
+                chip.write(address & mask, value)
+
+    expected = list(tmus_at_each_use(accesses, 0x3FFF))
+    assert list(tmus_at_each_use(written, 0x3FFF)) == expected
+    assert [tmus[0] for tmus in tmus_at_each_use(written, 0x3FF)] == [tmus[0] for tmus in expected]

@@ -47,8 +47,8 @@ def play_chunk(data):
     """No mutation passes a checksum, so the input is a Glide version, a count of entries and one chunk's content."""
     if len(data) >= 4:
         api, entries = struct.unpack_from("<2H", data)
-        head = layout.START.pack(layout.MAGIC, 1) + chunk(layout.Kind.HEAD, 0, layout.WORD.pack(api))
-        play(head + chunk(layout.Kind.CALLS, 1, data[4:], entries) + chunk(layout.Kind.END, 2, b""))
+        head = layout.START.pack(layout.MAGIC, 1) + chunk(layout.ChunkKind.HEAD, 0, layout.WORD.pack(api))
+        play(head + chunk(layout.ChunkKind.CALLS, 1, data[4:], entries) + chunk(layout.ChunkKind.END, 2, b""))
 
 
 def short_chunks():

@@ -10,7 +10,7 @@ import pytest
 from glide.api import stream, table
 from glide.api.stream import Reply
 from glide.errors import TraceError
-from glide.traces import TraceWriter, open_trace
+from glide.traces import TraceWriter, open_trace, replay
 from glide.traces.calllog import forms
 from glide.traces.convert import convert
 
@@ -58,6 +58,10 @@ def test_floats_round_to_float32_and_may_be_named(logs):
         pytest.param(
             lambda text: b"".join(lzma.compress(line.encode()) + bytes(4) for line in text.splitlines(True)),
             id="padded xz streams",
+        ),
+        pytest.param(
+            lambda text: bytes(200_000).join(lzma.compress(line.encode()) for line in text.splitlines(True)),
+            id="long xz padding",
         ),
     ],
 )
@@ -110,6 +114,11 @@ def test_a_bad_line_is_named_with_its_cause_after_the_calls_before_it(logs, line
         (b'{"format":"glide-calls","version":3,"api":2}\n', '"version" must be 1 or 2, but it is 3'),
         (b'{"format":"glide-calls","version":1,"api":4}\n', '"api" must be 2 or 3, but it is 4'),
         (b'{"format":"glide-calls","version":1}\n', '"api" must be 2 or 3, but it is missing'),
+        (b'{"format":"glide-calls","version":2,"api":2,"card":"s3"}\n', "card must be one of voodoo1"),
+        (b'{"format":"glide-calls","version":2,"api":2,"mip_rule":"sharp"}\n', "mip rule must be one of"),
+        (b'{"format":"glide-calls","version":2,"api":2,"mipRule":"dosbox"}\n', 'must be spelt "mip_rule"'),
+        (b'{"format":"glide-calls","version":2,"api":2,"card_settings":{"tmus":9}}\n', "tmus of voodoo1 must be"),
+        (b'{"format":"glide-calls","version":2,"api":2,"card":3}\n', "in `card`"),
         (b"\xfd7zXZ\0 and then nonsense", "xz data cannot be unpacked"),
     ],
 )
@@ -130,6 +139,15 @@ def test_cut_xz_data_gives_the_lines_before_the_cut_and_names_the_next(logs):
         read.extend(trace.calls())
     assert 500 < len(read) < 1500
     assert f":{read[-1].line + 1}: the trace is cut short" in str(caught.value)
+
+
+@pytest.mark.parametrize("extension", [".jsonl", ".gtrace", ".vood"])
+@pytest.mark.parametrize("padding", [0, 200_000])
+def test_damage_after_whole_xz_streams_is_reported(logs, extension, padding):
+    convert(logs.write(logs.SWAP), logs.folder / f"whole{extension}")
+    packed = lzma.compress((logs.folder / f"whole{extension}").read_bytes(), preset=0)
+    with pytest.raises(TraceError, match="xz data cannot be unpacked"):
+        list(replay(logs.save(packed + bytes(padding) + b"this is no xz stream")))
 
 
 def test_a_line_past_the_limit_is_refused(logs, monkeypatch):

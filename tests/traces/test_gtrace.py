@@ -12,6 +12,7 @@ from glide.errors import TraceError
 from glide.traces import TraceWriter, open_trace
 from glide.traces.convert import convert
 from glide.traces.gtrace import layout
+from hw.cards import find_card
 
 
 def texels(seed):
@@ -31,6 +32,7 @@ def chunk(kind, number, content, entries=0, size=None):
 
 
 START = b"\x89GTRACE\n\1\0\0\0"
+START_2 = b"\x89GTRACE\n\2\0\0\0"
 HEAD = START + chunk(b"HEAD", 0, b"\2\0\0\0Title")
 INIT = struct.pack("<II", 10, 0)
 
@@ -42,6 +44,15 @@ def test_a_file_made_from_the_document_reads(logs):
     with open_trace(path) as trace:
         assert (trace.api, trace.title) == (2, "Title")
         assert [(logged.call.name, logged.args) for logged in trace.calls()] == [("grFogTable", [blob])] * 2
+
+
+def test_version_2_names_the_card_and_may_have_chunks_that_a_reader_skips(logs):
+    head = chunk(b"HEAD", 0, b'{"api":2,"card":"voodoo1-2mb","mip_rule":"footprint","later":[]}')
+    rest = chunk(b"keyf", 1, b"?") + chunk(b"CALL", 2, INIT) + chunk(b"indx", 3, b"?") + chunk(b"DONE", 4, b"?")
+    path = logs.save(START_2 + head + rest)
+    with open_trace(path) as trace:
+        assert (trace.api, trace.title, trace.card) == (2, None, find_card("voodoo1-2mb", "footprint"))
+    assert logs.stream(path) == INIT
 
 
 def run(triangles, *halves):
@@ -129,6 +140,9 @@ def test_no_changed_byte_alters_the_stream_unnoticed(logs):
         (START + chunk(b"CALL", 0, INIT), "must be a HEAD"),
         (START + chunk(b"HEAD", 0, b"\7\0\0\0"), "2 or 3, but it is 7"),
         (HEAD + chunk(b"CALL", 1, INIT), "after 1 call and 0 frames: .* never closed"),
+        (START_2 + chunk(b"HEAD", 0, b'{"api":2'), "in the header: .*truncated"),
+        (START_2 + chunk(b"HEAD", 0, b'{"api":2,"card":"s3"}'), "in the header: the card must be one of"),
+        (HEAD + chunk(b"skip", 1, b""), "never closed"),
         (HEAD + chunk(b"CALL", 2, INIT), "chunk 1 should come next"),
         (HEAD + chunk(b"WHAT", 1, b""), "'WHAT' cannot stand here"),
         (HEAD + chunk(b"DONE", 1, b"") + b"x", "follows the end mark"),

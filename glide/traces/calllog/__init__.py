@@ -1,6 +1,6 @@
 """Call logs: a command stream as JSON Lines (docs/formats/calls.md)."""
 
 from glide.traces.calllog.reader import CallLog
-from glide.traces.calllog.writer import CallLogEncoder
+from glide.traces.calllog.writer import CallLogWriter
 
-__all__ = ["CallLog", "CallLogEncoder"]
+__all__ = ["CallLog", "CallLogWriter"]

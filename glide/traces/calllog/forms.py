@@ -16,8 +16,9 @@ from glide.api.stream import VERTEX_FIELDS, StreamError, TexInfo
 
 FORMAT = "glide-calls"
 VERSION = 2
+END_MARK = "endOfRecording"  # The "call" on the last line of a recording.
 
-MAX_LINE_BYTES = 96 << 20  # Room for the largest record in base64.
+MAX_LINE_BYTES = 96 << 20  # This has room for the largest record in base64.
 MAX_LINE_VALUES = 1 << 20
 MAX_BLANK_LINES = 1 << 16
 

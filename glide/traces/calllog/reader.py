@@ -15,9 +15,9 @@ from glide.api.constants import VERSIONS
 from glide.api.schema import Call, Kind
 from glide.api.stream import Reply, StreamError
 from glide.errors import TraceError, counted
+from glide.traces.byte_reader import ByteReader
 from glide.traces.calllog import forms
-from glide.traces.source import Source
-from glide.traces.trace import Batch, CallTrace, StoredHeader
+from glide.traces.trace import NEVER_CLOSED, Batch, CallTrace, StoredHeader
 
 _BATCH_BYTES = 128 << 10
 _ABSENT = msgspec.Raw(b"null")
@@ -30,6 +30,7 @@ _FAULTS = (msgspec.DecodeError, StreamError, RecursionError, UnicodeDecodeError)
 class _Header(StoredHeader, kw_only=True):
     format: str = ""
     version: int | None = None
+    end_mark: bool = False
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -44,7 +45,7 @@ class _Line(msgspec.Struct, gc=False):
 class CallLog(CallTrace):
     format = "call log"
 
-    def __init__(self, file: "io.BufferedReader[Source]", name: str) -> None:
+    def __init__(self, file: "io.BufferedReader[ByteReader]", name: str) -> None:
         super().__init__(file, name)
         if file.peek().startswith(codecs.BOM_UTF8):
             file.read(len(codecs.BOM_UTF8))
@@ -52,6 +53,7 @@ class CallLog(CallTrace):
         self._text = io.TextIOWrapper(file, encoding="latin-1")
         self._lines = self._read_lines()
         number, text = next(self._lines, (1, b"{}"))
+        self._header_line = number
         try:
             self._read_header(text)
         except _FAULTS as fault:
@@ -60,10 +62,14 @@ class CallLog(CallTrace):
     def batches(self) -> Iterator[Batch]:
         parse, api = _decoder(_Line).decode, self.api
         records, lines, index = bytearray(), [], 0
+        number, lacks_end_mark = self._header_line, self._has_end_mark
         try:
             for number, text in self._lines:
                 try:
                     line = parse(text)
+                    if line.call == forms.END_MARK:
+                        lacks_end_mark = False
+                        continue
                     encoded = _args_encoder(api, line.call)(line.args)
                     if line.result is not _ABSENT or line.out is not _ABSENT:
                         encoded += _encode_reply(api, line)
@@ -74,6 +80,9 @@ class CallLog(CallTrace):
                 if len(records) >= _BATCH_BYTES:
                     yield Batch(records, index, lines)
                     records, lines, index = bytearray(), [], index + len(lines)
+            if lacks_end_mark:
+                advice = 'If you cut it on purpose, remove "end_mark" from its header'
+                raise TraceError(f"{self.name}:{number + 1}: {NEVER_CLOSED}. {advice}")
         except TraceError:
             yield Batch(records, index, lines)
             raise
@@ -106,6 +115,8 @@ class CallLog(CallTrace):
             raise StreamError(
                 f'the header\'s "version" must be 1 or {forms.VERSION}, but it is {header.version or "missing"}'
             )
+        _refuse_misspelt_keys(text)
+        self._has_end_mark = header.end_mark
         try:
             self.api, self.title, self.card = header.to_header()
         except ValueError as fault:
@@ -131,6 +142,14 @@ class CallLog(CallTrace):
 
 
 _EXAMPLE = '{"call":"grBufferSwap","args":[1]}'
+
+
+def _refuse_misspelt_keys(header: bytes) -> None:
+    """A header may have keys of its own, but one such as "mip-rule" was meant to change the frames."""
+    for key in msgspec.json.decode(header, type=dict[str, msgspec.Raw]):
+        for known in "card", "mip_rule", "card_settings":
+            if key != known and re.fullmatch(known.replace("_", "[-_ ]?"), key, re.IGNORECASE):
+                raise StreamError(f'the header has the key "{key}", which must be spelt "{known}"')
 
 
 def _find_call(api: int, name: str) -> Call:
@@ -165,7 +184,7 @@ def _args_encoder(api: int, name: str) -> Callable[[msgspec.Raw], bytes]:
 
 def _packer(call: Call, param_forms: list[forms.Form]) -> Callable[[tuple[Any, ...]], bytes]:
     if call.params and all(param.kind is Kind.VERTEX for param in call.params):
-        # Nearly all the lines of a long log. Their record is the vertices end to end.
+        # These calls are nearly all the lines of a long log. Their record is the vertices end to end.
         header = stream.HEADER.pack(call.opcode, 4 * call.fixed_words)
         return lambda vertices: header + b"".join(map(forms.read_vertex, vertices))
     readers = [form.read for form in param_forms]

@@ -4,20 +4,21 @@ import msgspec
 
 from glide.api.stream import Bytes, StreamError
 from glide.driver import BadRecord
+from glide.traces.byte_writer import ByteWriter
 from glide.traces.calllog import forms
 from glide.traces.search import end_of_call
-from glide.traces.sink import Sink
-from glide.traces.trace import Encoder, Header, decode_call
+from glide.traces.trace import FormatWriter, Header, decode_call
 
 _JSON = msgspec.json.Encoder()
 
 
-class CallLogEncoder(Encoder):
-    def __init__(self, sink: Sink, header: Header, live: bool) -> None:
-        self._sink, self._api, self._live = sink, header.api, live
+class CallLogWriter(FormatWriter):
+    def __init__(self, output: ByteWriter, header: Header, live: bool) -> None:
+        self._output, self._api, self._live = output, header.api, live
         self._index = 0
-        self._last_call = b""  # A recording holds it back, since its result may come with the next records.
-        sink.write(_JSON.encode({"format": forms.FORMAT, "version": forms.VERSION, **header.to_stored()}) + b"\n")
+        self._last_call = b""  # This is held back, since its result may come with the next records.
+        line = {"format": forms.FORMAT, "version": forms.VERSION, **header.to_stored()}
+        output.write(_JSON.encode(line | ({"end_mark": True} if live else {})) + b"\n")
 
     def write(self, records: Bytes) -> None:
         view, start = memoryview(self._last_call + records), 0
@@ -38,6 +39,11 @@ class CallLogEncoder(Encoder):
             self._write_line(self._last_call)
             self._last_call = b""
 
+    def finish(self) -> None:
+        self.flush()
+        if self._live:
+            self._output.write(_JSON.encode({"call": forms.END_MARK, "args": []}) + b"\n")
+
     def _write_line(self, records: Bytes) -> None:
         call, args, reply = decode_call(self._api, records)
         line = {
@@ -51,5 +57,5 @@ class CallLogEncoder(Encoder):
         text = _JSON.encode(line) + b"\n"
         if len(text) > forms.MAX_LINE_VALUES:
             forms.check_line_size(len(text), text.count(b","))
-        self._sink.write(text)
+        self._output.write(text)
         self._index += 1

@@ -12,22 +12,24 @@ from glide.api import stream
 from glide.api.schema import Role
 from glide.api.stream import Bytes
 from glide.api.table import calls_by_opcode
+from glide.errors import UsageError
+from glide.traces.byte_writer import ByteWriter
 from glide.traces.gtrace import _triangle_runs
 from glide.traces.gtrace.layout import (
     CHUNK,
     ENTRY,
     MAGIC,
     MAX_BLOB_BYTES,
+    MAX_CHUNK_BYTES,
     MIN_BLOB_BYTES,
     START,
     VERSION,
     WORD,
-    Kind,
-    Store,
+    BlobStore,
+    ChunkKind,
 )
 from glide.traces.search import call_from, calls_with
-from glide.traces.sink import Sink
-from glide.traces.trace import Encoder, Header
+from glide.traces.trace import FormatWriter, Header
 
 _CHUNK_BYTES = 1 << 20
 _LEVEL = 6
@@ -38,43 +40,46 @@ class _PacedCompressor:
 
     SHARE_OF_BUSY_TIME = 0.005
     SHARE_OF_IDLE_TIME = 0.25
-    MOST_SAVED_SECONDS = 0.002
+    MAX_BUDGET_SECONDS = 0.002
 
     def __init__(self) -> None:
         self._thorough = zstandard.ZstdCompressor(1, write_checksum=True)
-        self._hasty = zstandard.ZstdCompressor(-1000, write_checksum=True)
-        self._saved_seconds, self._allowance_seen = self.MOST_SAVED_SECONDS, self._allowance()
+        self._fast = zstandard.ZstdCompressor(-1000, write_checksum=True)
+        self._budget_seconds, self._allowance_seen = self.MAX_BUDGET_SECONDS, self._allowance()
 
     def _allowance(self) -> float:
-        """A clock of the seconds that may go to compressing well."""
+        """A running total of the seconds that may be spent on thorough compression."""
         busy = time.thread_time()
         return self.SHARE_OF_BUSY_TIME * busy + self.SHARE_OF_IDLE_TIME * (time.perf_counter() - busy)
 
     def compress(self, data: Bytes) -> bytes:
         allowance = self._allowance()
         earned, self._allowance_seen = max(0.0, allowance - self._allowance_seen), allowance
-        self._saved_seconds = min(self._saved_seconds + earned, self.MOST_SAVED_SECONDS)
-        if self._saved_seconds < 0:
-            return self._hasty.compress(data)
+        self._budget_seconds = min(self._budget_seconds + earned, self.MAX_BUDGET_SECONDS)
+        if self._budget_seconds < 0:
+            return self._fast.compress(data)
         start = time.thread_time()
         packed = self._thorough.compress(data)
-        self._saved_seconds -= time.thread_time() - start
+        self._budget_seconds -= time.thread_time() - start
         return packed
 
 
-class NativeEncoder(Encoder):
-    def __init__(self, sink: Sink, header: Header, live: bool) -> None:
-        self._sink, self._api = sink, header.api
+class GtraceWriter(FormatWriter):
+    def __init__(self, output: ByteWriter, header: Header, live: bool) -> None:
+        self._output, self._api = output, header.api
         self._zstd = _PacedCompressor() if live else zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
         self._chunks = 0
-        self._literals = io.BytesIO()  # Rewound for each chunk, which keeps its memory warm.
+        self._literals = io.BytesIO()  # This is rewound for each chunk, so its memory is reused.
         self._entries = bytearray()
-        self._stream_bytes = 0  # What the chunk in hand stands for.
-        self._store = Store()
-        self._numbers: dict[bytes, int] = {}  # By digest.
+        self._stream_bytes = 0  # The size of the records in the current chunk.
+        self._store = BlobStore()
+        self._numbers: dict[bytes, int] = {}  # The number of each stored blob, by its digest.
         self._digests: dict[int, bytes] = {}
-        sink.write(START.pack(MAGIC, VERSION))
-        self._write_chunk(Kind.HEAD, msgspec.json.encode(header.to_stored()))
+        head = msgspec.json.encode(header.to_stored())
+        if len(head) > MAX_CHUNK_BYTES:
+            raise UsageError(f"the title is too long for a .gtrace, whose limit is {MAX_CHUNK_BYTES >> 20} MiB")
+        output.write(START.pack(MAGIC, VERSION))
+        self._write_chunk(ChunkKind.HEAD, head)
 
     def write(self, records: Bytes) -> None:
         view, start = memoryview(records), 0
@@ -90,13 +95,13 @@ class NativeEncoder(Encoder):
         if self._stream_bytes:
             self._literals.write(self._entries)
             with self._literals.getbuffer()[: self._literals.tell()] as content:
-                self._write_chunk(Kind.CALLS, content, len(self._entries) // ENTRY.size)
+                self._write_chunk(ChunkKind.CALLS, content, len(self._entries) // ENTRY.size)
             self._literals.seek(0)
             self._entries, self._stream_bytes = bytearray(), 0
 
     def finish(self) -> None:
         self.flush()
-        self._write_chunk(Kind.END, b"")
+        self._write_chunk(ChunkKind.END, b"")
 
     def _add(self, records: memoryview) -> None:
         done = 0
@@ -120,12 +125,12 @@ class NativeEncoder(Encoder):
             return
         self._literals.write(blob)
         self._digests[number] = digest
-        for forgotten in self._store.add(len(blob)):
-            del self._numbers[self._digests.pop(forgotten)]
+        for evicted in self._store.add(len(blob)):
+            del self._numbers[self._digests.pop(evicted)]
 
-    def _write_chunk(self, kind: Kind, content: Bytes, entries: int = 0) -> None:
+    def _write_chunk(self, kind: ChunkKind, content: Bytes, entries: int = 0) -> None:
         packed = self._zstd.compress(content)
         header = CHUNK.pack(kind.value, self._chunks, len(packed), len(content), entries)
-        self._sink.write(header + WORD.pack(zlib.crc32(header)))
-        self._sink.write(packed)
+        self._output.write(header + WORD.pack(zlib.crc32(header)))
+        self._output.write(packed)
         self._chunks += 1

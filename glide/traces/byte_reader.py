@@ -1,4 +1,4 @@
-"""A trace file's bytes, plain or through xz."""
+"""Reads a trace file's bytes, plain or through xz."""
 
 import io
 import lzma
@@ -15,7 +15,7 @@ MAX_XZ_MEMORY = 128 << 20  # `xz -9` needs 65 MiB.
 _BLOCK_BYTES = 64 << 10
 
 
-class Source(io.RawIOBase):
+class ByteReader(io.RawIOBase):
     """Reads forwards only, so a pipe will do.
 
     Damage ends the data early and sets `failure`. That way a reader uses all that came before, and then says where
@@ -30,13 +30,15 @@ class Source(io.RawIOBase):
         except OSError as error:
             raise TraceError(f"{path}: cannot read: {error.strerror}") from error
         self._size = os.fstat(self._file.fileno()).st_size
-        self._blocks = self._read_blocks()
+        self._blocks: Iterator[bytes] = self._read_blocks()
         self._unread = memoryview(b"")
 
     @property
     def progress(self) -> float | None:
         """How much of the file has been read, from 0 to 1, if its size is known."""
-        return min(self._file.tell() / self._size, 1) if self._size and self._file.seekable() else None
+        if self._file.closed or not (self._size and self._file.seekable()):
+            return None
+        return min(self._file.tell() / self._size, 1)
 
     def readable(self) -> bool:
         return True
@@ -50,6 +52,8 @@ class Source(io.RawIOBase):
 
     def close(self) -> None:
         self._file.close()
+        # An exception that a caller keeps may keep this object, so it lets go of the decompressor now.
+        self._blocks, self._unread = iter(()), memoryview(b"")
         super().close()
 
     def _read_blocks(self) -> Iterator[bytes]:
@@ -67,7 +71,7 @@ class Source(io.RawIOBase):
             self.failure = f"the xz data cannot be unpacked: {str(error).lower()}"
 
     def _decompress(self, block: bytes) -> Iterator[bytes]:
-        """`lzma.open` has no limit on memory, and takes damage after the first of several streams for the end."""
+        """`lzma.open` would not do: it has no memory limit, and takes damage after the first stream for the end."""
         while block:
             xz = lzma.LZMADecompressor(lzma.FORMAT_XZ, MAX_XZ_MEMORY)
             yield xz.decompress(block, _BLOCK_BYTES)
@@ -77,4 +81,7 @@ class Source(io.RawIOBase):
                     self.failure = "the trace is cut short: its xz data ends early"
                     return
                 yield xz.decompress(block, _BLOCK_BYTES)
-            block = (xz.unused_data + self._file.read(len(XZ_MAGIC))).lstrip(b"\0")
+            # Any number of zero bytes may stand between two streams.
+            block = xz.unused_data.lstrip(b"\0")
+            while not block and (padding := self._file.read(_BLOCK_BYTES)):
+                block = padding.lstrip(b"\0")
