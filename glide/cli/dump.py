@@ -1,19 +1,22 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from glide.cli._options import PATH, trace_argument
+from glide.cli._cursor import open_cursor
+from glide.cli._options import PATH, card_option, mip_rule_option, trace_argument
 from glide.cli._ranges import parse_range
-from glide.cli._terminal import printable
+from glide.cli._terminal import printable, warn
 from glide.errors import UsageError, counted
-from glide.files import refuse_overwriting
+
+if TYPE_CHECKING:
+    from glide.inspect import TraceCursor
 
 
-def _show_moment(trace: Path, index: int, out: Path | None) -> None:
-    from glide.inspect import moment
+def _show_moment(cursor: "TraceCursor", index: int, out: Path | None) -> None:
     from glide.inspect.calls import describe_call
 
-    now = moment(trace, index)
+    now = cursor.moment(index)
     what = f"call {index}, {describe_call(now.call, brief=True)}," if now.call else f"record {index},"
     print(f"After {what} in frame {now.frame}\n\n{now.state}\n\nTextures")
     for texture in now.textures:
@@ -26,9 +29,8 @@ def _show_moment(trace: Path, index: int, out: Path | None) -> None:
             f"\nTriangles cover {covered.size:,} pixels, {covered.mean():.2f} deep on average, {covered.max()} at most"
         )
     if out:
-        for name, _ in now.images():
-            refuse_overwriting(out / name, trace)
-        print(printable(f"\nWrote {counted(len(now.save(out)), 'picture')} to {out}"))
+        paths = now.save(out, on_notice=warn, inputs=[cursor.path])
+        print(printable(f"\nWrote {counted(len(paths), 'picture')} to {out}"))
 
 
 @click.command
@@ -43,22 +45,36 @@ def _show_moment(trace: Path, index: int, out: Path | None) -> None:
 @click.option(
     "--out", "-o", type=PATH, metavar="DIR", help="With --at, write the picture, depth, overdraw and textures."
 )
+@card_option
+@mip_rule_option
 def command(
-    trace: Path, frames: str | None, calls: str | None, registers: bool, full: bool, at: int | None, out: Path | None
+    trace: Path,
+    frames: str | None,
+    calls: str | None,
+    registers: bool,
+    full: bool,
+    at: int | None,
+    out: Path | None,
+    card: str | None,
+    mip_rule: str | None,
 ) -> None:
     """List a trace's calls, or show the card at one of them.
 
     Constants and register fields appear by name. A register trace is listed by record.
     """
     from glide.inspect import listing
+    from glide.inspect.cursor import refuse_pipe
 
     if at is None and out:
         raise UsageError("--out needs --at, to say at which call the pictures are taken")
     if at is not None and (frames or calls or registers or full):
         raise UsageError("--at shows one moment, so it cannot go with --frames, --calls, --registers or --full")
     if at is not None:
-        _show_moment(trace, at, out)
+        refuse_pipe(trace)
+        with open_cursor(trace, card, mip_rule, goes_back=True) as cursor:
+            _show_moment(cursor, at, out)
         return
     ranges = {"frames": parse_range("--frames", frames), "calls": parse_range("--calls", calls)}
-    for line in listing(trace, **ranges, registers=registers, full=full):
-        print(line)
+    with open_cursor(trace, card, mip_rule) as cursor:
+        for line in listing(cursor, **ranges, registers=registers, full=full):
+            print(line)

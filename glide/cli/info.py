@@ -1,19 +1,19 @@
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from glide.cli._options import json_option, trace_argument
+from glide.cli._cursor import open_cursor
+from glide.cli._options import card_option, json_option, mip_rule_option, trace_argument
 from glide.cli._terminal import printable, progress
 from glide.errors import TraceError, counted
+from glide.text import columns
 
 if TYPE_CHECKING:
     from glide.inspect import Summary
 
-# By the field of `Counts`: the label of a row, and the shorter one of a column.
+# For each field of `Counts`, its label in a row and its shorter label in a column.
 _LABELS = {
     "calls": ("Calls", "calls"),
     "triangles": ("Triangles", "triangles"),
@@ -29,16 +29,16 @@ _LABELS = {
 
 
 def _table(rows: Sequence[Sequence[str | int]]) -> str:
-    """The first column to the left, and the others to the right."""
+    """The first column is aligned to the left, and the others to the right."""
     cells = [[f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join("   ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells)
+    return "\n".join(columns(cells, right=range(1, len(cells[0])), gap=3))
 
 
 def _overview(summary: "Summary") -> Iterator[str]:
     yield f"{summary.name}: {summary.format}" + (f", Glide {summary.api}" if summary.api else "")
     if summary.title:
         yield summary.title.replace("\n", " ")
+    yield f"Card {summary.card.title}, mip rule {summary.card.mip_rule}"
     frames = counted(len(summary.frames), "frame") + " and an unfinished one" * summary.has_unfinished_frame
     yield " at ".join(filter(None, [frames, ", ".join(f"{width}x{height}" for width, height in summary.screens)]))
 
@@ -74,15 +74,15 @@ def _report(summary: "Summary", each_frame: bool) -> Iterator[str]:
 @trace_argument
 @click.option("--each-frame", is_flag=True, help="Add a row of counts for each frame.")
 @json_option
-def command(trace: Path, each_frame: bool, as_json: bool) -> None:
+@card_option
+@mip_rule_option
+def command(trace: Path, each_frame: bool, as_json: bool, card: str | None, mip_rule: str | None) -> None:
     """Count a trace's frames, calls, triangles, textures and pixels."""
     from glide.inspect import summarize
 
-    with progress(trace.name) as update:
-        summary = summarize(trace, on_progress=update)
-    if as_json:
-        print(json.dumps(asdict(summary) | {"total": asdict(summary.total)}))
-    else:
-        print("\n\n".join(_report(summary, each_frame)))
+    with open_cursor(trace, card, mip_rule) as cursor:
+        with progress(trace.name) as update:
+            summary = summarize(cursor, on_progress=update)
+        print(summary.to_json() if as_json else "\n\n".join(_report(summary, each_frame)))
     if summary.fault:
         raise TraceError(summary.fault)

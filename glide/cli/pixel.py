@@ -1,26 +1,12 @@
-import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
-from glide.cli._options import PATH, json_option, trace_argument
+from glide.cli._cursor import open_cursor
+from glide.cli._options import PATH, card_option, json_option, mip_rule_option, trace_argument
 from glide.cli._terminal import Status, printable
 from glide.errors import UsageError
-
-if TYPE_CHECKING:
-    from glide.inspect import PixelHistory, Touch
-
-
-def _touch_as_json(touch: "Touch") -> dict[str, Any]:
-    stages = [{"stage": stage.name, **stage.values} for stage in touch.stages]
-    call = touch.call.call.name if touch.call else None
-    return vars(touch) | {"call": call, "line": touch.line, "rejected_by": touch.rejected_by, "stages": stages}
-
-
-def _as_json(history: "PixelHistory") -> str:
-    return json.dumps(vars(history) | {"touches": [_touch_as_json(touch) for touch in history.touches]})
 
 
 @click.command
@@ -29,24 +15,49 @@ def _as_json(history: "PixelHistory") -> str:
 @click.argument("y", type=int, help="The row, from 0 at the top.")
 @click.option("--frame", type=click.IntRange(0), default=0, metavar="N", help="The frame, from 0.")
 @click.option("--since", type=click.IntRange(0), metavar="N", help="Start at this earlier frame.")
-@click.option("--against", type=PATH, metavar="TRACE", help="Show only where this other trace's history parts from it.")
+@click.option("--against", type=PATH, metavar="TRACE", help="Show only where this other trace's history differs.")
 @json_option
-def command(trace: Path, x: int, y: int, frame: int, since: int | None, against: Path | None, as_json: bool) -> None:
+@card_option
+@mip_rule_option
+def command(
+    trace: Path,
+    x: int,
+    y: int,
+    frame: int,
+    since: int | None,
+    against: Path | None,
+    as_json: bool,
+    card: str | None,
+    mip_rule: str | None,
+) -> None:
     """Show a pixel's history in a frame.
 
     Each draw that reached it is listed with its iterated values, texture level, texels and weights, the colour after
-    each stage, and the test that dropped it. With --against, the status is 1 if the two histories differ.
+    each stage, and the test that dropped it. With --against, the status is 1 if the two histories differ, or if a
+    logged result differs in either trace.
     """
-    from glide.inspect import pixel_history
-    from glide.inspect.history_text import describe_parting
+    from glide.inspect.cursor import refuse_pipe
+    from glide.inspect.history_difference import describe_difference
 
     if against and as_json:
         raise UsageError("--against has no JSON form: run --json on each trace")
-    history = pixel_history(trace, x, y, frame, since=since)
+    histories, cards, mismatches = [], [], 0
+    for path in filter(None, [trace, against]):
+        refuse_pipe(path)
+        with open_cursor(path, card, mip_rule) as cursor:
+            histories.append(cursor.pixel_history(x, y, frame, since=since))
+            cards.append(cursor.card)
+            mismatches += cursor.mismatches.count
     if not against:
-        print(_as_json(history) if as_json else history)
-    elif parting := describe_parting(history, pixel_history(against, x, y, frame, since=since)):
-        print(printable(f"A is {trace}, and B is {against}.\n{parting}"))
-        sys.exit(Status.DIFFERENT)
+        print(histories[0].to_json() if as_json else histories[0])
+        return
+
+    if difference := describe_difference(*histories):
+        print(printable(f"A is {trace}, and B is {against}.\n{difference}"))
     else:
-        print(f"Pixel ({x}, {y}) of frame {frame} has the same history in both.")
+        but = ", but a logged result differs" if mismatches else ""
+        print(f"Pixel ({x}, {y}) of frame {frame} has the same history in both{but}.")
+    if cards[0] != cards[1]:
+        print(f"\nA was drawn on a {cards[0]}, and B on a {cards[1]}.")
+    if difference or mismatches:
+        sys.exit(Status.DIFFERENT)

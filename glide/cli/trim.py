@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from glide.cli._cursor import open_cursor
 from glide.cli._options import PATH, trace_argument
 from glide.cli._ranges import parse_range
 from glide.cli._terminal import printable
@@ -20,5 +21,7 @@ def command(trace: Path, frames: str, out: Path) -> None:
     """
     from glide.inspect import trim
 
-    count = trim(trace, out, parse_range("--frames", frames))
-    print(printable(f"Wrote {counted(count, 'frame')} to {out} ({out.stat().st_size:,} bytes)"))
+    wanted = parse_range("--frames", frames)
+    with open_cursor(trace) as cursor:
+        written = counted(trim(cursor, out, wanted), "frame") + " and an unfinished one" * cursor.has_unfinished_frame
+        print(printable(f"Wrote {written} to {out} ({out.stat().st_size:,} bytes)"))

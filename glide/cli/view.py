@@ -1,12 +1,16 @@
 import sys
-from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from glide.cli._options import PATH, allow_option, threads_option
+from glide.cli._cursor import open_cursor
+from glide.cli._options import PATH, allow_option, card_option, mip_rule_option, threads_option
 from glide.cli._terminal import printable
 from glide.errors import UsageError
+
+if TYPE_CHECKING:
+    from glide.inspect import TraceCursor
 
 
 @click.command
@@ -14,30 +18,40 @@ from glide.errors import UsageError
 @click.option("--frame", type=click.IntRange(0), metavar="N", help="Start a trace paused at this frame.")
 @allow_option
 @threads_option
-def command(source: Path, frame: int | None, allow: tuple[Path, ...], threads: int | None) -> None:
+@card_option
+@mip_rule_option
+def command(
+    source: Path,
+    frame: int | None,
+    allow: tuple[Path, ...],
+    threads: int | None,
+    card: str | None,
+    mip_rule: str | None,
+) -> None:
     """Step through a trace in a window, or fly through a scene."""
     from glide.scene.renderer import SUFFIXES
 
     if source.suffix.lower() not in SUFFIXES:
-        _view_trace(source, frame, threads)
-    elif frame is None:
+        with open_cursor(source, card, mip_rule, threads=threads, goes_back=True) as cursor:
+            _view_trace(cursor, source, frame)
+    elif frame is None and not (card or mip_rule):
         _fly(source, allow, threads)
     else:
-        raise UsageError(f"{source}: --frame is for a trace, and this is a scene")
+        raise UsageError(f"{source}: --frame, --card and --mip-rule are for a trace, and this is a scene")
 
 
-def _view_trace(trace: Path, frame: int | None, threads: int | None) -> None:
+def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None) -> None:
     from glide.viewer import KEYS, Playback, Viewer
     from glide.window import Window
 
-    with closing(Playback(trace, threads=threads)) as playback:
-        if frame and not playback.go_to_frame(frame):
-            raise playback.fault or UsageError(f"{trace}: there is no frame {frame}: the last is {playback.number}")
-        with Window(printable(trace.name)) as window:
-            print(KEYS, file=sys.stderr)
-            Viewer(playback, window, playing=frame is None).run()
-        if playback.fault:
-            raise playback.fault
+    playback = Playback(cursor)
+    if frame and not playback.go_to_frame(frame):
+        raise playback.fault or UsageError(f"{trace}: there is no frame {frame}: the last is {playback.number}")
+    with Window(printable(trace.name)) as window:
+        print(KEYS, file=sys.stderr)
+        Viewer(playback, window, playing=frame is None).run()
+    if playback.fault:
+        raise playback.fault
 
 
 def _fly(scene: Path, allow: tuple[Path, ...], threads: int | None) -> None:

@@ -1,21 +1,40 @@
-"""Looking inside a trace of any format: what it holds, any moment of it, and the history of any pixel."""
+"""Looking inside a trace of any format: what it holds, any moment of it, and the history of any pixel.
 
-from glide.inspect.history import PixelHistory, last_write, pixel_history
+`TraceCursor` does the work. The functions open one on a path, or take one that is already open.
+"""
+
+from glide.inspect.cursor import Mismatches, PastTheEndError, TraceCursor
+from glide.inspect.draws import Draw
+from glide.inspect.history import PixelHistory
 from glide.inspect.listing import listing
-from glide.inspect.moment import Moment, moment
+from glide.inspect.moment import Moment
+from glide.inspect.queries import last_write, moment, pixel_history
+from glide.inspect.stages import Stage, StageValues
+from glide.inspect.stepper import BusStepper, Watcher
 from glide.inspect.summary import Counts, Summary, summarize
 from glide.inspect.textures import Texture
-from glide.inspect.touches import Stage, Touch
+from glide.inspect.touches import Touch
 from glide.inspect.trim import trim
+from glide.traces import PlayedCall, Reached, Traffic
 
 __all__ = [
+    "BusStepper",
     "Counts",
+    "Draw",
+    "Mismatches",
     "Moment",
+    "PastTheEndError",
     "PixelHistory",
+    "PlayedCall",
+    "Reached",
     "Stage",
+    "StageValues",
     "Summary",
     "Texture",
     "Touch",
+    "TraceCursor",
+    "Traffic",
+    "Watcher",
     "last_write",
     "listing",
     "moment",

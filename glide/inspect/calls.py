@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,7 @@ from glide.api.stream import VERTEX, Reply, TexInfo
 from glide.api.table import calls_by_opcode
 from glide.inspect.registers import float32_text
 from glide.traces import LoggedCall
-
-VertexLayout = Mapping[gr.VertexParameter, int]
+from glide.traces.player import VertexLayout
 
 _ITEMS_SHOWN = 8
 _FLOAT_COUNTS = {"XY": 2, "RGB": 3, "ST0": 2, "ST1": 2, "ST2": 2}

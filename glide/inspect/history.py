@@ -1,21 +1,24 @@
-"""Pixel history: each draw that reached a pixel, and what each stage of the plain model made of it."""
+"""A pixel's history, with its text and its JSON."""
 
-from contextlib import suppress
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from glide.errors import TraceError, UsageError
-from glide.files import StrPath
-from glide.inspect.follow import Follower, open_quietly, seek_frame
-from glide.inspect.historian import Historian
-from glide.inspect.target import Target, find_target
+from glide.inspect.calls import describe_call
+from glide.inspect.stage_text import describe_rgb565, describe_stage, labelled
+from glide.inspect.stages import WriteColor
 from glide.inspect.touches import Touch
-from glide.traces import Reached
+
+_MEMORY_CHANGES = {"reset": "zeroes the memory", "snapshot": "restores a snapshot"}
 
 
 @dataclass
 class PixelHistory:
-    """`color` and `aux` are the frame's own pixel, at which the touches end. An absent aux pixel is None."""
+    """Each draw that reached a pixel, and what each stage of the plain model made of it.
+
+    `color` and `aux` are the real frame's words, at which the touches end. Without an aux buffer, `aux` is None.
+    """
 
     x: int
     y: int
@@ -28,41 +31,42 @@ class PixelHistory:
     touches: list[Touch]
 
     def last_write(self, buffer: Literal["color", "aux"] = "color") -> Touch | None:
-        return next((touch for touch in reversed(self.touches) if getattr(touch, f"wrote_{buffer}")), None)
+        writes = (touch for touch in self.touches[::-1] if (touch.wrote_aux if buffer == "aux" else touch.wrote_color))
+        return next(writes, None)
 
     def __str__(self) -> str:
-        from glide.inspect.history_text import describe_history
+        title = f"Pixel ({self.x}, {self.y}) of {'' if self.finished else 'unfinished '}frame {self.frame}"
+        start = f"{title} starts as {describe_words(self.color_before, self.aux_before)}"
+        touches = [self.describe_touch(touch) for touch in self.touches] or ["Nothing reaches it."]
+        end = f"It ends as {describe_words(self.color, self.aux)}"
+        if writer := self.last_write():
+            end += f"; the color is from {writer.place}"
+        return "\n\n".join([start, *touches, end])
 
-        return describe_history(self)
+    def describe_touch(self, touch: Touch, first_stage: int = 0) -> str:
+        return "\n".join([*self._heading(touch), *map(describe_stage, touch.stages[first_stage:])])
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self) | {"touches": [_touch_as_json(touch) for touch in self.touches]})
+
+    def _heading(self, touch: Touch) -> Iterator[str]:
+        frame = f"frame {touch.frame}, " if touch.frame != self.frame else ""
+        yield f"{frame}{touch.place}: {describe_call(touch.call, brief=True) if touch.call else touch.kind}"
+        if touch.kind in _MEMORY_CHANGES:
+            yield f"  {_MEMORY_CHANGES[touch.kind]}: {describe_words(touch.color, touch.aux)}"
+        if touch.vertices:
+            yield labelled("triangle", " ".join(f"({x:.9g}, {y:.9g})" for x, y in touch.vertices))
+        if touch.drawn_at != (self.x, self.y):
+            yield labelled("overflow", f"drawn at {touch.drawn_at}, which is the same word of memory")
+        elif not touch.wrote_color and any(isinstance(stage.values, WriteColor) for stage in touch.stages):
+            yield labelled("other buffer", "the color goes to a buffer that this frame does not show")
 
 
-def _follow(path: StrPath, target: Target, since: int) -> PixelHistory:
-    with open_quietly(path) as player:
-        seek_frame(player, since)
-        historian = Historian(target, player.chip.snapshot())
-        before = historian.color, historian.aux
-        follower = Follower(player, historian)
-        with suppress(TraceError):  # The first pass has raised any that matters.
-            while player.frame_number <= target.frame and follower.advance() is Reached.FRAME:
-                pass
-    return PixelHistory(target.x, target.y, target.frame, target.finished, *target.words, *before, historian.touches)
+def describe_words(color: int, aux: int | None) -> str:
+    return f"color {describe_rgb565(color)}" + ("" if aux is None else f", aux {aux:#06x}")
 
 
-def pixel_history(path: StrPath, x: int, y: int, frame: int = 0, *, since: int | None = None) -> PixelHistory:
-    """What happened to a pixel during a frame, or from the start of frame `since` on. `y` counts from the top.
-
-    The frame after a trace's last swap counts too, if anything was drawn in it.
-    """
-    if since is not None and since > frame:
-        raise UsageError(f"the history of frame {frame} cannot start at frame {since}, which is later")
-    return _follow(path, find_target(path, x, y, frame), frame if since is None else since)
-
-
-def last_write(
-    path: StrPath, x: int, y: int, frame: int = 0, buffer: Literal["color", "aux"] = "color"
-) -> Touch | None:
-    """The draw that gave a frame's pixel its value, even if that was in an earlier frame."""
-    target, reach = find_target(path, x, y, frame), 0
-    while not (touch := _follow(path, target, max(frame - reach, 0)).last_write(buffer)) and reach < frame:
-        reach = 8 * reach + 2
-    return touch
+def _touch_as_json(touch: Touch) -> dict[str, Any]:
+    stages = [{"stage": stage.name, **stage.values} for stage in touch.stages]
+    call = touch.call.call.name if touch.call else None
+    return vars(touch) | {"call": call, "line": touch.line, "rejected_by": touch.rejected_by, "stages": stages}

@@ -1,97 +1,98 @@
-"""A trace as lines of text: a call or a record on each."""
+"""A trace as lines of text, with one call or record on each."""
 
 import sys
 from collections.abc import Iterator
 
 from glide.driver import Event
 from glide.errors import UsageError
-from glide.files import StrPath
 from glide.inspect.calls import describe_call, describe_reply
-from glide.inspect.follow import no_such_frame, open_quietly, seek_frame
+from glide.inspect.cursor import TraceCursor
+from glide.inspect.queries import TraceSource, cursor_on
 from glide.inspect.registers import describe_access
-from glide.traces import CallPlayer, Player, Reached
+from glide.traces import PlayedCall, Reached
 from hw import registers as reg
 from hw.accesses import Accesses, writes_to
 
 _EVERYTHING = range(sys.maxsize)
-_RECORDS_AT_ONCE = 256
 
-
-def _allows_alternate_map(player: Player) -> bool:
-    return bool(reg.FBI_INIT3.decode(player.chip.read(reg.FBI_INIT3.offset))["alternate_map"])
-
-
-def _access_lines(accesses: Accesses, alternate_map: bool) -> Iterator[tuple[int, str]]:
-    for (kind, address, value, tag), is_init3 in zip(
-        accesses.tolist(), writes_to(accesses, reg.FBI_INIT3), strict=True
-    ):
-        yield tag, describe_access(kind, address, value, alternate_map=alternate_map)
-        if is_init3:
-            alternate_map = bool(reg.FBI_INIT3.decode(value)["alternate_map"])
-
-
-def _next_call(player: CallPlayer, registers: bool, full: bool) -> list[str]:
-    alternate_map = registers and _allows_alternate_map(player)
-    mismatches: list[str] = []
-    player.on_mismatch = mismatches.append
-    if (step := player.step()) is None:
-        return []
-    logged, stop = step
-    line = f"{logged.index:7}  {describe_call(logged, player.driver.vertex_layout, full=full)}"
-    if reply := describe_reply(logged.call, stop.reply):
-        line += f" -> {reply}"
-    if logged.expected and mismatches:
-        line += f"  # the trace logged {describe_reply(logged.call, logged.expected)}"
-    if stop.events & (Event.IGNORED | Event.ERROR):
-        line += f"  # {'ignored' if Event.IGNORED in stop.events else 'error'}: {stop.message}"
-    return [line, *(f"{'':11}{text}" for _, text in _access_lines(player.chip.drain_tap(), alternate_map))]
+# A line of text, with the number of its frame.
+_Line = tuple[int, str]
 
 
 def listing(
-    path: StrPath,
+    path: TraceSource,
     *,
     frames: range = _EVERYTHING,
     calls: range = _EVERYTHING,
     registers: bool = False,
     full: bool = False,
 ) -> Iterator[str]:
-    """The calls, or a register trace's records, that lie in both ranges, with a heading where a frame starts.
+    """Yield the calls, or a register trace's records, that lie in both ranges, with a heading where a frame starts.
 
-    `registers` adds the bus writes that each call makes, and `full` shows long arrays whole.
+    `registers` adds the bus writes that each call makes, and `full` shows long arrays whole. A comment marks each
+    listed call whose logged result differs.
     """
-    with open_quietly(path) as player:
-        if not seek_frame(player, frames.start):
-            raise no_such_frame(player, frames.start)
-        while player.frame_number in frames and player.advance(calls.start) is Reached.FRAME:
+    with cursor_on(path, warns=False) as cursor:
+        cursor.seek_frame(frames.start)
+        while cursor.frame in frames and cursor.advance(calls.start) is Reached.FRAME:
             pass
-        if registers or not isinstance(player, CallPlayer):
-            player.chip.start_tap()
-
-        headed = None
-        for frame, lines in _pieces(player, frames.stop, calls.stop, registers, full):
-            if lines and frame != headed:
+        if cursor.api:
+            lines = _call_lines(cursor, frames.stop, calls.stop, registers, full)
+        else:
+            lines = _record_lines(cursor, frames.stop, calls.stop)
+        last_heading = None
+        for frame, line in lines:
+            if frame != last_heading:
                 yield f"# frame {frame}"
-                headed = frame
-            yield from lines
-        if headed is None and (frames, calls) != (_EVERYTHING, _EVERYTHING):
-            raise UsageError(f"{player.trace.name}: nothing in the trace lies in that range")
+                last_heading = frame
+            yield line
+        if last_heading is None and (frames, calls) != (_EVERYTHING, _EVERYTHING):
+            raise UsageError(f"{cursor.trace.name}: nothing in the trace lies in that range")
 
 
-def _pieces(player: Player, frames: int, calls: int, registers: bool, full: bool) -> Iterator[tuple[int, list[str]]]:
-    """Lines by frame, until the player has finished that many frames or calls."""
-    while (frame := player.frame_number) < frames and player.index < calls:
-        if isinstance(player, CallPlayer):
-            if not (lines := _next_call(player, registers, full)):
+def _call_lines(cursor: TraceCursor, end_frame: int, end_index: int, registers: bool, full: bool) -> Iterator[_Line]:
+    alternate_map = _allows_alternate_map(cursor)
+    while cursor.frame < end_frame and cursor.index < end_index and (played := cursor.step_call()):
+        yield played.frame, f"{played.index:7}  {_describe_played(played, full)}"
+        if registers:
+            yield from ((played.frame, f"{'':11}{text}") for _, text in _accesses(played.accesses, alternate_map))
+            alternate_map = _allows_alternate_map(cursor)
+
+
+def _describe_played(played: PlayedCall, full: bool) -> str:
+    logged, outcome = played.call, played.outcome
+    assert logged
+    assert outcome
+    line = describe_call(logged, played.vertex_layout, full=full)
+    if reply := describe_reply(logged.call, outcome.reply):
+        line += f" -> {reply}"
+    if Event.MISMATCH in outcome.events:
+        line += f"  # the trace logged {describe_reply(logged.call, outcome.expected)}"
+    if outcome.events & (Event.IGNORED | Event.ERROR):
+        line += f"  # {'ignored' if Event.IGNORED in outcome.events else 'error'}: {outcome.message}"
+    return line
+
+
+def _record_lines(cursor: TraceCursor, end_frame: int, end_index: int) -> Iterator[_Line]:
+    """Records are taken many at a time, because a step for each would cost more than its text."""
+    alternate_map = _allows_alternate_map(cursor)
+    while cursor.frame < end_frame and cursor.index < end_index:
+        for traffic in cursor.traffic(end_index):
+            if traffic.reached is Reached.END:
                 return
-            yield frame, lines
-            continue
-        alternate_map, reached = _allows_alternate_map(player), Reached.END
-        try:
-            reached = player.advance(min(player.index + _RECORDS_AT_ONCE, calls))
-        finally:  # The records before a bad one are listed too.
-            yield (
-                frame,
-                [f"{tag:7}  {text}" for tag, text in _access_lines(player.chip.drain_tap(), alternate_map) if tag],
-            )
-        if reached is Reached.END:
-            return
+            lines = _accesses(traffic.accesses, alternate_map)
+            yield from ((traffic.frame, f"{index:7}  {text}") for index, text in lines if index)
+            alternate_map = _allows_alternate_map(cursor)
+
+
+def _allows_alternate_map(cursor: TraceCursor) -> bool:
+    return bool(reg.FBI_INIT3.decode(cursor.chip.read(reg.FBI_INIT3.offset))["alternate_map"])
+
+
+def _accesses(accesses: Accesses, alternate_map: bool) -> Iterator[tuple[int, str]]:
+    """The tag and the text of each access. `alternate_map` is what fbiInit3 says before the first."""
+    sets_map = writes_to(accesses, reg.FBI_INIT3).tolist()
+    for (kind, address, value, tag), is_init3 in zip(accesses.tolist(), sets_map, strict=True):
+        yield tag, describe_access(kind, address, value, alternate_map=alternate_map)
+        if is_init3:
+            alternate_map = bool(reg.FBI_INIT3.decode(value)["alternate_map"])

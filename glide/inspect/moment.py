@@ -1,28 +1,30 @@
 """The card just after any call: its state, the picture so far, the depth buffer, the overdraw and the textures."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.errors import TraceError, UsageError
-from glide.files import StrPath, atomic_write
-from glide.inspect.follow import Follower, Watcher, open_quietly, refuse_pipe, seek_frame
+from glide.errors import GlideWarning
+from glide.files import StrPath, refuse_overwriting
+from glide.images import encode_png
 from glide.inspect.registers import describe_state
-from glide.inspect.textures import Texture, TextureWatcher, decode_texture
-from glide.traces import CallPlayer, LoggedCall, Reached
+from glide.inspect.stepper import BusStepper, Watcher
+from glide.inspect.textures import Texture
+from glide.output_folder import OutputFolder
+from glide.traces import LoggedCall, Traffic
 from hw import AccessKind, Frame, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask, triangles
+from hw.cards import CardSpec
+from hw.model import memory
 from hw.model.coverage import cover
-from hw.model.state import RegisterFile
 
-_LARGEST_SCREEN = 1024
-
-# For 0 triangles, 1, 2 and so on; the last stands for any more.
+# The colours for 0 triangles, 1, 2 and so on. The last also stands for any more.
 # fmt: off
 OVERDRAW_COLORS = np.array([
     (0, 0, 0), (30, 50, 140), (30, 140, 170), (50, 180, 80), (220, 220, 50), (245, 150, 30), (225, 50, 40),
@@ -31,12 +33,16 @@ OVERDRAW_COLORS = np.array([
 # fmt: on
 
 
+def _warn(message: str) -> None:
+    warnings.warn(message, GlideWarning, stacklevel=2)
+
+
 @dataclass(frozen=True, eq=False)
 class Moment:
     """`overdraw` counts, for each pixel, the frame's triangles so far that covered it inside the clip window.
 
-    `textures` are those that they sampled, as they were then, and those that the TMUs are now set to, which `current`
-    gives by TMU. `picture` is the finished frame if the call is a swap.
+    `textures` has those that the triangles sampled, as they were then, and those that the TMUs are now set to.
+    `current` has the latter, by TMU. `picture` is the finished frame if the call is a swap.
     """
 
     index: int
@@ -51,7 +57,7 @@ class Moment:
     @property
     def state(self) -> str:
         """Each register, with the names of its fields."""
-        return describe_state(self.snapshot.state, self.snapshot.card.tmus)
+        return describe_state(self.snapshot)
 
     def images(self) -> Iterator[tuple[str, NDArray[np.uint8] | NDArray[np.uint16]]]:
         """Each picture's file name and pixels."""
@@ -67,79 +73,53 @@ class Moment:
             for level in texture.levels:
                 yield f"textures/{name}-{level.shape[1]}x{level.shape[0]}.png", level
 
-    def save(self, folder: StrPath) -> list[Path]:
-        """Write the pictures as PNG files, and say which."""
-        from PIL import Image
+    def save(
+        self, folder: StrPath, *, on_notice: Callable[[str], None] = _warn, inputs: Sequence[StrPath] = ()
+    ) -> list[Path]:
+        """Write the pictures as PNG files in place of an earlier moment's, and return their paths.
 
-        paths = []
-        for name, pixels in self.images():
-            paths.append(Path(folder) / name)
-            with atomic_write(paths[-1]) as file:
-                Image.fromarray(pixels).save(file, "PNG")
-        return paths
+        Any other file that is in the way moves to a subfolder, and `on_notice` is told. `inputs` are never written.
+        """
+        images = dict(self.images())
+        for name in images:
+            refuse_overwriting(Path(folder) / name, *inputs)
+        with OutputFolder(folder, "dump", on_notice=on_notice, inputs=inputs) as output:
+            return [output.write(name, encode_png(pixels)) for name, pixels in images.items()]
 
 
 def depth_greys(depths: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """Greys in the order of the depths, evenly spaced: a scene often uses a sliver of the range."""
+    """Evenly spaced greys in the order of the depths, because a scene often uses only a small part of the range."""
     values, ranks = np.unique(depths, return_inverse=True)
     return (ranks * 255 // max(len(values) - 1, 1)).astype(np.uint8)
 
 
-class _Overdraw(Watcher):
-    def __init__(self) -> None:
-        # A span adds 1 where it starts and takes it away where it ends.
-        self._edges = np.zeros((_LARGEST_SCREEN, _LARGEST_SCREEN + 1), np.int32)
+class OverdrawCounter(Watcher):
+    """Counts the triangles that cover each pixel."""
 
-    def pick(self, accesses: Accesses) -> Mask:
-        picked: Mask = triangles(accesses) | (accesses["kind"] == AccessKind.RESET)
+    def __init__(self, card: CardSpec) -> None:
+        # A span adds 1 where it starts and subtracts 1 where it ends, so the sums along a row are the counts.
+        self._edges = np.zeros((card.max_side, card.max_side + 1), np.int32)
+
+    def pick(self, traffic: Traffic) -> Mask:
+        picked: Mask = triangles(traffic.accesses) | (traffic.accesses["kind"] == AccessKind.RESET)
         return picked
 
-    def visit(self, follower: Follower, access: Accesses) -> None:
+    def visit(self, stepper: BusStepper, access: Accesses) -> None:
         if access["kind"].item() == AccessKind.RESET:
             self._edges[:] = 0
             return
-        state = follower.card.state
-        fbi = RegisterFile(state["fbi"])
-        mode, across, down = fbi[reg.FBZ_MODE], fbi[reg.CLIP_LEFT_RIGHT], fbi[reg.CLIP_LOW_HIGH]
-        y, left, right = cover(state["vertices"].tolist())
-        row = fbi[reg.FBI_INIT3].y_origin - y if mode.flip_y else y
-        drawn = (row >= 0) & (row < _LARGEST_SCREEN) & (mode.draw_buffer <= reg.Buffer.BACK)
+        chip, side = stepper.registers, len(self._edges)
+        mode, across, down = chip.fbi[reg.FBZ_MODE], chip.fbi[reg.CLIP_LEFT_RIGHT], chip.fbi[reg.CLIP_LOW_HIGH]
+        if memory.color_buffer(mode.draw_buffer) == reg.Buffer.NONE:
+            return
+        y, left, right = cover(chip.state["vertices"].tolist())
+        row = memory.row_of(chip, y, mode.flip_y)
+        drawn = (row >= 0) & (row < side)
         if mode.clip:
             drawn &= (down.low <= y) & (y < down.high)
-        low, high = (across.left, across.right) if mode.clip else (0, _LARGEST_SCREEN)
+        low, high = (across.left, min(across.right, side)) if mode.clip else (0, side)
         self._edges[row[drawn], np.minimum(np.maximum(left[drawn], low), high)] += 1
         self._edges[row[drawn], np.minimum(np.maximum(right[drawn], low), high)] -= 1
 
     def counts(self, width: int, height: int) -> NDArray[np.int32]:
         return np.cumsum(self._edges[:height, :width], axis=1, dtype=np.int32)
-
-
-def _frame_of(path: StrPath, index: int) -> tuple[int, LoggedCall | None]:
-    refuse_pipe(path)
-    with open_quietly(path) as player:
-        while (reached := player.advance(index)) is Reached.FRAME:
-            pass
-        call = player.upcoming() if isinstance(player, CallPlayer) else None
-        if index < 0 or reached is Reached.END or (isinstance(player, CallPlayer) and call is None):
-            unit = "call" if isinstance(player, CallPlayer) else "record"
-            while player.advance() is Reached.FRAME:
-                pass
-            raise UsageError(f"{player.trace.name}: there is no {unit} {index}: the last is {player.index - 1}")
-        return player.frame_number, call
-
-
-def moment(path: StrPath, index: int) -> Moment:
-    """The card just after the call, or a register trace's record, of that number."""
-    frame, call = _frame_of(path, index)
-    with open_quietly(path) as player:
-        seek_frame(player, frame)
-        overdraw, textures = _Overdraw(), TextureWatcher()
-        swapped = Follower(player, overdraw, textures).advance(index + 1) is Reached.FRAME
-        width, height = player.chip.size
-        if not (width and height):
-            raise TraceError(f"{player.trace.name}: at {index} the screen is {width}x{height}, so it has no picture")
-        snapshot = player.chip.snapshot()
-        picture = player.frame() if swapped else player.unfinished_frame()
-        current = [textures.add(decode_texture(snapshot, tmu)) for tmu in range(snapshot.card.tmus)]
-        counts = overdraw.counts(width, height)
-        return Moment(index, frame, call, snapshot, picture, counts, textures.textures, current)

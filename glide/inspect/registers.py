@@ -8,7 +8,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from hw import AccessKind
+from hw import AccessKind, Snapshot
 from hw import registers as reg
 from hw.model.bits import bits, signed
 from hw.model.parameters import PARAMETERS
@@ -18,7 +18,7 @@ _CHIPS = ((reg.TO_FBI, "fbi"), (reg.TO_TMU0, "tmu0"), (reg.TO_TMU1, "tmu1"), (re
 _FRACTION_BITS = {"s": 18, "t": 18, "w": 30}
 _NAME_WIDTH = 18
 
-# Those whose value is no part of the state, or says nothing about drawing.
+# These registers are no part of the state, or say nothing about drawing.
 _UNLISTED = (reg.CLUT_DATA, reg.DAC_DATA, reg.MAX_RGB_DELTA, reg.TREX_INIT0, reg.BACK_PORCH, reg.H_SYNC, reg.V_SYNC)
 
 
@@ -27,12 +27,12 @@ def enum_name(enum: type[IntEnum], value: int) -> str:
 
 
 def float32_text(value: float) -> str:
-    """The fewest digits that name this single."""
+    """The shortest text that reads back as the same 32-bit float."""
     return str(np.float32(value)).removesuffix(".0")
 
 
 def describe_fields(register: reg.Register, word: int) -> str:
-    """A switch appears by its name alone if it is on, and not at all if it is off."""
+    """A one-bit field appears by its name alone if it is on, and not at all if it is off."""
     parts = []
     # A word that is all numbers, such as a colour, is listed in the order that its hex digits read.
     all_numbers = all(field.width > 1 and not field.values for field in register.fields)
@@ -77,7 +77,7 @@ def _register_write(address: int, word: int, alternate_map: bool) -> tuple[str, 
 
 
 def describe_access(kind: int, address: int, value: int, *, alternate_map: bool = True) -> str:
-    """One line. `alternate_map` is whether fbiInit3 allows that map, as 3dfx's drivers have it."""
+    """One line of text. `alternate_map` is whether fbiInit3 allows that register map. 3dfx's drivers allow it."""
     if kind == AccessKind.RESET:
         return "reset"
     address %= reg.WINDOW_BYTES
@@ -105,11 +105,12 @@ def _register_lines(words: NDArray[np.uint32], owner: reg.Owner) -> Iterator[str
             yield (head + f"\n{' ' * len(head)}".join(fields)).rstrip()
 
 
-def describe_state(state: NDArray[np.void], tmus: int) -> str:
-    """The registers of each chip, from a `STATE` array."""
+def describe_state(snapshot: Snapshot) -> str:
+    """The registers of the FBI and of each TMU."""
+    state = snapshot.state
     counters = ", ".join(f"{c.name} {count:,}" for c, count in zip(COUNTERS, state["counters"].tolist(), strict=True))
     lines = [f"FBI: {state['width']}x{state['height']}, front buffer {state['front']}, back buffer {state['back']}"]
     lines += [*_register_lines(state["fbi"], reg.Owner.FBI), f"  {'counters':{_NAME_WIDTH - 2}}{counters}"]
-    for tmu in range(tmus):
+    for tmu in range(snapshot.card.tmus):
         lines += [f"TMU {tmu}", *_register_lines(state["tmu"][tmu], reg.Owner.TMU)]
     return "\n".join(lines)

@@ -1,15 +1,13 @@
 """A frame, one draw at a time."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from glide.api.schema import Role
-from glide.inspect.calls import VertexLayout
 from glide.traces import CallPlayer, LoggedCall, Player, Reached
-from glide.traces.search import calls_with, count_calls
+from glide.traces.player import VertexLayout
 from hw import Chip, Snapshot
 from hw.accesses import Accesses, draws, lfb_writes, triangles
 
@@ -47,12 +45,9 @@ def steps(player: Player) -> Iterator[Step]:
 
 def skip_draws(player: Player, count: int) -> Reached:
     """Play so many of the draws at which `steps` would pause, at full speed. For a register trace, roughly so many."""
-    if not isinstance(player, CallPlayer):
-        return player.advance(player.index + count * _RECORDS_A_TRIANGLE)
-    while records := player.unplayed():
-        ends = [end for _, end in islice(calls_with(records, player.trace.api, *_CHANGE_PIXELS), count)]
-        count -= len(ends)
-        reached = player.advance(player.index + count_calls(records if count else records[: ends[-1]]))
+    while upcoming := player.upcoming_draws(count):
+        count -= upcoming.found
+        reached = player.advance(upcoming.next_index + (not count))
         if reached is not Reached.INDEX or not count:
             return reached
     return Reached.END
@@ -81,20 +76,8 @@ def bus_steps(player: Player) -> Iterator[Step]:
 
 def bus_traffic(player: Player) -> Iterator[Accesses | Snapshot]:
     """Play the rest of a frame, and give all that reaches the chip: accesses, and the snapshots that it takes on."""
-    chip, at_once = player.chip, _RECORDS_AT_ONCE
-    pending: list[Accesses | Snapshot] = []
-    if isinstance(player, CallPlayer):
-        at_once = _CALLS_AT_ONCE
-        player.on_restore = lambda index: pending.extend([chip.drain_tap(), chip.snapshot()])
-    chip.start_tap()
-    try:
-        reached = Reached.INDEX
-        while reached is Reached.INDEX:
-            reached = player.advance(player.index + at_once)
-            pending.append(chip.drain_tap())
-            yield from (part for part in pending if isinstance(part, Snapshot) or len(part))
-            pending.clear()
-    finally:
-        chip.stop_tap()
-        if isinstance(player, CallPlayer):
-            player.on_restore = None
+    for traffic in player.traffic():
+        if len(traffic.accesses):
+            yield traffic.accesses
+        if traffic.snapshot:
+            yield traffic.snapshot

@@ -6,29 +6,31 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.inspect.follow import Follower, Watcher
 from glide.inspect.registers import enum_name
+from glide.inspect.stepper import BusStepper, Watcher
+from glide.traces import Traffic
 from hw import AccessKind, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask, downloads, triangles, writes_to
 from hw.model import texels
 from hw.model.commands import is_textured
-from hw.model.state import Fields, RegisterFile, Tmu
+from hw.model.state import ChipState, Fields, Tmu
 
 _BASES = (reg.TEX_BASE, reg.TEX_BASE_1, reg.TEX_BASE_2, reg.TEX_BASE_3_8)
-_CHOOSE_TEXTURES = (reg.FBZ_COLOR_PATH, reg.FBI_INIT3, reg.TEXTURE_MODE, reg.T_LOD, *_BASES)
+_TEXTURE_SELECTORS = (reg.FBZ_COLOR_PATH, reg.FBI_INIT3, reg.TEXTURE_MODE, reg.T_LOD, *_BASES)
 
 
-class Layout(NamedTuple):
+class TexturePlacement(NamedTuple):
     """Where a texture lies. `levels` has those that can be sampled, largest first, with addresses within memory."""
 
     tmu: int
     format: int
+    texel_bytes: int
     ncc_table: int
     levels: tuple[texels.Level, ...]
 
     def byte_ranges(self) -> list[range]:
-        size = 2 if self.format >= 8 else 1
+        size = self.texel_bytes
         return [range(level.start, level.start + size * level.width * level.height) for level in self.levels]
 
 
@@ -51,108 +53,115 @@ class Texture:
 
 
 def _combiner_inputs(mode: Fields) -> set[str]:
+    """Which of "local" and "other" can reach the output of a TMU's combiner."""
     used = set()
-    for word in "rgb", "alpha":
-        k = {part.name: getattr(mode, f"{word}_{part.name}") for part in reg.COMBINER_FIELDS}
-        if not k["zero_other"] or (k["subtract_local"] and k["factor"] == reg.Factor.OTHER_ALPHA):
+    for half in "rgb", "alpha":
+        fields = {part.name: getattr(mode, f"{half}_{part.name}") for part in reg.COMBINER_FIELDS}
+        has_other, factor = not fields["zero_other"], fields["factor"]
+        if has_other or (fields["subtract_local"] and factor == reg.Factor.OTHER_ALPHA):
             used.add("other")
-        scaled_by_local = not k["zero_other"] and k["factor"] in (reg.Factor.LOCAL, reg.Factor.LOCAL_ALPHA)
-        if k["subtract_local"] or k["add_local"] or k["add_local_alpha"] or scaled_by_local:
+        scaled_by_local = has_other and factor in (reg.Factor.LOCAL, reg.Factor.LOCAL_ALPHA)
+        if fields["subtract_local"] or fields["add_local"] or fields["add_local_alpha"] or scaled_by_local:
             used.add("local")
     return used
 
 
-def sampled_tmus(state: NDArray[np.void], tmus: int) -> list[int]:
-    """The TMUs whose own texels can reach the next triangle's pixels."""
+def sampled_tmus(chip: ChipState) -> list[int]:
+    """The numbers of the TMUs whose own texels can reach the next triangle's pixels."""
     sampled = []
-    for number in range(tmus if is_textured(RegisterFile(state["fbi"])) else 0):
-        inputs = _combiner_inputs(RegisterFile(state["tmu"][number])[reg.TEXTURE_MODE])
+    for tmu in chip.tmus if is_textured(chip.fbi) else []:
+        inputs = _combiner_inputs(tmu[reg.TEXTURE_MODE])
         if "local" in inputs:
-            sampled.append(number)
+            sampled.append(tmu.number)
         if "other" not in inputs:
             break
     return sampled
 
 
-def layout_of(state: NDArray[np.void], tmu: int, memory_bytes: int) -> Layout:
-    registers = RegisterFile(state["tmu"][tmu])
-    lod, levels = registers[reg.T_LOD], texels.levels(registers)
-    smallest = min(lod.max // 4, 8)
-    numbers = {n if levels[n].stored else min(n + 1, 8) for n in range(min(lod.min // 4, smallest), smallest + 1)}
-    reachable = (levels[n]._replace(start=levels[n].start % memory_bytes) for n in sorted(numbers))
-    mode = registers[reg.TEXTURE_MODE]
+def placement_of(tmu: Tmu) -> TexturePlacement:
+    limits, mode, levels = tmu[reg.T_LOD], tmu[reg.TEXTURE_MODE], texels.levels(tmu)
+    last = len(levels) - 1
+    smallest = min(limits.max // 4, last)
+    wanted = range(min(limits.min // 4, smallest), smallest + 1)
+    numbers = sorted({number if levels[number].stored else min(number + 1, last) for number in wanted})
+    reachable = tuple(levels[number]._replace(start=levels[number].start % len(tmu.memory)) for number in numbers)
     uses_ncc = mode.format in (reg.TexelFormat.YIQ422, reg.TexelFormat.AYIQ8422)
-    return Layout(tmu, mode.format, mode.ncc_table if uses_ncc else 0, tuple(reachable))
+    return TexturePlacement(tmu.number, mode.format, texels.texel_bytes(tmu), mode.ncc_table * uses_ncc, reachable)
 
 
-def decode_texture(snapshot: Snapshot, number: int) -> Texture:
+def decode_texture(tmu: Tmu) -> Texture:
     """The texture that a TMU is set to."""
-    tmu = Tmu(snapshot, number)
-    layout = layout_of(snapshot.state, number, len(tmu.memory))
-    levels = [
-        texels.decode(tmu, texels.fetch(tmu, start, np.arange(width * height).reshape(height, width))).astype(np.uint8)
-        for start, width, height, _ in layout.levels
-    ]
-    return Texture(number, layout.levels[0].start, enum_name(reg.TexelFormat, layout.format), levels)
+    placement, levels = placement_of(tmu), []
+    for level in placement.levels:
+        words = texels.fetch(tmu, level.start, np.arange(level.width * level.height).reshape(level.height, -1))
+        levels.append(texels.decode(tmu, words).astype(np.uint8))
+    return Texture(tmu.number, placement.levels[0].start, enum_name(reg.TexelFormat, placement.format), levels)
 
 
-class LayoutWatcher(Watcher):
-    """Gathers where the textures lie that triangles sample."""
+class PlacementCollector(Watcher):
+    """Collects the placements of the textures that triangles sample."""
 
     def __init__(self) -> None:
-        self.layouts: set[Layout] = set()
+        self.placements: set[TexturePlacement] = set()
 
-    def pick(self, accesses: Accesses) -> Mask:
-        """The first triangle, and the first after each change."""
-        picked = triangles(accesses)
-        picked[picked] = np.diff(np.cumsum(self._changes(accesses))[picked], prepend=-1) != 0
+    def pick(self, traffic: Traffic) -> Mask:
+        """Picks the first triangle, and the first after each change."""
+        picked = triangles(traffic.accesses)
+        picked[picked] = np.diff(np.cumsum(self._changes(traffic.accesses))[picked], prepend=-1) != 0
         return picked
 
     def _changes(self, accesses: Accesses) -> Mask:
-        changes: Mask = writes_to(accesses, *_CHOOSE_TEXTURES) | (accesses["kind"] == AccessKind.RESET)
+        changes: Mask = writes_to(accesses, *_TEXTURE_SELECTORS) | (accesses["kind"] == AccessKind.RESET)
         return changes
 
-    def visit(self, follower: Follower, access: Accesses) -> None:
-        state, card = follower.card.state, follower.card.card
-        self.layouts.update(layout_of(state, tmu, card.texture_bytes) for tmu in sampled_tmus(state, card.tmus))
+    def visit(self, stepper: BusStepper, access: Accesses) -> None:
+        chip = stepper.registers
+        self.placements.update(placement_of(chip.tmus[number]) for number in sampled_tmus(chip))
 
 
-class TextureWatcher(LayoutWatcher):
-    """Decodes each texture as it was when a triangle sampled it."""
+class TextureCollector(PlacementCollector):
+    """Decodes each texture as it was when a triangle sampled it.
+
+    Here `placements` has only those that have been decoded since texels last changed.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.textures: list[Texture] = []
 
-    def pick(self, accesses: Accesses) -> Mask:
-        alters = self._alters_texels(accesses)
-        picked: Mask = super().pick(accesses) | (alters & np.diff(alters, prepend=False))
+    def pick(self, traffic: Traffic) -> Mask:
+        """Also picks the first access of each run that changes texels."""
+        alters = _alters_texels(traffic.accesses)
+        picked: Mask = super().pick(traffic) | (alters & np.diff(alters, prepend=False))
         return picked
 
     def _changes(self, accesses: Accesses) -> Mask:
-        return super()._changes(accesses) | self._alters_texels(accesses)
+        return super()._changes(accesses) | _alters_texels(accesses)
 
-    @staticmethod
-    def _alters_texels(accesses: Accesses) -> Mask:
-        to_tables = (accesses["address"] < reg.LFB_SPACE) & (accesses["address"] & 0x3FC >= reg.NCC_TABLE0.offset)
-        alters: Mask = downloads(accesses) | to_tables | (accesses["kind"] == AccessKind.RESET)
-        return alters
-
-    def visit(self, follower: Follower, access: Accesses) -> None:
+    def visit(self, stepper: BusStepper, access: Accesses) -> None:
         if not triangles(access).item():
-            self.layouts.clear()
+            self.placements.clear()
             return
-        known = set(self.layouts)
-        super().visit(follower, access)
-        for layout in sorted(self.layouts - known):
-            self.add(decode_texture(follower.card.snapshot(), layout.tmu))
+        known = set(self.placements)
+        super().visit(stepper, access)
+        for placement in sorted(self.placements - known):
+            self.add_current(stepper.chip.snapshot(), placement.tmu)
 
-    def note_restore(self, follower: Follower, snapshot: Snapshot, index: int) -> None:
-        self.layouts.clear()
+    def visit_snapshot(self, stepper: BusStepper, snapshot: Snapshot, index: int) -> None:
+        self.placements.clear()
 
-    def add(self, texture: Texture) -> Texture:
-        """Returns the one that is kept: an equal texture may be there already."""
+    def add_current(self, snapshot: Snapshot, tmu: int) -> Texture:
+        """Add the texture that a TMU is set to, and return it. If an equal one is there already, return that."""
+        texture = decode_texture(ChipState(snapshot).tmus[tmu])
         kept = next(filter(texture.same_as, self.textures), texture)
         if kept is texture:
             self.textures.append(texture)
         return kept
+
+
+def _alters_texels(accesses: Accesses) -> Mask:
+    """Marks downloads, writes to the palette and the NCC tables, and resets."""
+    offset = accesses["address"] & 0x3FC
+    to_tables = (accesses["address"] < reg.LFB_SPACE) & (offset >= reg.NCC_TABLE0.offset)
+    alters: Mask = downloads(accesses) | to_tables | (accesses["kind"] == AccessKind.RESET)
+    return alters

@@ -1,26 +1,21 @@
 """What one draw did to one pixel."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
+from glide.inspect.stages import Stage
 from glide.traces import LoggedCall
 
 TouchKind = Literal["triangle", "fill", "LFB write", "reset", "snapshot"]
-
-
-class Stage(NamedTuple):
-    """A stage's values for one pixel, as numbers and lists. A colour is red, green, blue and alpha."""
-
-    name: str
-    values: dict[str, Any]
 
 
 @dataclass
 class Touch:
     """One triangle, fill or store that reached the pixel. A call can make several.
 
-    `index` numbers the call, or a register trace's record. `color` and `aux` are the pixel's words afterwards.
-    `drawn_at` is the x and row that were drawn: not the pixel's own if the draw ran off a row's or a buffer's end.
+    `index` is the number of the call, or of a register trace's record. `color` and `aux` are the pixel's words
+    afterwards. `drawn_at` is the x and row that were drawn. They differ from the pixel's own if the draw ran off the
+    end of a row or of a buffer.
     """
 
     kind: TouchKind
@@ -41,11 +36,12 @@ class Touch:
 
     @property
     def place(self) -> str:
-        """As "call 12, line 14" or "record 12"."""
+        """Text such as "call 12, line 14" or "record 12"."""
         if self.call is None:
             return f"record {self.index}"
         return f"call {self.index}" if self.line is None else f"call {self.index}, line {self.line}"
 
     @property
     def rejected_by(self) -> str | None:
-        return next((stage.name for stage in self.stages if stage.values.get("passed") is False), None)
+        """The name of the test that the pixel failed, if it failed one."""
+        return next((stage.name for stage in self.stages if stage.rejects), None)

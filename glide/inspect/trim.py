@@ -1,102 +1,111 @@
-"""Cutting a range of frames out of a trace, as a trace that stands alone.
+"""Cuts a range of frames out of a trace, as a trace that stands alone.
 
-The cut opens with a snapshot of the card and the driver. Where that would be most of the file, the memory that the
-frames do not need is zeroed, and the cut is played again to prove that nothing changed.
+The new trace opens with a snapshot of the card and the driver. Where that would be most of the file, the memory that
+the frames do not need is zeroed, and the frames are played again to prove that nothing changed.
 """
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from glide.driver import Driver, Event
 from glide.errors import UsageError
 from glide.files import StrPath
-from glide.inspect.follow import Follower, PlayedCall, Watcher, no_such_frame, open_quietly, seek_frame
-from glide.inspect.textures import Layout, LayoutWatcher
-from glide.traces import CallPlayer, Player, Reached, TraceWriter
+from glide.inspect.cursor import TraceCursor
+from glide.inspect.queries import TraceSource, cursor_on
+from glide.inspect.stepper import Watcher
+from glide.inspect.textures import PlacementCollector, TexturePlacement
+from glide.traces import Reached, TraceWriter, Traffic
 from glide.traces.registers import register_writer
 from glide.traces.writer import check_target, open_sink
 from hw import ACCESS, Chip, Snapshot
 from hw import registers as reg
-from hw.accesses import Accesses, Mask
-from hw.model.state import RegisterFile
+from hw.accesses import Mask
+from hw.cards import CardSpec
+from hw.model.state import ChipState, RegisterFile
 
-# A longer cut outweighs its snapshot, and is not held in memory.
-_SHORT_FRAMES = 16
-_SHORT_BYTES = 64 << 20
-
-_P = TypeVar("_P", bound=Player)
+# More than this outweighs the snapshot, so it is written as it is played, and the snapshot is kept whole.
+_MAX_FRAMES_IN_MEMORY = 16
+_MAX_BYTES_IN_MEMORY = 64 << 20
 
 
-class _Cut(Watcher, ABC, Generic[_P]):
-    """Gathers what a player plays from now on, as bytes. It can play them again, and write them."""
+class _Excerpt(Watcher, ABC):
+    """Collects what the cursor plays, as bytes. It can play those bytes again, and write them as a trace."""
 
-    def __init__(self, player: _P) -> None:
-        self._player = player
-        self._gathered = bytearray()
+    def __init__(self, card: CardSpec) -> None:
+        self._card = card
+        self._collected = bytearray()
 
     def take(self) -> bytearray:
-        data, self._gathered = self._gathered, bytearray()
+        data, self._collected = self._collected, bytearray()
         return data
 
-    @abstractmethod
-    def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
-        """All that a replay from `start` shows."""
+    def results(self, start: Snapshot, frames: list[bytearray], unfinished: bool) -> list[object]:
+        """All that a replay from `start` shows. Either colour buffer may hold an unfinished frame."""
+        with Chip(card=self._card, threads=1) as chip:
+            results = self._replay(chip, start, frames)
+            return [*results, chip.frame("front").hashes, chip.frame("back").hashes] if unfinished else results
 
     @abstractmethod
-    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None: ...
+    def _replay(self, chip: Chip, start: Snapshot, frames: list[bytearray]) -> list[object]: ...
+
+    @abstractmethod
+    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterable[bytearray]) -> None: ...
 
 
-class _CallCut(_Cut[CallPlayer]):
-    def __init__(self, player: CallPlayer) -> None:
-        super().__init__(player)
-        self._saved = player.driver.snapshot()
+class _CallExcerpt(_Excerpt):
+    def __init__(self, card: CardSpec, api: int, driver_snapshot: bytes) -> None:
+        """An excerpt from frame 0 needs no snapshot."""
+        super().__init__(card)
+        self._api, self._driver_snapshot = api, driver_snapshot
 
-    def note_calls(self, calls: list[PlayedCall]) -> None:
-        self._gathered += b"".join(call.records for call in calls)
+    def pick(self, traffic: Traffic) -> Mask:
+        self._collected += traffic.calls.records
+        return super().pick(traffic)
 
-    def _driver_at(self, start: Snapshot) -> Driver:
-        driver = Driver(self._player.trace.api, Chip(card=start.card, threads=1))
-        driver.restore(self._saved)
-        driver.chip.restore(start)
-        return driver
-
-    def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
-        driver = self._driver_at(start)
+    def _replay(self, chip: Chip, start: Snapshot, frames: list[bytearray]) -> list[object]:
+        driver = self._driver_at(chip, start)
         stops = chain.from_iterable(driver.play(frame, stop_at=Event.SWAP | Event.REPLY) for frame in frames)
-        return [driver.chip.frame().hashes if Event.SWAP in stop.events else repr(stop.reply) for stop in stops]
+        return [chip.frame().hashes if Event.SWAP in stop.events else repr(stop.reply) for stop in stops]
 
-    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None:
-        with TraceWriter(path, self._player.trace.api, title, card=self._player.card, live=False) as writer:
+    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterable[bytearray]) -> None:
+        with TraceWriter(path, self._api, title, card=self._card, live=False) as writer:
             if start:
-                writer.write(self._driver_at(start).snapshot())
+                with Chip(card=self._card, threads=1) as chip:
+                    writer.write(self._driver_at(chip, start).snapshot())
             for frame in frames:
                 writer.write(frame)
 
-
-class _RegisterCut(_Cut[Player]):
-    def pick(self, accesses: Accesses) -> Mask:
-        self._gathered += accesses.tobytes()
-        return super().pick(accesses)
-
-    def outcome(self, start: Snapshot, frames: list[bytearray]) -> list[object]:
-        chip, hashes = Chip(card=start.card, threads=1), list[object]()
+    def _driver_at(self, chip: Chip, start: Snapshot) -> Driver:
+        driver = Driver(self._api, chip)
+        driver.restore(self._driver_snapshot)
         chip.restore(start)
+        return driver
+
+
+class _RegisterExcerpt(_Excerpt):
+    def pick(self, traffic: Traffic) -> Mask:
+        self._collected += traffic.accesses.tobytes()
+        return super().pick(traffic)
+
+    def _replay(self, chip: Chip, start: Snapshot, frames: list[bytearray]) -> list[object]:
+        chip.restore(start)
+        hashes: list[object] = []
         for frame in frames:
             chip.play(np.frombuffer(frame, ACCESS))
             hashes.append(chip.frame().hashes)
         return hashes
 
-    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterator[bytearray]) -> None:
+    def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterable[bytearray]) -> None:
         with ExitStack() as files:
             sink = open_sink(files, path)
-            writer = register_writer(sink, self._player.chip.card.tmus)
+            writer = register_writer(sink, self._card)
             if start:
                 writer.write_snapshot(start)
             for frame in frames:
@@ -104,43 +113,86 @@ class _RegisterCut(_Cut[Player]):
             sink.flush()
 
 
-def _without_other_textures(start: Snapshot, layouts: set[Layout]) -> Snapshot:
-    kept = np.zeros(start.texture_memory.shape, np.uint8)
-    for layout in layouts:
-        for span in layout.byte_ranges():
-            addresses = np.arange(span.start, span.stop) % len(kept[layout.tmu])
-            kept[layout.tmu, addresses] = start.texture_memory[layout.tmu, addresses]
-    return replace(start, texture_memory=kept)
+def trim(source: TraceSource, target: StrPath, frames: range) -> int:
+    """Write those frames of `source`, numbered from 0 again, in the format that `target`'s extension names.
+
+    They have the same card and mip rule, and give the same hashes and results. A range that runs to `sys.maxsize`
+    ends with the trace, and so keeps what follows the last swap. Returns the number of finished frames written.
+    """
+    if not frames or frames.step != 1:
+        raise UsageError(f"the frames to keep must be one or more in a row, not {frames}")
+    with cursor_on(source) as cursor:
+        check_target(cursor.trace, target)
+        cursor.seek_frame(frames.start)
+        _write_excerpt(cursor, target, frames.start, None if frames.stop >= sys.maxsize else frames[-1])
+        return cursor.frame - frames.start
 
 
-def _without_buffer(start: Snapshot, number: int) -> Snapshot:
+def _write_excerpt(cursor: TraceCursor, target: StrPath, first: int, last: int | None) -> None:
+    start = cursor.chip.snapshot() if first or cursor.starts_from_state else None
+    textures, excerpt = PlacementCollector(), _new_excerpt(cursor)
+    rest, head = _frames(cursor, excerpt, textures, first, last), list[bytearray]()
+    for frame in rest:
+        head.append(frame)
+        if len(head) > _MAX_FRAMES_IN_MEMORY or sum(map(len, head)) > _MAX_BYTES_IN_MEMORY:
+            break
+    else:
+        results = partial(excerpt.results, frames=head, unfinished=cursor.has_unfinished_frame)
+        start = start and _minimized(start, textures.placements, results)
+    excerpt.write(target, _title(cursor.trace.title, first, last), start, chain(head, rest))
+
+
+def _new_excerpt(cursor: TraceCursor) -> _Excerpt:
+    if cursor.api is None:
+        return _RegisterExcerpt(cursor.card)
+    bookmark = cursor.bookmark()
+    return _CallExcerpt(cursor.card, cursor.api, bookmark.state if bookmark else b"")
+
+
+def _frames(
+    cursor: TraceCursor, excerpt: _Excerpt, textures: Watcher, first: int, last: int | None
+) -> Iterator[bytearray]:
+    """Play each frame and yield its bytes. The last may be the unfinished frame."""
+    while last is None or cursor.frame <= last:
+        if cursor.watch(excerpt, textures) is Reached.END:
+            needed = first if last is None else last
+            if cursor.frame + cursor.has_unfinished_frame <= needed:
+                raise cursor.no_such_frame(needed)
+            if rest := excerpt.take():
+                yield rest
+            return
+        yield excerpt.take()
+
+
+def _minimized(
+    start: Snapshot, placements: set[TexturePlacement], results: Callable[[Snapshot], list[object]]
+) -> Snapshot:
+    """`start` with as much memory zeroed as leaves the results the same."""
+    expected = results(start)
+    if results(candidate := _without_other_textures(start, placements)) == expected:
+        start = candidate
     words = 2048 * RegisterFile(start.state["fbi"])[reg.FBI_INIT2].buffer_pages
-    memory = start.frame_memory.copy()
-    memory[number * words : (number + 1) * words] = 0
-    return replace(start, frame_memory=memory)
-
-
-def _lighten(start: Snapshot, layouts: set[Layout], outcome: Callable[[Snapshot], list[object]]) -> Snapshot:
-    expected = outcome(start)
-
-    def better(candidate: Snapshot) -> Snapshot:
-        return candidate if outcome(candidate) == expected else start
-
-    start = better(_without_other_textures(start, layouts))
-    for number in range(3):
-        start = better(_without_buffer(start, number))
+    for buffer in (range(n * words, (n + 1) * words) for n in range(3)):
+        if results(candidate := _without_words(start, buffer)) == expected:
+            start = candidate
     return start
 
 
-def _frames(follower: Follower, cut: _Cut[_P], first: int, last: int | None) -> Iterator[bytearray]:
-    player = follower.player
-    while last is None or player.frame_number <= last:
-        if follower.advance() is Reached.FRAME:
-            yield cut.take()
-        elif last is None and player.frame_number > first:
-            return
-        else:
-            raise no_such_frame(player, first if last is None else last)
+def _without_other_textures(start: Snapshot, placements: set[TexturePlacement]) -> Snapshot:
+    smaller = replace(start, texture_memory=np.zeros(start.texture_memory.shape, np.uint8))
+    sources, copies = ChipState(start).tmus, ChipState(smaller).tmus
+    for placement in placements:
+        source, copy = sources[placement.tmu].memory, copies[placement.tmu].memory
+        for level in placement.byte_ranges():
+            addresses = np.arange(level.start, level.stop) % len(source)
+            copy[addresses] = source[addresses]
+    return smaller
+
+
+def _without_words(start: Snapshot, words: range) -> Snapshot:
+    frame_memory = start.frame_memory.copy()
+    frame_memory[words.start : words.stop] = 0
+    return replace(start, frame_memory=frame_memory)
 
 
 def _title(title: str | None, first: int, last: int | None) -> str:
@@ -149,32 +201,3 @@ def _title(title: str | None, first: int, last: int | None) -> str:
     else:
         frames = f"frames from {first}" if last is None else f"frames {first} to {last}"
     return f"{title} ({frames})" if title else frames.capitalize()
-
-
-def trim(source: StrPath, target: StrPath, frames: range) -> int:
-    """Write those frames of `source`, numbered from 0 again, in the format that `target`'s extension names.
-
-    They give the same hashes and results. A range that runs to `sys.maxsize` ends with the trace. Returns how many
-    frames were written.
-    """
-    if not frames or frames.step != 1:
-        raise UsageError(f"the frames to keep must be one or more in a row, not {frames}")
-    first, last = frames.start, None if frames.stop >= sys.maxsize else frames[-1]
-    with open_quietly(source) as player:
-        check_target(player.trace, target)
-        if not seek_frame(player, first):
-            raise no_such_frame(player, first)
-
-        stands_alone = first == 0 and (isinstance(player, CallPlayer) or not player.trace.state)
-        start = None if stands_alone else player.chip.snapshot()
-        cut: _Cut[Any] = _CallCut(player) if isinstance(player, CallPlayer) else _RegisterCut(player)
-        textures = LayoutWatcher()
-        rest, head = _frames(Follower(player, cut, textures), cut, first, last), list[bytearray]()
-        for frame in rest:
-            head.append(frame)
-            if len(head) > _SHORT_FRAMES or sum(map(len, head)) > _SHORT_BYTES:
-                break
-        else:
-            start = start and _lighten(start, textures.layouts, lambda snapshot: cut.outcome(snapshot, head))
-        cut.write(target, _title(player.trace.title, first, last), start, chain(head, rest))
-        return player.frame_number - first

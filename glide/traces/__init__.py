@@ -3,7 +3,7 @@
 from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
 from glide.traces.pictures import frame_path, save_frame
-from glide.traces.player import Bookmark, Player, Reached, ReplayedFrame
+from glide.traces.player import Bookmark, PlayedCall, Player, Reached, ReplayedFrame, Traffic
 from glide.traces.playing import open_player, replay
 from glide.traces.register_player import RegisterPlayer
 from glide.traces.registers import RegisterTrace
@@ -18,6 +18,7 @@ __all__ = [
     "CallPlayer",
     "CallTrace",
     "LoggedCall",
+    "PlayedCall",
     "Player",
     "Reached",
     "RegisterPlayer",
@@ -25,6 +26,7 @@ __all__ = [
     "ReplayedFrame",
     "Trace",
     "TraceWriter",
+    "Traffic",
     "check_extension",
     "frame_path",
     "open_player",

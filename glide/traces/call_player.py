@@ -1,28 +1,44 @@
 """Plays a trace of Glide calls through a driver."""
 
-from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from itertools import islice
 
-from glide.api.stream import Bytes
+from glide.api.schema import Role
 from glide.driver import BadRecord, Driver, Event, Stop
 from glide.errors import MismatchError, TraceError
-from glide.traces.player import Bookmark, Player, Reached
-from glide.traces.search import call_from, count_calls, end_of_call
+from glide.traces.player import (
+    DEFAULT_REFRESH_HZ,
+    NO_CALLS,
+    Bookmark,
+    Listener,
+    PlayedCall,
+    Player,
+    Reached,
+    Traffic,
+    UpcomingDraws,
+    VertexLayout,
+)
+from glide.traces.search import call_from, calls_with, count_calls, end_of_call
 from glide.traces.trace import Batch, CallTrace, LoggedCall
 from glide.traces.unfinished import begins_frame
 from hw import Chip
 from hw.cards import CardSpec
 
-Listener = Callable[[str], None]
+# The calls that can change pixels.
+_DRAW_ROLES = (Role.DRAW, Role.CLEAR, Role.STORE, Role.OPEN, Role.RESTORE)
+
+_TAPPED_BYTES_AT_ONCE = 256 << 10  # This bounds what the tap holds.
+_LONGEST_SWAP_INTERVAL = 60
+
+_ALWAYS_WANTED = Event.SWAP | Event.MISMATCH | Event.SCREEN | Event.RESTORE
+_WARNINGS = Event.IGNORED | Event.ERROR
 
 
 class CallPlayer(Player):
-    """Messages name the file and the line.
+    """Each message names the file and the line.
 
-    A logged result that differs goes to `on_mismatch`, or without one raises MismatchError. `on_warning` hears of
-    each call that the driver ignores, and of each error that Glide would report to the program.
-
-    For tools that follow the chip's tap, `on_batch` gets each batch as it becomes `batch`, and `on_restore` the
-    number of each snapshot record once it has run.
+    A logged result that differs goes to `on_mismatch`, or raises MismatchError if there is no such listener.
+    `on_warning` is told of each call that the driver ignores, and of each error that Glide would report.
     """
 
     trace: CallTrace
@@ -36,13 +52,18 @@ class CallPlayer(Player):
         on_warning: Listener | None = None,
     ) -> None:
         super().__init__(Chip(card=card, threads=threads))
-        self.trace = trace
-        self.driver = Driver(trace.api, self.chip)
+        with ExitStack() as on_failure:
+            on_failure.push(self.chip)
+            self.driver = Driver(trace.api, self.chip)
+            on_failure.pop_all()
+        self.trace, self.api = trace, trace.api
         self.on_mismatch, self.on_warning = on_mismatch, on_warning
-        self.on_batch: Callable[[Batch], None] | None = None
-        self.on_restore: Callable[[int], None] | None = None
         self._batches = trace.batches()
-        self.batch, self._start = Batch(b"", 0), 0
+        self._batch, self._offset = NO_CALLS, 0
+
+    def close(self) -> None:
+        self._batches, self._batch, self._offset = iter(()), NO_CALLS, 0
+        super().close()
 
     @property
     def index(self) -> int:
@@ -56,91 +77,144 @@ class CallPlayer(Player):
     def has_unfinished_frame(self) -> bool:
         return self.driver.unfinished
 
-    def advance(self, until: int | None = None) -> Reached:
-        while until is None or self.index < until:
-            if not self._refill():
-                return Reached.END
-            stop = self._run(self.batch.records, limit=None if until is None else until - self.index)
-            if Event.SWAP in stop.events:
-                return Reached.FRAME
-        return Reached.INDEX
+    @property
+    def frame_seconds(self) -> float:
+        retraces = min(max(self.driver.swap_interval, 1), _LONGEST_SWAP_INTERVAL)
+        return retraces / (self.driver.refresh_hz or DEFAULT_REFRESH_HZ)
 
-    def unplayed(self) -> memoryview:
-        """The records of some of the calls that come next. There are none only at the end."""
-        self._refill()
-        return memoryview(self.batch.records)[self._start :]
-
-    def upcoming(self) -> LoggedCall | None:
-        """The call that would run next, or None at the end."""
-        return self.trace.call_at(self.batch, self._start, self.index) if self._refill() else None
+    @property
+    def vertex_layout(self) -> VertexLayout:
+        return self.driver.vertex_layout
 
     def step(self) -> tuple[LoggedCall, Stop] | None:
-        """Run one call. Gives it, with the driver's account of what came of it, or None at the end."""
+        """Run one call. Returns it with the driver's account of what happened, or None at the end."""
         logged = self.upcoming()
         if logged is None:
             return None
-        records = memoryview(self.batch.records)[: self._start + len(logged.records)]
-        stop = self._run(records, also=Event.REPLY | Event.IGNORED | Event.ERROR)
-        if self._start < len(records):
-            self._run(records)  # Its logged result.
+        stop = self._run(limit=1, also=Event.REPLY | _WARNINGS)
+        if (check := self._check_logged_result()) and Event.MISMATCH in check.events:
+            stop.events, stop.expected = stop.events | Event.MISMATCH, check.expected
         return logged, stop
 
-    def bookmark(self) -> Bookmark:
-        return Bookmark(self.frame_number, self.index, self.driver.snapshot())
+    def play_call(self) -> PlayedCall | None:
+        frame = self.frame_number
+        self._check_usable()
+        self.chip.start_tap()
+        try:
+            step = self.step()
+        finally:
+            self.chip.stop_tap()
+            accesses = self.chip.drain_tap()
+        return PlayedCall(step[0].index, frame, accesses, *step, self.vertex_layout) if step else None
 
-    def _jump_to(self, bookmark: Bookmark) -> None:
-        for batch in self._batches:
-            self.batch = batch
-            if batch.first_index + count_calls(batch.records) >= bookmark.next_index:
-                break
-        for _ in range(bookmark.next_index - self.batch.first_index):
-            self._start = end_of_call(self.batch.records, self._start)
-        assert isinstance(bookmark.state, bytes)
+    def upcoming(self) -> LoggedCall | None:
+        if not self._refill():
+            return None
+        try:
+            return self.trace.call_at(self._batch, self._offset, self.index)
+        except TraceError as error:
+            self.fault = error
+            raise
+
+    def call_in(self, calls: Batch, index: int) -> LoggedCall:
+        return self.trace.call_at(calls, _offset_of(calls, index), index)
+
+    def upcoming_draws(self, count: int) -> UpcomingDraws | None:
+        if not self._refill():
+            return None
+        records = memoryview(self._batch.records)[self._offset :]
+        starts = [start for start, _ in islice(calls_with(records, self.trace.api, *_DRAW_ROLES), count)]
+        passed = records[: starts[-1]] if len(starts) == count else records
+        return UpcomingDraws(len(starts), self.index + count_calls(passed))
+
+    def _play_some(self, until: int | None) -> Reached:
+        if not self._refill():
+            return Reached.END
+        return Reached.FRAME if Event.SWAP in self._run_calls(until).events else Reached.INDEX
+
+    def _tap_some(self, until: int | None) -> Traffic:
+        frame, events, has_calls = self.frame_number, Event.NONE, self._refill()
+        records, start, first = memoryview(self._batch.records), self._offset, self.index
+        if has_calls:
+            end = call_from(records, start, min(start + _TAPPED_BYTES_AT_ONCE, len(records)))
+            self.chip.start_tap()
+            try:
+                with suppress(TraceError):  # It is in `fault`.
+                    events = self._run_calls(until, end).events
+            finally:
+                self.chip.stop_tap()
+
+        lines, skipped = self._batch.lines, first - self._batch.first_index
+        calls = Batch(records[start : self._offset], first, lines and lines[skipped : skipped + self.index - first])
+        snapshot = self.chip.snapshot() if Event.RESTORE in events else None
+        reached = Reached.FRAME if Event.SWAP in events else Reached.INDEX if has_calls else Reached.END
+        return Traffic(frame, calls, self.chip.drain_tap(), snapshot, reached)
+
+    def _save(self) -> bytes:
+        return self.driver.snapshot()
+
+    def _skip_to(self, bookmark: Bookmark) -> bool:
+        while self._batch.first_index + count_calls(self._batch.records) < bookmark.next_index:
+            if (batch := self._read(self._batches)) is None:
+                return False
+            self._batch = batch
+        self._offset = _offset_of(self._batch, bookmark.next_index)
         self.driver.restore(bookmark.state)
         self.driver.index = bookmark.next_index
-        if self.on_batch:
-            self.on_batch(self.batch)
+        return True
 
     def _refill(self) -> bool:
-        """Bring a call to hand, if any is left."""
-        while True:
-            records = self.batch.records
-            if self._start >= len(records):
-                batch = next(self._batches, None)
-                if batch is None:
-                    return False
-                self.batch, self._start = batch, 0
-                if self.on_batch:
-                    self.on_batch(batch)
-            elif (call := call_from(records, self._start, self._start)) > self._start:
-                self._run(memoryview(records)[:call])  # The logged result of the call before.
-            else:
-                return True
+        """Read on until there is a call to run. Returns False at the end."""
+        self._check_usable()
+        while self._offset >= len(self._batch.records):
+            if (batch := self._read(self._batches)) is None:
+                return False
+            self._batch, self._offset = batch, 0
+            self._check_logged_result()
+        return True
 
-    def _run(self, records: Bytes, limit: int | None = None, also: Event = Event.NONE) -> Stop:
-        events = also | Event.SWAP | Event.MISMATCH | Event.SCREEN | Event.RESTORE
-        if self.on_warning:
-            events |= Event.IGNORED | Event.ERROR
-        try:
-            stop = self.driver.run(records, self._start, stop_at=events, limit=limit)
-        except BadRecord as error:
-            self._start = error.start
-            raise TraceError(f"{self.trace.place(self.batch, error.index)}: {error}") from error
-        self._start = stop.end
-        self._react(stop)
+    def _run_calls(self, until: int | None, end: int | None = None) -> Stop:
+        stop = self._run(end, None if until is None else until - self.index)
+        self._check_logged_result()
         return stop
 
-    def _react(self, stop: Stop) -> None:
+    def _check_logged_result(self) -> Stop | None:
+        """Run the logged result of the call before, if it has one. The player then stands between two calls."""
+        next_call = call_from(self._batch.records, self._offset, self._offset)
+        return self._run(next_call) if next_call > self._offset else None
+
+    def _run(self, end: int | None = None, limit: int | None = None, also: Event = Event.NONE) -> Stop:
+        """Run the batch's records up to byte `end`, or `limit` calls, or the first event that matters."""
+        events = _ALWAYS_WANTED | also | (_WARNINGS if self.on_warning else Event.NONE)
+        try:
+            stop = self.driver.run(memoryview(self._batch.records)[:end], self._offset, stop_at=events, limit=limit)
+        except BadRecord as error:
+            self._offset, self.driver.index = error.start, error.index
+            self.fault = TraceError(f"{self.trace.place(self._batch, error.index)}: {error}")
+            raise self.fault from error
+        self._offset = stop.end
         if Event.SWAP in stop.events:
-            self.frame_number += 1
-        if begins_frame(self.driver, stop):
-            self._note_screen()
-        if Event.RESTORE in stop.events and self.on_restore:
-            self.on_restore(stop.index)
-        if Event.MISMATCH in stop.events:
-            message = f"{self.trace.place(self.batch, stop.index)}: {stop.message}"
+            self._begin_frame(self.frame_number + 1)
+        elif begins_frame(self.driver, stop):
+            self._remember_front()
+        self._report(stop)
+        return stop
+
+    def _report(self, stop: Stop) -> None:
+        if Event.MISMATCH in stop.events and stop.index >= self.first_unchecked:
             if not self.on_mismatch:
-                raise MismatchError(message)
-            self.on_mismatch(message)
-        elif stop.events & (Event.IGNORED | Event.ERROR) and self.on_warning:
-            self.on_warning(f"{self.trace.place(self.batch, stop.index)}: {stop.message}")
+                raise MismatchError(self._message(stop))
+            self.on_mismatch(self._message(stop))
+        elif stop.events & _WARNINGS and self.on_warning:
+            self.on_warning(self._message(stop))
+
+    def _message(self, stop: Stop) -> str:
+        return f"{self.trace.place(self._batch, stop.index)}: {stop.message}"
+
+
+def _offset_of(batch: Batch, index: int) -> int:
+    """The byte at which the call of that index starts."""
+    offset = 0
+    for _ in range(index - batch.first_index):
+        offset = end_of_call(batch.records, offset)
+    return offset

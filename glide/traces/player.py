@@ -1,19 +1,35 @@
-"""What the players of both kinds of trace have in common: going frame by frame, or up to a call."""
+"""The interface that the players of call traces and of register traces share.
+
+A player only goes forwards. `glide.inspect.TraceCursor` builds on it to seek in both directions.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.errors import TraceError
-from glide.traces.trace import Trace
+from glide.api.constants import VertexParameter
+from glide.driver import Stop
+from glide.errors import TraceError, UsageError
+from glide.traces.trace import Batch, LoggedCall, Trace
+from glide.traces.tracebacks import release_locals
 from glide.traces.unfinished import ColorBuffer, drawn_buffer
-from hw import Chip, Frame, Snapshot
+from hw import ACCESS, Chip, Frame, Snapshot
+from hw.accesses import Accesses
 from hw.cards import CardSpec
+
+Listener = Callable[[str], None]
+VertexLayout = dict[VertexParameter, int]
+
+NO_CALLS = Batch(b"", 0)
+NO_ACCESSES = np.empty(0, ACCESS)
+DEFAULT_REFRESH_HZ = 60
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,38 +41,87 @@ class ReplayedFrame(Frame):
 
 
 class Reached(Enum):
+    """Why playing stopped: a swap finished a frame, the wanted index came, or the trace ended."""
+
     FRAME = auto()
     INDEX = auto()
     END = auto()
 
 
 class Bookmark(NamedTuple):
-    """A place straight after a swap, with the whole state there."""
+    """The start of a frame. `state` is all that the player held there, compressed."""
 
     frame_number: int
     next_index: int
-    state: bytes | Snapshot  # The driver's snapshot record, or a register trace's card.
+    state: bytes
+
+
+class Traffic(NamedTuple):
+    """What a short run of calls or records sent to the chip: `accesses`, and then `snapshot` if one was restored.
+
+    Each access has the index of its call or record as its tag. A register trace has no `calls`.
+    """
+
+    frame: int
+    calls: Batch
+    accesses: Accesses
+    snapshot: Snapshot | None
+    reached: Reached
+
+
+@dataclass(frozen=True, eq=False)
+class PlayedCall:
+    """A call that has just run, with the driver's `outcome` and the bus accesses that it made.
+
+    A record of a register trace has only `index`, `frame` and `accesses`.
+    """
+
+    index: int
+    frame: int
+    accesses: Accesses
+    call: LoggedCall | None = None
+    outcome: Stop | None = None
+    vertex_layout: VertexLayout = field(default_factory=dict)
+
+
+class UpcomingDraws(NamedTuple):
+    """How many draws were found, and the index of the last. If too few were found, `next_index` follows the search."""
+
+    found: int
+    next_index: int
 
 
 class Player(ABC):
-    """A trace on its own card. Closing the player closes the trace."""
+    """Plays a trace on a chip of its own. Closing the player closes the trace and frees the chip.
+
+    Once a trace has raised a TraceError, `fault` holds it, and every attempt to go on raises it again.
+    """
 
     trace: Trace
+    api: int | None = None  # The version of Glide. A register trace has none.
+    starts_from_state = False  # Whether a file beside the trace gave the chip its first state.
 
     def __init__(self, chip: Chip) -> None:
         self.chip = chip
-        self.frame_number = 0  # Of the frame being drawn, which is also how many are finished.
-        self._shown: NDArray[np.uint16] | None = None
+        self.frame_number = 0  # The frame being drawn. It is also the number of finished frames.
+        self.fault: TraceError | None = None
+        self.first_unchecked = 0  # The logged results of calls before this index are not reported.
+        self._closed = False
+        self._frame_start = 0
+        self._front_at_start: NDArray[np.uint16] | None = None
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.close()
+        release_locals(error)
 
     def close(self) -> None:
-        self.trace.close()
+        """Drop everything large, because an exception that the caller keeps also keeps the player."""
+        self._closed, self.fault, self._front_at_start = True, None, None
         self.chip.close()
+        self.trace.close()
 
     @property
     def card(self) -> CardSpec:
@@ -66,7 +131,11 @@ class Player(ABC):
     @property
     @abstractmethod
     def index(self) -> int:
-        """The number of the next call, or of a register trace's next record. The chip's tap has it as the tag."""
+        """The number of the next call, or of a register trace's next record."""
+
+    @property
+    def is_at_frame_start(self) -> bool:
+        return self.index == self._frame_start and not self.fault
 
     @property
     def has_aux(self) -> bool:
@@ -77,47 +146,99 @@ class Player(ABC):
     def has_unfinished_frame(self) -> bool:
         """Whether anything has been drawn since the last swap."""
 
-    @abstractmethod
+    @property
+    def frame_seconds(self) -> float:
+        """How long the program asked for the latest frame to be shown."""
+        return 1 / DEFAULT_REFRESH_HZ
+
+    @property
+    def vertex_layout(self) -> VertexLayout:
+        """The byte offset of each parameter of a Glide 3 vertex."""
+        return {}
+
     def advance(self, until: int | None = None) -> Reached:
-        """Play through the next swap, but stop before number `until` or at the end. Raises TraceError."""
+        """Play through the next swap, but stop before index `until` or at the end. Raises TraceError."""
+        reached = Reached.INDEX
+        while reached is Reached.INDEX and (until is None or self.index < until):
+            reached = self._play_some(until)
+        return reached
+
+    def traffic(self, until: int | None = None) -> Iterator[Traffic]:
+        """Play as `advance` does, and yield what reaches the chip. All that was sound comes before a TraceError."""
+        while until is None or self.index < until:
+            traffic = self._tap_some(until)
+            yield traffic
+            if self.fault:
+                raise self.fault
+            if traffic.reached is not Reached.INDEX:
+                return
 
     @abstractmethod
+    def play_call(self) -> PlayedCall | None:
+        """Play one call or record. Returns None at the end."""
+
+    def upcoming(self) -> LoggedCall | None:
+        """The call that would run next. There is none at the end, or in a register trace."""
+        return None
+
+    def call_in(self, calls: Batch, index: int) -> LoggedCall | None:
+        """Decode the call of that index among a traffic's `calls`. A register trace has none."""
+        return None
+
+    @abstractmethod
+    def upcoming_draws(self, count: int) -> UpcomingDraws | None:
+        """Look for the next `count` draws in the part of the trace that is in memory. Returns None at the end."""
+
+    @abstractmethod
+    def _play_some(self, until: int | None) -> Reached:
+        """Play a part of the way to `until`. It stops after a swap."""
+
+    @abstractmethod
+    def _tap_some(self, until: int | None) -> Traffic:
+        """Do the same for a part whose accesses fit in memory. A fault on the way is left in `fault`."""
+
     def bookmark(self) -> Bookmark:
-        """Ask only straight after a swap."""
+        if not self.is_at_frame_start:
+            raise UsageError(f"{self.trace.name}: a bookmark can be made only at the start of a frame")
+        return Bookmark(self.frame_number, self.index, self._save())
 
     def jump_to(self, bookmark: Bookmark) -> None:
-        """Bring a new player to a place that another marked in the same trace, reading on but drawing nothing."""
-        self._jump_to(bookmark)
-        self.frame_number = bookmark.frame_number
-        self._note_screen()
+        """Bring a new player to a bookmark of the same trace. It reads up to there, but draws nothing."""
+        if not self._skip_to(bookmark):
+            raise TraceError(f"{self.trace.name}: the file has changed: it has no frame {bookmark.frame_number} now")
+        self._begin_frame(bookmark.frame_number)
 
     @abstractmethod
-    def _jump_to(self, bookmark: Bookmark) -> None: ...
+    def _save(self) -> bytes: ...
+
+    @abstractmethod
+    def _skip_to(self, bookmark: Bookmark) -> bool:
+        """Returns False if the trace ends first."""
 
     def frames(self, *, unfinished: bool = False) -> Iterator[ReplayedFrame]:
-        """Play the rest and give each frame. The `unfinished` one comes even before a bad trace's error."""
-        fault = None
+        """Play the rest and yield each frame. The `unfinished` one comes even before a bad trace's error."""
         try:
             while self.advance() is Reached.FRAME:
                 yield self.frame()
-        except TraceError as error:
-            fault = error
+        except TraceError:
+            if unfinished and self.has_unfinished_frame:
+                yield self.unfinished_frame()
+            raise
         if unfinished and self.has_unfinished_frame:
             yield self.unfinished_frame()
-        if fault:
-            raise fault
 
     def frame(self) -> ReplayedFrame:
-        """What the screen shows: straight after a swap, the frame that it finished."""
+        """What the screen shows. Straight after a swap, that is the frame which the swap finished."""
         return self._numbered(self.chip.frame(), self.frame_number - 1, finished=True)
 
     @property
     def drawn_buffer(self) -> ColorBuffer:
-        return drawn_buffer(self.chip, self._shown)
+        return drawn_buffer(self.chip, self._front_at_start)
 
-    def unfinished_frame(self) -> ReplayedFrame:
-        """The picture so far, from the buffer that is being drawn."""
-        return self._numbered(self.chip.frame(self.drawn_buffer), self.frame_number, finished=False)
+    def unfinished_frame(self, chip: Chip | None = None) -> ReplayedFrame:
+        """The picture so far, from the buffer that is being drawn. `chip` may be one that lags behind the player's."""
+        chip = chip or self.chip
+        return self._numbered(chip.frame(drawn_buffer(chip, self._front_at_start)), self.frame_number, finished=False)
 
     def _numbered(self, frame: Frame, number: int, finished: bool) -> ReplayedFrame:
         if not frame.color.size:
@@ -125,5 +246,23 @@ class Player(ABC):
             raise TraceError(f"{self.trace.name}: frame {number}: videoDimensions makes the screen {width}x{height}")
         return ReplayedFrame(frame.color, frame.aux if self.has_aux else None, frame.gamma, number, finished)
 
-    def _note_screen(self) -> None:
-        self._shown = self.chip.buffer("front")
+    def _begin_frame(self, number: int) -> None:
+        self.frame_number, self._frame_start = number, self.index
+        self._remember_front()
+
+    def _remember_front(self) -> None:
+        self._front_at_start = self.chip.buffer("front")
+
+    def _check_usable(self) -> None:
+        if self.fault:
+            raise self.fault
+        if self._closed:
+            raise UsageError(f"{self.trace.name}: the trace has been closed")
+
+    def _read(self, parts: Iterator[_T]) -> _T | None:
+        """A reader that has raised an error would next seem to have ended well, so the error is remembered."""
+        try:
+            return next(parts, None)
+        except TraceError as error:
+            self.fault = error
+            raise

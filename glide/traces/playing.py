@@ -1,15 +1,16 @@
-"""Playing a trace of any format."""
+"""Opens the right player for a trace of any format."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
 
 from glide.errors import UsageError
 from glide.files import StrPath
-from glide.traces.call_player import CallPlayer, Listener
+from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
-from glide.traces.player import Bookmark, ReplayedFrame
+from glide.traces.player import Bookmark, Listener, ReplayedFrame
 from glide.traces.register_player import RegisterPlayer
 from glide.traces.registers import RegisterTrace
+from glide.traces.tracebacks import release_locals
 from hw.cards import CardSpec, MipRule, find_card
 
 
@@ -29,6 +30,7 @@ def open_player(
     two listeners.
     """
     with ExitStack() as on_failure:
+        on_failure.push(lambda kind, error, traceback: release_locals(error))
         trace = open_trace(path)
         on_failure.push(trace)
         try:
@@ -56,7 +58,7 @@ def replay(
     unfinished: bool = False,
     on_mismatch: Listener | None = None,
 ) -> Iterator[ReplayedFrame]:
-    """The frames of a trace of any format, one at a time.
+    """Yield the frames of a trace of any format, one at a time. `card` and `mip_rule` override the trace's own.
 
     With `unfinished`, what was drawn after the last swap comes last, even in a trace that is cut short. A bad trace
     raises TraceError after the frames before the fault. A logged result that differs raises MismatchError, unless

@@ -1,28 +1,51 @@
 """Plays a register trace straight onto the bus."""
 
+import zlib
+
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.traces import vood
-from glide.traces.player import Bookmark, Player, Reached
+from glide.traces.player import NO_ACCESSES, NO_CALLS, Bookmark, PlayedCall, Player, Reached, Traffic, UpcomingDraws
 from glide.traces.registers import RegisterTrace
-from hw import ACCESS, Snapshot
-from hw.accesses import draws
+from hw import Snapshot
+from hw.accesses import Accesses, Mask, draws, lfb_writes
 from hw.cards import CardSpec
+
+FIRST_RECORD = 1  # Index 0 is the write to initEnable that every register trace implies.
+
+
+def draw_ends(accesses: Accesses, card: CardSpec) -> Mask:
+    """Marks each triangle, each fill, and the last write of each row of LFB writes."""
+    is_store = lfb_writes(accesses)
+    rows = np.where(is_store, accesses["address"] // (2 * card.max_side), 0)
+    row_goes_on = is_store & np.append(rows[1:] == rows[:-1], False)
+    ends: Mask = draws(accesses) & ~row_goes_on
+    return ends
 
 
 class RegisterPlayer(Player):
     trace: RegisterTrace
 
+    # What is left of the run of accesses that was read last. The draws are found only when they are asked for.
+    _unplayed: Accesses
+    _tags: NDArray[np.int64]
+    _draw_indices: NDArray[np.int64] | None
+    _ends_frame: bool
+
     def __init__(self, trace: RegisterTrace, card: CardSpec, threads: int | None = None) -> None:
         super().__init__(trace.new_chip(threads, card))
-        self.trace = trace
-        self._stretches = trace.stretches()
-        self._stretch = vood.Stretch(np.empty(0, ACCESS), ends_frame=False)
+        self.trace, self.starts_from_state = trace, trace.state is not None
+        self._runs = trace.stretches()
         self._index = 0
-        self._drawn = False
-        if trace.state:
-            self._note_screen()
+        self._has_drawn = False
+        self._load(NO_ACCESSES, ends_frame=False)
+        if self.starts_from_state:
+            self._remember_front()
+
+    def close(self) -> None:
+        self._runs = iter(())
+        self._load(NO_ACCESSES, ends_frame=False)
+        super().close()
 
     @property
     def index(self) -> int:
@@ -30,40 +53,68 @@ class RegisterPlayer(Player):
 
     @property
     def has_unfinished_frame(self) -> bool:
-        return self._drawn
+        return self._has_drawn
 
-    def advance(self, until: int | None = None) -> Reached:
-        while True:
-            accesses, ends_frame = self._stretch
-            count = len(accesses) if until is None else int(np.searchsorted(accesses["tag"], until))
-            self._play(accesses[:count])
-            self._stretch = vood.Stretch(accesses[count:], ends_frame and count < len(accesses))
-            if count < len(accesses):
-                self._index = int(accesses["tag"][count])
-                return Reached.INDEX
-            if ends_frame:
-                self.frame_number += 1
-                self._drawn = False
-                self._note_screen()
-                return Reached.FRAME
-            stretch = next(self._stretches, None)
-            if stretch is None:
-                return Reached.END
-            self._stretch = stretch
+    def play_call(self) -> PlayedCall | None:
+        """Records that write nothing are passed over."""
+        self.advance(FIRST_RECORD)
+        if not self._refill():
+            return None
+        index = int(self._tags[0])
+        traffic = self._tap_some(index + 1)
+        return PlayedCall(index, traffic.frame, traffic.accesses)
 
-    def bookmark(self) -> Bookmark:
-        return Bookmark(self.frame_number, self.index, self.chip.snapshot())
+    def upcoming_draws(self, count: int) -> UpcomingDraws | None:
+        if not self._refill():
+            return None
+        if self._draw_indices is None:
+            self._draw_indices = np.unique(self._tags[draw_ends(self._unplayed, self.card)])
+        found = self._draw_indices[np.searchsorted(self._draw_indices, self._tags[0]) :][:count]
+        # A swap record that repeats has accesses left when the index has already passed it.
+        after_run = max(int(self._tags[-1]), self._index) + 1
+        return UpcomingDraws(len(found), int(found[-1]) if len(found) == count else after_run)
 
-    def _jump_to(self, bookmark: Bookmark) -> None:
-        frame_ends = (stretch for stretch in self._stretches if stretch.ends_frame)
-        for _ in range(bookmark.frame_number):
-            next(frame_ends, None)
-        assert isinstance(bookmark.state, Snapshot)
-        self.chip.restore(bookmark.state)
+    def _play_some(self, until: int | None) -> Reached:
+        return self._tap_some(until).reached
+
+    def _tap_some(self, until: int | None) -> Traffic:
+        frame, reached = self.frame_number, Reached.INDEX
+        if not self._refill():
+            return Traffic(frame, NO_CALLS, NO_ACCESSES, None, Reached.END)
+        after_run = int(self._tags[-1]) + 1
+        self._index = after_run if until is None else min(until, after_run)
+        count = int(np.searchsorted(self._tags, self._index))
+        played, self._unplayed, self._tags = self._unplayed[:count], self._unplayed[count:], self._tags[count:]
+        self.chip.play(played)
+        self._has_drawn = self._has_drawn or bool(draws(played).any())
+        if self._ends_frame and not len(self._unplayed):
+            self._has_drawn, reached = False, Reached.FRAME
+            self._begin_frame(frame + 1)
+        return Traffic(frame, NO_CALLS, played, None, reached)
+
+    def _save(self) -> bytes:
+        return zlib.compress(self.chip.snapshot().to_bytes(), 1)
+
+    def _skip_to(self, bookmark: Bookmark) -> bool:
+        frames = 0
+        while frames < bookmark.frame_number:
+            if (run := self._read(self._runs)) is None:
+                return False
+            frames += run.ends_frame
+        self.chip.restore(Snapshot.from_bytes(zlib.decompress(bookmark.state)))
         self._index = bookmark.next_index
+        return True
 
-    def _play(self, accesses: NDArray[np.void]) -> None:
-        if len(accesses):
-            self.chip.play(accesses)
-            self._index = int(accesses["tag"][-1]) + 1
-            self._drawn = self._drawn or bool(draws(accesses).any())
+    def _refill(self) -> bool:
+        """Read on until there is an access to play. Returns False at the end."""
+        self._check_usable()
+        while not len(self._unplayed):
+            if (run := self._read(self._runs)) is None:
+                return False
+            self._load(*run)
+        return True
+
+    def _load(self, accesses: Accesses, ends_frame: bool) -> None:
+        self._unplayed, self._ends_frame = accesses, ends_frame
+        self._tags = accesses["tag"].astype(np.int64)
+        self._draw_indices = None

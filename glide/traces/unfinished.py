@@ -1,4 +1,4 @@
-"""Which buffer holds a frame that no swap has finished."""
+"""Decides which colour buffer holds a frame that no swap has finished."""
 
 from typing import Literal
 
@@ -12,17 +12,20 @@ ColorBuffer = Literal["front", "back"]
 
 
 def begins_frame(driver: Driver, stop: Stop) -> bool:
-    """Whether the front buffer is now the one to keep as `shown`."""
+    """Whether a new frame starts here, so that the caller should copy the front buffer for `drawn_buffer`."""
     return bool(stop.events & (Event.SWAP | Event.SCREEN | Event.RESTORE)) and not driver.unfinished
 
 
-def drawn_buffer(chip: Chip, shown: NDArray[np.uint16] | None) -> ColorBuffer:
-    """`shown` is the front buffer as the frame began with it, or None for a new card's."""
+def drawn_buffer(chip: Chip, front_at_start: NDArray[np.uint16] | None) -> ColorBuffer:
+    """The front buffer if it has changed or is being drawn on, and otherwise the back buffer.
+
+    `front_at_start` is the front buffer as it was when the frame began, or None if the card was new then.
+    """
     front = chip.buffer("front")
-    changed = front.any() if shown is None else not np.array_equal(front, shown)
+    changed = front.any() if front_at_start is None else not np.array_equal(front, front_at_start)
     target = registers.FBZ_MODE.decode(chip.read(registers.FBZ_MODE.offset))["draw_buffer"]
     return "front" if changed or target == registers.Buffer.FRONT else "back"
 
 
-def unfinished_frame(chip: Chip, shown: NDArray[np.uint16] | None = None) -> Frame:
-    return chip.frame(drawn_buffer(chip, shown))
+def unfinished_frame(chip: Chip, front_at_start: NDArray[np.uint16] | None = None) -> Frame:
+    return chip.frame(drawn_buffer(chip, front_at_start))

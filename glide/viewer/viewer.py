@@ -40,7 +40,7 @@ class Viewer:
     def run(self) -> None:
         """Until the window is closed."""
         self.draw()
-        due = time.monotonic() + self.playback.seconds
+        due = time.monotonic() + self.playback.cursor.frame_seconds
         while self._window.is_open:
             events = self._window.events(max(due - time.monotonic(), 0) if self.playing else _IDLE_SECONDS)
             start = time.monotonic()
@@ -51,7 +51,7 @@ class Viewer:
             is_due = self.playing and time.monotonic() >= due
             if is_due:
                 self.playing = self.playback.go_to_frame(self.playback.number + 1)
-                due = max(due + self.playback.seconds, time.monotonic())
+                due = max(due + self.playback.cursor.frame_seconds, time.monotonic())
             if (events or is_due) and self._window.is_open:
                 self.draw()
 

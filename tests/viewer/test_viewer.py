@@ -1,15 +1,15 @@
 """`glide view`, on SDL's dummy display."""
 
 import random
-from contextlib import closing
 
 import numpy as np
 import pytest
 from compare.logs import BLUE, GREEN, RED, SWAP, box, call, clear, write_log
 
 import glide
+from glide.inspect import TraceCursor, bookmarks
 from glide.traces.convert import convert
-from glide.viewer import Playback, Viewer, playback
+from glide.viewer import Playback, Viewer
 from glide.window import Window
 
 import pygame  # isort: skip
@@ -31,8 +31,8 @@ def trace(tmp_path, monkeypatch):
 
 @pytest.fixture
 def viewer(trace):
-    with closing(Playback(trace)) as played, Window("test") as window:
-        yield Viewer(played, window, playing=False)
+    with TraceCursor(trace) as cursor, Window("test") as window:
+        yield Viewer(Playback(cursor), window, playing=False)
 
 
 def key(code, mod=0):
@@ -48,9 +48,10 @@ def after(viewer, *events):
 
 
 def test_any_walk_shows_the_frame_and_the_draws_that_it_says(trace, monkeypatch):
-    monkeypatch.setattr(playback, "_FRAMES_BETWEEN_MARKS", 2)
+    monkeypatch.setattr(bookmarks, "MAX_BOOKMARKS", 2)
     choices = random.Random(0)
-    with closing(Playback(trace, threads=1)) as played:
+    with TraceCursor(trace, threads=1) as cursor:
+        played = Playback(cursor)
         for _ in range(40):
             if choices.random() < 0.5:
                 wanted = played.number + choices.choice([-3, -1, 1, 1, 4])
@@ -65,7 +66,8 @@ def test_any_walk_shows_the_frame_and_the_draws_that_it_says(trace, monkeypatch)
 
 def test_a_register_trace_steps_by_triangle(trace, tmp_path):
     convert(trace, tmp_path / "a.vood")
-    with closing(Playback(tmp_path / "a.vood")) as played:
+    with TraceCursor(tmp_path / "a.vood") as cursor:
+        played = Playback(cursor)
         played.go_to_frame(2)
         played.move_by_draws(2)
         assert played.caption.endswith("triangle")

@@ -1,0 +1,368 @@
+"""The one way into a trace for tools: a position that moves in both directions, and returns typed records."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from glide.errors import TraceError, UsageError
+from glide.files import StrPath
+from glide.inspect.bookmarks import Bookmarks
+from glide.inspect.draws import Draw, draw_of_access, draw_of_call
+from glide.inspect.history import PixelHistory
+from glide.inspect.moment import Moment, OverdrawCounter
+from glide.inspect.recorder import HistoryRecorder
+from glide.inspect.stepper import BusStepper, Watcher
+from glide.inspect.target import Target, locate_pixel
+from glide.inspect.textures import TextureCollector
+from glide.inspect.touches import Touch
+from glide.traces import Bookmark, PlayedCall, Player, Reached, ReplayedFrame, Trace, Traffic, open_player
+from glide.traces.register_player import draw_ends
+from glide.traces.tracebacks import release_locals
+from hw import Chip
+from hw.cards import CardSpec, MipRule
+
+MAX_MISMATCH_MESSAGES = 20
+
+
+class PastTheEndError(UsageError):
+    """The trace ends before the frame or the call that was asked for. The cursor is left at the end."""
+
+
+@dataclass
+class Mismatches:
+    """The logged results that have differed so far. `messages` describes the first few."""
+
+    count: int = 0
+    messages: list[str] = field(default_factory=list)
+
+    def add(self, message: str) -> None:
+        self.count += 1
+        if self.count <= MAX_MISMATCH_MESSAGES:
+            self.messages.append(message)
+
+
+def refuse_pipe(path: StrPath) -> None:
+    if Path(path).is_fifo():
+        raise UsageError(f"{path}: this trace has to be read twice, which a pipe does not allow. Save it to a file.")
+
+
+def frames_back_from(frame: int, first: int = 0) -> Iterator[int]:
+    """Where a search into the past should start, try by try: at `frame`, then ever further back, and at `first`."""
+    distance = 0
+    while frame - distance > first:
+        yield frame - distance
+        distance = 8 * distance + 2
+    yield first
+
+
+class TraceCursor:
+    """A position between two calls of a trace of any format, with the card as it is there.
+
+    In a register trace, records take the place of calls. To go back, the cursor plays again from a bookmark. A caller
+    that only goes forwards can turn `bookmarks` off, which saves their time.
+
+    A move past the fault of a bad trace raises TraceError. The cursor then stands at the fault, and can go back.
+    A logged result that differs raises nothing. It is added to `mismatches`, once however often it is played.
+    """
+
+    def __init__(
+        self,
+        path: StrPath,
+        *,
+        card: CardSpec | str | None = None,
+        mip_rule: MipRule | str | None = None,
+        threads: int | None = None,
+        bookmarks: bool = True,
+    ) -> None:
+        self.path, self.mismatches = path, Mismatches()
+        self._threads = threads
+        self._makes_bookmarks = bookmarks and not Path(path).is_fifo()
+        self._bookmarks = Bookmarks()
+        self._stepper: BusStepper | None = None
+        self._is_inside_call = False
+        self._is_closed = False
+        self._player: Player = open_player(
+            path, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=self.mismatches.add
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        release_locals(error)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._drop_stepper()
+        self._bookmarks.clear()
+        self._player.close()
+
+    # Where the cursor is, and what is there.
+
+    @property
+    def trace(self) -> Trace:
+        return self._player.trace
+
+    @property
+    def card(self) -> CardSpec:
+        return self._player.card
+
+    @property
+    def api(self) -> int | None:
+        """The version of Glide, or None for a register trace."""
+        return self._player.api
+
+    @property
+    def starts_from_state(self) -> bool:
+        """Whether a state file beside a register trace gave the chip its first state."""
+        return self._player.starts_from_state
+
+    @property
+    def frame(self) -> int:
+        """The number of the frame being drawn."""
+        return self._player.frame_number
+
+    @property
+    def index(self) -> int:
+        """The number of the next call."""
+        return self._player.index
+
+    @property
+    def chip(self) -> Chip:
+        """The chip at this position. It is for reading, and only until the cursor moves."""
+        return self._stepper.chip if self._stepper and self._is_inside_call else self._player.chip
+
+    @property
+    def has_aux(self) -> bool:
+        return self._player.has_aux
+
+    @property
+    def has_unfinished_frame(self) -> bool:
+        """Whether anything has been drawn since the last swap."""
+        return self._player.has_unfinished_frame
+
+    @property
+    def frame_seconds(self) -> float:
+        """How long the program asked for the latest frame to be shown."""
+        return self._player.frame_seconds
+
+    def picture(self) -> ReplayedFrame:
+        """The frame that a swap has just finished, or anywhere else the picture so far."""
+        if self.frame and self._player.is_at_frame_start and not self._is_inside_call:
+            return self._player.frame()
+        return self._player.unfinished_frame(self.chip)
+
+    # Seeking.
+
+    def seek_frame(self, frame: int) -> None:
+        """Go to the start of a frame. Raises PastTheEndError if the trace does not finish the frame before it."""
+        if frame < 0:
+            raise UsageError(f"frames count from 0, so there is no frame {frame}")
+        is_past = frame < self.frame or (frame == self.frame and not self._player.is_at_frame_start)
+        self._jump(self._bookmarks.before_frame(frame), is_past)
+        while self.frame < frame:
+            if self.advance() is Reached.END:
+                raise self.no_such_frame(frame)
+
+    def seek(self, index: int) -> None:
+        """Go to just before the call of that index. Raises PastTheEndError if the call before it is missing."""
+        if index < 0:
+            raise UsageError(f"calls count from 0, so there is no call {index}")
+        is_past = index < self.index or (index == self.index and self._player.fault is not None)
+        self._jump(self._bookmarks.before_index(index), is_past)
+        while self.index < index:
+            if self.advance(index) is Reached.END:
+                raise self._no_such_call(index)
+
+    def bookmark(self) -> Bookmark | None:
+        """Mark the start of the frame at which the cursor stands, so that coming back is quick. Frame 0 needs none."""
+        return self._bookmarks.add(self._player) if self.frame else None
+
+    def no_such_frame(self, frame: int) -> PastTheEndError:
+        """The error for a frame that was wanted whole, once the cursor has reached the end."""
+        has = f"its last is frame {self.frame - 1}" if self.frame else "it never swaps"
+        return PastTheEndError(f"{self.trace.name}: the trace does not finish a frame {frame}: {has}")
+
+    # Stepping.
+
+    def advance(self, until: int | None = None) -> Reached:
+        """Play through the next swap at full speed, but stop before index `until` or at the end."""
+        self._drop_stepper()
+        return self._arrive(self._player.advance(until))
+
+    def step_frame(self) -> ReplayedFrame | None:
+        """Finish the present frame and return it. Returns None at the end, where `picture` has what was drawn."""
+        return self.picture() if self.advance() is Reached.FRAME else None
+
+    def step_call(self) -> PlayedCall | None:
+        """Play one call and return it. Returns None at the end."""
+        self._drop_stepper()
+        played = self._player.play_call()
+        if played and played.frame != self.frame:
+            self._arrive(Reached.FRAME)
+        return played
+
+    def step_draw(self, count: int = 1) -> Draw | None:
+        """Play `count` draws of this frame and return the last. Returns None if the frame or the trace ends first.
+
+        A draw is a call that can change pixels. In a register trace it is a triangle, a fill or a row of LFB writes.
+        """
+        if count < 1:
+            raise UsageError(f"a step must be of 1 draw or more, not {count}")
+        while upcoming := self._player.upcoming_draws(count):
+            if self.advance(upcoming.next_index) is not Reached.INDEX:
+                break
+            count -= upcoming.found
+            if not count and (played := self.step_call()):
+                return draw_of_call(played)
+        return None
+
+    def draws(self) -> Iterator[Draw]:
+        """Play the rest of this frame, and pause after each draw."""
+        return iter(self.step_draw, None)
+
+    def bus_draws(self) -> Iterator[Draw]:
+        """Play the rest of this frame, and pause after each triangle, fill and row of LFB writes, even inside a call.
+
+        Any other move of the cursor first finishes that call, and ends this iteration.
+        """
+        frame, stepper = self.frame, self._stepper_here()
+        while self.frame == frame and (upcoming := self._player.upcoming_draws(1)):
+            for traffic in self._player.traffic(upcoming.next_index + upcoming.found):
+                self._is_inside_call = True
+                for draw in self._draws_in(traffic, stepper):
+                    yield draw
+                    if self._stepper is not stepper:
+                        return
+                self._is_inside_call = False
+                self._arrive(traffic.reached)
+
+    def traffic(self, until: int | None = None) -> Iterator[Traffic]:
+        """Play as `advance` does, and yield all that reaches the chip, a part at a time."""
+        self._drop_stepper()
+        for traffic in self._player.traffic(until):
+            self._arrive(traffic.reached)
+            yield traffic
+
+    def watch(self, *watchers: Watcher, until: int | None = None) -> Reached:
+        """Play as `advance` does, and let the watchers look at the chip before any access that they pick."""
+        stepper, reached = self._stepper_here(), Reached.INDEX
+        for traffic in self._player.traffic(until):
+            self._is_inside_call = True  # It stays so if a watcher raises an error, which leaves the stepper behind.
+            stepper.show(traffic, watchers)
+            self._is_inside_call, reached = False, traffic.reached
+        return self._arrive(reached)
+
+    # Questions that need a part of the trace played on the stepper. They move the cursor.
+
+    def moment(self, index: int) -> Moment:
+        """The card just after the call of that index. The cursor is left there."""
+        refuse_pipe(self.path)
+        try:
+            self.seek(index)
+            frame, call = self.frame, self._player.upcoming()
+            if self.advance(index + 1) is Reached.END:
+                raise PastTheEndError
+        except PastTheEndError:
+            raise self._no_such_call(index) from None
+        self.seek_frame(frame)
+        overdraw, textures = OverdrawCounter(self.card), TextureCollector()
+        self.watch(overdraw, textures, until=index + 1)
+        width, height = self.chip.size
+        if not (width and height):
+            raise TraceError(f"{self.trace.name}: at {index} the screen is {width}x{height}, so it has no picture")
+        snapshot, counts = self.chip.snapshot(), overdraw.counts(width, height)
+        current = [textures.add_current(snapshot, tmu) for tmu in range(self.card.tmus)]
+        return Moment(index, frame, call, snapshot, self.picture(), counts, textures.textures, current)
+
+    def pixel_history(self, x: int, y: int, frame: int = 0, *, since: int | None = None) -> PixelHistory:
+        """What happened to a pixel during a frame, or from the start of frame `since` on. `y` counts from the top.
+
+        The frame after a trace's last swap counts too, if anything was drawn in it.
+        """
+        if since is not None and since > frame:
+            raise UsageError(f"the history of frame {frame} cannot start at frame {since}, which is later")
+        since = frame if since is None else since
+        return self._record_history(self._find_pixel(x, y, frame, since), since)
+
+    def last_write(self, x: int, y: int, frame: int = 0, buffer: Literal["color", "aux"] = "color") -> Touch | None:
+        """The draw that gave a frame's pixel its value, even if that was in an earlier frame."""
+        target = self._find_pixel(x, y, frame, frame)
+        writes = (self._record_history(target, since).last_write(buffer) for since in frames_back_from(frame))
+        return next(filter(None, writes), None)
+
+    def _find_pixel(self, x: int, y: int, frame: int, since: int) -> Target:
+        """Which words of memory a frame shows is known only at its end, so the frame is played once to find them."""
+        refuse_pipe(self.path)
+        try:
+            self.seek_frame(since)
+            self.bookmark()
+            self.seek_frame(frame)
+            finished = self.advance() is Reached.FRAME
+        except PastTheEndError:
+            finished = False
+        except TraceError:
+            # The frame in which a program crashed is worth looking at.
+            if self.frame != frame or not self.has_unfinished_frame:
+                raise
+            finished = False
+        if not finished and (self.frame != frame or not self.has_unfinished_frame):
+            raise self.no_such_frame(frame)
+        return locate_pixel(self._player, x, y, frame, finished)
+
+    def _record_history(self, target: Target, since: int) -> PixelHistory:
+        self.seek_frame(since)
+        recorder = HistoryRecorder(target, self.chip.snapshot())
+        with suppress(TraceError):  # Finding the pixel has already raised any fault that comes before its frame.
+            while self.frame <= target.frame and self.watch(recorder) is Reached.FRAME:
+                pass
+        return recorder.history()
+
+    def _draws_in(self, traffic: Traffic, stepper: BusStepper) -> Iterator[Draw]:
+        ends = np.flatnonzero(draw_ends(traffic.accesses, self.card)) + 1
+        for end in stepper.pauses(traffic, ends.tolist()):
+            yield draw_of_access(traffic.accesses[end - 1 : end], traffic.frame)
+        if traffic.snapshot:
+            stepper.chip.restore(traffic.snapshot)
+            yield Draw(self.index - 1, traffic.frame, "snapshot")
+
+    def _jump(self, bookmark: Bookmark | None, is_past: bool) -> None:
+        """Start again from `bookmark`, or without one from the beginning, if that is the shortest way to the goal."""
+        self._drop_stepper()
+        if not is_past and not (bookmark and bookmark.frame_number > self.frame):
+            return
+        if self._is_closed:
+            raise UsageError(f"{self.trace.name}: the trace has been closed")
+        refuse_pipe(self.path)
+        old = self._player
+        self._player = open_player(
+            self.path, card=self.card, threads=self._threads, on_mismatch=self.mismatches.add, start=bookmark
+        )
+        self._player.first_unchecked = max(old.first_unchecked, old.index)
+        old.close()
+
+    def _arrive(self, reached: Reached) -> Reached:
+        if reached is Reached.FRAME and self._makes_bookmarks:
+            self._bookmarks.offer(self._player)
+        return reached
+
+    def _stepper_here(self) -> BusStepper:
+        if self._is_inside_call:
+            self._drop_stepper()
+        self._stepper = self._stepper or BusStepper(self._player)
+        return self._stepper
+
+    def _drop_stepper(self) -> None:
+        """The stepper cannot follow a player that moves with its tap off."""
+        if self._stepper:
+            self._stepper.close()
+        self._stepper, self._is_inside_call = None, False
+
+    def _no_such_call(self, index: int) -> PastTheEndError:
+        unit = "call" if self.api else "record"
+        return PastTheEndError(f"{self.trace.name}: there is no {unit} {index}: the last is {self.index - 1}")

@@ -1,0 +1,78 @@
+"""Stops between any two bus accesses of a trace, even inside one call.
+
+The player runs ahead at full speed with its tap on. The stepper plays what the tap recorded on a second chip, and
+pauses only where a watcher asks.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from glide.traces import LoggedCall, Player, Traffic
+from hw import Chip, Snapshot
+from hw.accesses import Accesses, Mask
+from hw.model.state import ChipState, reset_snapshot
+
+
+class Watcher:
+    """Looks at the chip just before the accesses that it picks."""
+
+    def pick(self, traffic: Traffic) -> Mask:
+        """Is shown all traffic in turn, and marks the accesses to pause before."""
+        return np.zeros(len(traffic.accesses), bool)
+
+    def visit(self, stepper: "BusStepper", access: Accesses) -> None:
+        """The stepper's chip is about to make `access`, which is an array of one."""
+
+    def visit_snapshot(self, stepper: "BusStepper", snapshot: Snapshot, index: int) -> None:
+        """The stepper's chip is about to restore `snapshot`, which is the call of that index."""
+
+
+class BusStepper:
+    """Starts from the player's present state. It must then be given all of the player's traffic, in order."""
+
+    def __init__(self, player: Player) -> None:
+        self.chip = Chip(card=player.card, threads=1)
+        self.chip.restore(player.chip.snapshot())
+        self._player = player
+        self._traffic: Traffic | None = None
+        self._blank = reset_snapshot(player.card)
+
+    def close(self) -> None:
+        self.chip.close()
+
+    @property
+    def frame(self) -> int:
+        """The number of the frame that the second chip is drawing."""
+        return self._traffic.frame if self._traffic else self._player.frame_number
+
+    @property
+    def registers(self) -> ChipState:
+        """The second chip's state for the model's functions. Its memories are blank, because copying them is slow."""
+        return ChipState(replace(self._blank, state=self.chip.state))
+
+    def call(self, index: int) -> LoggedCall | None:
+        """The call behind an access of the present traffic, by its tag. A register trace has none."""
+        return self._player.call_in(self._traffic.calls, index) if self._traffic else None
+
+    def pauses(self, traffic: Traffic, positions: Sequence[int]) -> Iterator[int]:
+        """Make the traffic's accesses. It yields each position when just so many have been made."""
+        self._traffic, done = traffic, 0
+        for position in positions:
+            self.chip.play(traffic.accesses[done:position])
+            done = position
+            yield position
+        self.chip.play(traffic.accesses[done:])
+
+    def show(self, traffic: Traffic, watchers: Sequence[Watcher]) -> None:
+        """Play all of the traffic, and let each watcher visit the accesses that it picks."""
+        picks = np.array([watcher.pick(traffic) for watcher in watchers])
+        for position in self.pauses(traffic, np.flatnonzero(picks.any(axis=0)).tolist()):
+            for watcher, picked in zip(watchers, picks[:, position], strict=True):
+                if picked:
+                    watcher.visit(self, traffic.accesses[position : position + 1])
+        if traffic.snapshot:
+            for watcher in watchers:
+                watcher.visit_snapshot(self, traffic.snapshot, self._player.index - 1)
+            self.chip.restore(traffic.snapshot)
