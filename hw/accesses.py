@@ -9,7 +9,7 @@ from hw.bus import AccessKind
 Accesses = NDArray[np.void]
 Mask = NDArray[np.bool_]
 
-_SPACE = reg.TEXTURE_SPACE | reg.LFB_SPACE
+_SPACE = reg.WIDE_LFB_SPACE | reg.TEXTURE_SPACE | reg.LFB_SPACE
 
 
 def writes_to(accesses: Accesses, *registers: reg.Register) -> Mask:
@@ -25,13 +25,14 @@ def triangles(accesses: Accesses) -> Mask:
 
 
 def lfb_writes(accesses: Accesses) -> Mask:
-    found: Mask = accesses["address"] & _SPACE == reg.LFB_SPACE
+    space = accesses["address"] & _SPACE
+    found: Mask = (space == reg.LFB_SPACE) | (space >= reg.WIDE_LFB_SPACE)
     found &= (accesses["kind"] == AccessKind.WRITE) | (accesses["kind"] == AccessKind.WRITE_16)
     return found
 
 
 def downloads(accesses: Accesses) -> Mask:
-    found: Mask = accesses["address"] & reg.TEXTURE_SPACE != 0
+    found: Mask = accesses["address"] & (reg.WIDE_LFB_SPACE | reg.TEXTURE_SPACE) == reg.TEXTURE_SPACE
     found &= accesses["kind"] == AccessKind.WRITE
     return found
 

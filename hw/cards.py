@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import IntFlag, StrEnum
+from enum import IntFlag, StrEnum, auto
 from typing import NamedTuple, Self
 
 MIB = 1 << 20
@@ -21,6 +21,20 @@ class Feature(IntFlag):
 
     NONE = 0
 
+    # These belong to the chip (the chip's reference, section 14).
+    WIDE_SCREENS = auto()
+    FINE_WEIGHTS = auto()
+    FOG_DITHER = auto()
+    FLOAT_Z = auto()
+    CHROMA_RANGE = auto()
+    TEXTURE_CHROMA = auto()
+    MIRROR = auto()
+    PALETTE_ALPHA = auto()
+    WHOLE_CHAIN_TRILINEAR = auto()
+    SHARED_TEXTURE_MEMORY = auto()
+    UNPADDED_LEVELS = auto()
+    FULL_GAMMA_TABLE = auto()
+
 
 class ScreenMode(NamedTuple):
     """`buffer_pages` is the distance between two buffers, in units of 4096 bytes."""
@@ -36,12 +50,11 @@ class CardSpec:
 
     name: str
     tmus: int
-    frame_mib: int
-    texture_mib: int  # For each TMU.
+    boards: int = 1
+    frame_mib: int  # On each board.
+    texture_mib: int  # For each TMU, or for all of them if they share it.
     screens: tuple[ScreenMode, ...]
-    max_side: int = 1024  # Of a screen, and of the linear frame buffer.
     texture_bank_bytes: int = 2 * MIB  # A texture may not cross a multiple of this.
-    gamma_entries: int = 33
     gamma: float = 1.7  # Glide loads this when it opens a screen.
     features: Feature = Feature.NONE
     mip_rule: MipRule = MipRule.FOOTPRINT
@@ -57,7 +70,7 @@ class CardSpec:
 
     @property
     def frame_bytes(self) -> int:
-        return self.frame_mib * MIB
+        return self.boards * self.frame_mib * MIB
 
     @property
     def texture_bytes(self) -> int:
@@ -65,7 +78,16 @@ class CardSpec:
 
     @property
     def texture_memories(self) -> int:
-        return self.tmus
+        return 1 if Feature.SHARED_TEXTURE_MEMORY in self.features else self.tmus
+
+    @property
+    def max_side(self) -> int:
+        """The most pixels that a side of a screen or of the linear frame buffer can have."""
+        return 2048 if Feature.WIDE_SCREENS in self.features else 1024
+
+    @property
+    def gamma_entries(self) -> int:
+        return 256 if Feature.FULL_GAMMA_TABLE in self.features else 33
 
     @property
     def settings(self) -> dict[str, int | float]:
@@ -120,11 +142,33 @@ _VOODOO1_SCREENS = (
     ScreenMode(960, 720, 338),
 )
 
+_VOODOO2_FEATURES = (
+    Feature.WIDE_SCREENS
+    | Feature.FINE_WEIGHTS
+    | Feature.FOG_DITHER
+    | Feature.FLOAT_Z
+    | Feature.CHROMA_RANGE
+    | Feature.TEXTURE_CHROMA
+    | Feature.MIRROR
+    | Feature.PALETTE_ALPHA
+    | Feature.WHOLE_CHAIN_TRILINEAR
+)
+_VOODOO3_FEATURES = (
+    _VOODOO2_FEATURES | Feature.SHARED_TEXTURE_MEMORY | Feature.UNPADDED_LEVELS | Feature.FULL_GAMMA_TABLE
+)
+
+_VOODOO2 = CardSpec(
+    name="voodoo2", tmus=2, frame_mib=4, texture_mib=4, screens=_VOODOO1_SCREENS, gamma=1.3, features=_VOODOO2_FEATURES
+)
+
 CARDS = {
     card.name: card
     for card in (
         CardSpec(name="voodoo1", tmus=2, frame_mib=4, texture_mib=4, screens=_VOODOO1_SCREENS),
         CardSpec(name="voodoo1-2mb", tmus=1, frame_mib=2, texture_mib=2, screens=_VOODOO1_SCREENS),
+        _VOODOO2,
+        replace(_VOODOO2, name="voodoo2-sli", boards=2),
+        replace(_VOODOO2, name="voodoo3", frame_mib=16, texture_mib=16, features=_VOODOO3_FEATURES),
     )
 }
 

@@ -2,12 +2,14 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hw.cards import DEFAULT_CARD, CardSpec
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,11 +21,19 @@ def widen(color: NDArray[np.uint16]) -> NDArray[np.uint8]:
     return np.stack([red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2], axis=-1).astype(np.uint8)
 
 
-def _displayed_colors(gamma: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The monitor's RGB for each of the 65,536 colours."""
+def gamma_curves(gamma: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The monitor's RGB for each of the 256 levels of a channel. A table of 33 entries is interpolated."""
+    if len(gamma) == 256:
+        return gamma
     levels = np.arange(256)
     entry, fraction = levels >> 3, levels[:, None] & 7
-    curves = ((gamma[entry] * (8 - fraction) + gamma[entry + 1] * fraction) >> 3).astype(np.uint8)
+    curves: NDArray[np.uint8] = ((gamma[entry] * (8 - fraction) + gamma[entry + 1] * fraction) >> 3).astype(np.uint8)
+    return curves
+
+
+def _displayed_colors(gamma: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The monitor's RGB for each of the 65,536 colours."""
+    curves = gamma_curves(gamma)
     five_bits = widen(np.arange(32, dtype=np.uint16))[:, 2]
     six_bits = widen(np.arange(0, 64 << 5, 1 << 5, dtype=np.uint16))[:, 1]
     colors = np.empty((32, 64, 32, 3), np.uint8)
@@ -35,11 +45,12 @@ def _displayed_colors(gamma: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A copy of the screen's buffers as (row, column) arrays, top row first, and of the gamma table's 33 colours."""
+    """A copy of the screen's buffers as (row, column) arrays, top row first, and of the gamma table's rows of RGB."""
 
     color: NDArray[np.uint16]
     aux: NDArray[np.uint16] | None
     gamma: NDArray[np.uint8]
+    card: CardSpec = field(default=DEFAULT_CARD, kw_only=True)
 
     @cached_property
     def display(self) -> NDArray[np.uint8]:

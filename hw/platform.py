@@ -8,9 +8,12 @@ from collections.abc import Callable
 
 def untouched_zeros(size: int) -> mmap.mmap:
     """Writable memory whose pages take no room until they are written."""
-    if sys.platform == "win32":
-        return mmap.mmap(-1, size)
-    return mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    try:
+        if sys.platform == "win32":
+            return mmap.mmap(-1, size)
+        return mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError(f"cannot reserve {size} bytes") from error
 
 
 def usable_cpus() -> int:
@@ -18,9 +21,7 @@ def usable_cpus() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def around_fork(
-    before: Callable[[], None], after_in_parent: Callable[[], None], after_in_child: Callable[[], None]
-) -> None:
-    """Have these called at each fork, on a system that can fork."""
+def around_fork(**hooks: Callable[[], None]) -> None:
+    """Register the hooks of `os.register_at_fork`, on a system that can fork."""
     if sys.platform != "win32":
-        os.register_at_fork(before=before, after_in_parent=after_in_parent, after_in_child=after_in_child)
+        os.register_at_fork(**hooks)

@@ -6,11 +6,20 @@ The plain model, the dumps and the Cython constants all come from these tables.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
+from functools import cache
+
+from hw.cards import Feature
 
 # The three parts of the card's 16 MiB window.
 LFB_SPACE = 0x400000
 TEXTURE_SPACE = 0x800000
 WINDOW_BYTES = 0x1000000
+
+# A card with wide screens has a window twice as large. Its upper half is a linear frame buffer of 2048 pixels a side.
+WIDE_LFB_SPACE = 0x1000000
+
+# On such a card, the range of a vertex coordinate lies this many sixteenths higher, so that it includes 2048.
+WIDE_VERTEX_SHIFT = 256
 
 # Address bits that pick the chips for a register write. None of them means all.
 TO_FBI = 1 << 10
@@ -100,6 +109,7 @@ class TexelFormat(IntEnum):
     I8 = 3
     AI44 = 4
     P8 = 5
+    P8_6666 = 6
     ARGB8332 = 8
     AYIQ8422 = 9
     RGB565 = 10
@@ -130,24 +140,31 @@ class ChannelOrder(IntEnum):
 
 @dataclass(frozen=True)
 class Field:
+    """On a card that lacks `feature`, only the lowest `base_width` bits of the field count."""
+
     name: str
     bit: int
     width: int = 1
     values: type[IntEnum] | None = None
     signed: bool = False
+    feature: Feature = Feature.NONE
+    base_width: int = 0
 
     @property
     def mask(self) -> int:
         return ((1 << self.width) - 1) << self.bit
 
-    def decode(self, word: int) -> int:
-        value = (word & self.mask) >> self.bit
+    def width_on(self, features: Feature) -> int:
+        return self.width if self.feature in features else self.base_width
+
+    def decode(self, word: int, features: Feature = ~Feature.NONE) -> int:
+        value = word >> self.bit & (1 << self.width_on(features)) - 1
         return value - (1 << self.width) if self.signed and value >> (self.width - 1) else value
 
 
 @dataclass(frozen=True)
 class Register:
-    """One register, or a run of `words` of them."""
+    """One register, or a run of `words` of them. A card that lacks `feature` ignores writes to it."""
 
     name: str
     offset: int
@@ -157,10 +174,17 @@ class Register:
     readable: bool = False
     writable: bool = True
     kept_bits: int = 32
+    feature: Feature = Feature.NONE
 
-    def decode(self, word: int) -> dict[str, int]:
-        """Each field's value, by name."""
-        return {field.name: field.decode(word) for field in self.fields}
+    def kept_mask(self, features: Feature) -> int:
+        """The bits that a write stores on a card: the lowest `kept_bits`, and the fields that its features add."""
+        if self.feature not in features:
+            return 0
+        return (1 << self.kept_bits) - 1 | sum(field.mask for field in self.fields if field.width_on(features))
+
+    def decode(self, word: int, features: Feature = ~Feature.NONE) -> dict[str, int]:
+        """Each field's value, by name. A field that a card with `features` lacks is 0."""
+        return {field.name: field.decode(word, features) for field in self.fields}
 
     def encode(self, **values: int) -> int:
         """The word that holds these fields, and zero elsewhere."""
@@ -180,9 +204,21 @@ def _combiner(prefix: str, bit: int) -> list[Field]:
     ]
 
 
+def _coordinate(name: str, bit: int) -> Field:
+    return Field(name, bit, width=12, feature=Feature.WIDE_SCREENS, base_width=10)
+
+
 _RGB = [Field("blue", 0, width=8), Field("green", 8, width=8), Field("red", 16, width=8)]
 _ARGB = [*_RGB, Field("alpha", 24, width=8)]
-_BASE = [Field("address", 0, width=19)]
+_BASE = [Field("address", 0, width=21, feature=Feature.WIDE_SCREENS, base_width=19)]
+_CHROMA_RANGE = [
+    *_RGB,
+    Field("invert_blue", 24),
+    Field("invert_green", 25),
+    Field("invert_red", 26),
+    Field("any_channel", 27),
+    Field("enable", 28),
+]
 
 # fmt: off
 STATUS = Register("status", 0x000, readable=True, writable=False)
@@ -213,6 +249,7 @@ FOG_MODE = Register("fogMode", 0x108, readable=True, kept_bits=6, fields=[
     Field("zero_color", 2),
     Field("source", 3, width=2, values=FogSource),
     Field("constant", 5),
+    Field("dither", 6, feature=Feature.FOG_DITHER),
 ])
 ALPHA_MODE = Register("alphaMode", 0x10C, readable=True, fields=[
     Field("test", 0),
@@ -243,6 +280,7 @@ FBZ_MODE = Register("fbzMode", 0x110, readable=True, kept_bits=21, fields=[
     Field("alpha_planes", 18),
     Field("dither_subtract", 19),
     Field("constant_depth", 20),
+    Field("float_z", 21, feature=Feature.FLOAT_Z),
 ])
 LFB_MODE = Register("lfbMode", 0x114, readable=True, fields=[
     Field("format", 0, width=4, values=LfbFormat),
@@ -257,12 +295,12 @@ LFB_MODE = Register("lfbMode", 0x114, readable=True, fields=[
     Field("read_reverse_bytes", 16),
 ])
 CLIP_LEFT_RIGHT = Register("clipLeftRight", 0x118, readable=True, fields=[
-    Field("right", 0, width=10),
-    Field("left", 16, width=10),
+    _coordinate("right", 0),
+    _coordinate("left", 16),
 ])
 CLIP_LOW_HIGH = Register("clipLowYHighY", 0x11C, readable=True, fields=[
-    Field("high", 0, width=10),
-    Field("low", 16, width=10),
+    _coordinate("high", 0),
+    _coordinate("low", 16),
 ])
 
 NOP_CMD = Register("nopCMD", 0x120, Owner.COMMAND, fields=[Field("reset_counters", 0)])
@@ -272,6 +310,7 @@ SWAPBUFFER_CMD = Register("swapbufferCMD", 0x128, Owner.COMMAND)
 FOG_COLOR = Register("fogColor", 0x12C, fields=_RGB)
 ZA_COLOR = Register("zaColor", 0x130, fields=[Field("depth", 0, width=16), Field("alpha", 24, width=8)])
 CHROMA_KEY = Register("chromaKey", 0x134, fields=_RGB)
+CHROMA_RANGE = Register("chromaRange", 0x138, fields=_CHROMA_RANGE, feature=Feature.CHROMA_RANGE)
 STIPPLE = Register("stipple", 0x140, readable=True)
 COLOR0 = Register("color0", 0x144, readable=True, fields=_ARGB)
 COLOR1 = Register("color1", 0x148, readable=True, fields=_ARGB)
@@ -293,8 +332,8 @@ FBI_INIT4 = Register("fbiInit4", 0x200, readable=True)
 V_RETRACE = Register("vRetrace", 0x204, readable=True, writable=False)
 BACK_PORCH = Register("backPorch", 0x208, readable=True)
 VIDEO_DIMENSIONS = Register("videoDimensions", 0x20C, readable=True, fields=[
-    Field("width", 0, width=10),
-    Field("height", 16, width=10),
+    _coordinate("width", 0),
+    _coordinate("height", 16),
 ])
 FBI_INIT0 = Register("fbiInit0", 0x210, readable=True, fields=[Field("reset_counters", 1)])
 FBI_INIT1 = Register("fbiInit1", 0x214, readable=True, fields=[
@@ -312,13 +351,24 @@ FBI_INIT3 = Register("fbiInit3", 0x21C, readable=True, fields=[
 ])
 H_SYNC = Register("hSync", 0x220)
 V_SYNC = Register("vSync", 0x224)
-CLUT_DATA = Register("clutData", 0x228, fields=[*_RGB, Field("entry", 24, width=6)])
+CLUT_DATA = Register("clutData", 0x228, fields=[
+    *_RGB,
+    Field("entry", 24, width=8, feature=Feature.FULL_GAMMA_TABLE, base_width=6),
+])
 DAC_DATA = Register("dacData", 0x22C, fields=[
     Field("value", 0, width=8),
     Field("register", 8, width=3),
     Field("read", 11),
 ])
 MAX_RGB_DELTA = Register("maxRgbDelta", 0x230)
+BUFFER_LAYOUT = Register("bufferLayout", 0x244, feature=Feature.WIDE_SCREENS, fields=[
+    Field("stride", 0, width=6),
+    Field("buffer_pages", 6, width=12),
+    Field("y_origin", 18, width=11),
+    Field("triple_buffer", 29),
+    Field("aux", 30),
+    Field("single_buffer", 31),
+])
 
 TEXTURE_MODE = Register("textureMode", 0x300, Owner.TMU, fields=[
     Field("perspective", 0),
@@ -346,6 +396,8 @@ T_LOD = Register("tLOD", 0x304, Owner.TMU, fields=[
     Field("multibase", 24),
     Field("reverse_bytes", 25),
     Field("swap_halves", 26),
+    Field("mirror_s", 28, feature=Feature.MIRROR),
+    Field("mirror_t", 29, feature=Feature.MIRROR),
 ])
 T_DETAIL = Register("tDetail", 0x308, Owner.TMU, fields=[
     Field("max", 0, width=8),
@@ -360,9 +412,21 @@ TREX_INIT0 = Register("trexInit0", 0x31C, Owner.TMU)
 TREX_INIT1 = Register("trexInit1", 0x320, Owner.TMU, fields=[Field("send_configuration", 18)])
 NCC_TABLE0 = Register("nccTable0", 0x324, Owner.TMU, words=12)
 NCC_TABLE1 = Register("nccTable1", 0x354, Owner.TMU, words=12)
+TEX_CHROMA_KEY = Register("texChromaKey", 0x384, Owner.TMU, fields=_RGB, feature=Feature.TEXTURE_CHROMA)
+TEX_CHROMA_RANGE = Register("texChromaRange", 0x388, Owner.TMU, fields=_CHROMA_RANGE, feature=Feature.TEXTURE_CHROMA)
 # fmt: on
 
 # The nine bits that drive one combiner, wherever they lie.
 COMBINER_FIELDS = _combiner("", 0)
 
 REGISTERS = {name: value for name, value in globals().items() if isinstance(value, Register)}
+
+
+@cache
+def kept_masks(features: Feature) -> list[int]:
+    """For each offset / 4, the bits that a write stores on a card with `features`."""
+    masks = [0] * 256
+    for register in REGISTERS.values():
+        for word in range(register.words):
+            masks[register.offset // 4 + word] = register.kept_mask(features)
+    return masks

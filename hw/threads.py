@@ -1,4 +1,4 @@
-"""The threads that help a chip's caller to draw."""
+"""The worker threads that draw beside a chip's caller."""
 
 import threading
 import weakref
@@ -14,19 +14,19 @@ def default_threads() -> int:
     return min(usable_cpus(), 8)
 
 
-class Helpers:
-    """Helpers may stop at any moment, since the caller draws whatever they leave."""
+class Workers:
+    """Workers may stop at any moment, since the caller draws whatever they leave."""
 
     def __init__(self, device: Device, count: int) -> None:
         self._device = device
         self._count = count
         self._threads: list[threading.Thread] = []
         with _lock:
-            _everyone.add(self)
+            _all_workers.add(self)
             self._start()
 
     def dismiss(self) -> None:
-        """Tell them to end. The garbage collector calls this on any thread, so it neither locks nor waits."""
+        """Tell the threads to end. The garbage collector calls this on any thread, so it neither locks nor waits."""
         self._count = 0
         self._device.set_stopping(True)
 
@@ -41,32 +41,33 @@ class Helpers:
             thread = threading.Thread(target=self._device.work, args=[number], name="softglide", daemon=True)
             try:
                 thread.start()
-            except RuntimeError:  # The system allows no more, and fewer draw the same frames.
+            except RuntimeError:  # The system allows no more threads, and fewer draw the same frames.
                 break
             self._threads.append(thread)
-        self._device.set_stopping(not self._count)  # In case they were dismissed meanwhile.
+        self._device.set_stopping(not self._count)  # They may have been dismissed meanwhile.
 
     def _stop(self) -> None:
         self._device.set_stopping(True)
         while self._threads:
-            self._threads.pop().join()
+            self._threads[-1].join()  # It stays in the list until then, in case Ctrl-C interrupts the wait.
+            self._threads.pop()
 
 
-_everyone: weakref.WeakSet[Helpers] = weakref.WeakSet()
+_all_workers: weakref.WeakSet[Workers] = weakref.WeakSet()
 _lock = threading.RLock()
 
 
 def _stop_for_fork() -> None:
     """A child has no threads, so none may be halfway through a band when it is made."""
     _lock.acquire()
-    for helpers in list(_everyone):
-        helpers._stop()
+    for workers in list(_all_workers):
+        workers._stop()
 
 
 def _start_after_fork() -> None:
-    for helpers in list(_everyone):
-        helpers._start()
+    for workers in list(_all_workers):
+        workers._start()
     _lock.release()
 
 
-around_fork(_stop_for_fork, _start_after_fork, _start_after_fork)
+around_fork(before=_stop_for_fork, after_in_parent=_start_after_fork, after_in_child=_start_after_fork)

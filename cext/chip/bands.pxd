@@ -4,8 +4,8 @@
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 from libc.string cimport memset
 
-from chip.parcel cimport BAND_ROWS, PARCEL_COMMANDS, Command, Parcel, command_in, has_large_triangles
-from pixels.batch cimport CLAIMING_PASS, ONLY_PASS, SHADING_PASS, Batch, whole_chunks
+from chip.parcel cimport MAX_BAND_ROWS, MAX_STRIDE, PARCEL_COMMANDS, Command, Parcel, command_in, has_large_triangles
+from pixels.batch cimport CLAIMING_PASS, ONLY_PASS, SHADING_PASS, Batch, use_triangle, whole_chunks
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Target
 from pixels.raster cimport add_span, draw_quads, draw_rows, origin_of, use_pipeline
@@ -16,8 +16,7 @@ from vector.lanes cimport apart
 
 
 cdef enum:
-    MAX_STRIDE = 15 * 64
-    BAND_PIXELS = BAND_ROWS * MAX_STRIDE
+    BAND_PIXELS = MAX_BAND_ROWS * MAX_STRIDE
 
 
 # Pixels of one row that a triangle kept, in a list with its others.
@@ -25,21 +24,22 @@ cdef struct Span:
     uint16_t left
     uint16_t right
     uint16_t row
-    uint16_t following  # 0 ends the list.
+    uint32_t following  # 0 ends the list.
 
 
 # All that one thread draws with.
 cdef struct Painter:
     Batch batch
     uint16_t claims[BAND_PIXELS + 4]  # A command's place in the band's list, plus one.
-    uint16_t first_span[PARCEL_COMMANDS + 1]
+    uint32_t first_span[PARCEL_COMMANDS + 1]
     Span spans[BAND_PIXELS + 1]
 
 
 cdef inline (int32_t, int32_t) rows_in_band(const Command* command, const Target* target, int band) noexcept nogil:
     """The range of y that a command has there."""
-    cdef int32_t top = band * BAND_ROWS if target.y_direction > 0 else target.y_origin + 1 - (band + 1) * BAND_ROWS
-    return max(command.top, top), min(command.bottom, top + BAND_ROWS)
+    cdef int32_t rows = 1 << target.band_shift
+    cdef int32_t top = band * rows if target.y_direction > 0 else target.y_origin + 1 - (band + 1) * rows
+    return max(command.top, top), min(command.bottom, top + rows)
 
 
 cdef inline apart draw_commands(Batch* batch, const Parcel* parcel, int band, int first, int end) noexcept nogil:
@@ -57,11 +57,11 @@ cdef inline apart draw_commands(Batch* batch, const Parcel* parcel, int band, in
             draw_rows(batch, <const Triangle*>(command + 1), top, bottom)
 
 
-cdef inline void list_claimed_spans(Painter* painter, int32_t stride, int first, int end) noexcept nogil:
-    cdef uint16_t count = 0, claimant
+cdef inline void list_claimed_spans(Painter* painter, int32_t rows, int32_t stride, int first, int end) noexcept nogil:
+    cdef uint32_t count = 0, claimant
     cdef int32_t left, right
-    memset(painter.first_span + first + 1, 0, (end - first) * sizeof(uint16_t))
-    for row in range(BAND_ROWS - 1, -1, -1):
+    memset(painter.first_span + first + 1, 0, (end - first) * sizeof(uint32_t))
+    for row in range(rows - 1, -1, -1):
         left = 0
         while left < stride:
             right = end_of_claim(painter.claims + row * stride, left, stride)
@@ -78,11 +78,11 @@ cdef inline void shade_claimed_spans(Painter* painter, const Command* command, i
     cdef Target target = command.pipeline.target
     cdef int32_t y
     use_pipeline(batch, command.pipeline)
-    batch.triangle = <const Triangle*>(command + 1)
+    use_triangle(batch, <const Triangle*>(command + 1))
     cdef Py_ssize_t quads = 2 * batch.count
     while following:
         span = painter.spans[following]
-        y = (band * BAND_ROWS + span.row - target.y_origin) * target.y_direction
+        y = ((band << target.band_shift) + span.row - target.y_origin) * target.y_direction
         quads = add_span(batch, &target, origin_of(batch.triangle), quads, span.left, span.right, y)
         following = span.following
         if following and painter.spans[following].row == span.row:
@@ -95,13 +95,14 @@ cdef inline apart draw_in_two_passes(
 ) noexcept nogil:
     """Opaque triangles in one colour buffer. See pixels/visibility.pxd."""
     cdef Batch* batch = &painter.batch
-    cdef int32_t stride = command_in(parcel, band, first).pipeline.target.stride
+    cdef const Target* target = &command_in(parcel, band, first).pipeline.target
+    cdef int32_t rows = 1 << target.band_shift, stride = target.stride
     flush(batch)
-    memset(painter.claims, UNCLAIMED, BAND_ROWS * stride * sizeof(uint16_t))
-    batch.drawing_pass, batch.claims = CLAIMING_PASS, &painter.claims[0] - band * BAND_ROWS * stride
+    memset(painter.claims, UNCLAIMED, rows * stride * sizeof(uint16_t))
+    batch.drawing_pass, batch.claims = CLAIMING_PASS, &painter.claims[0] - band * rows * stride
     draw_commands(batch, parcel, band, first, end)
 
-    list_claimed_spans(painter, stride, first, end)
+    list_claimed_spans(painter, rows, stride, first, end)
     batch.drawing_pass = SHADING_PASS
     for n in range(first, end):
         if painter.first_span[n + 1]:
@@ -127,7 +128,7 @@ cdef inline (int, bint) find_opaque_run(const Parcel* parcel, int band, int firs
         top, bottom = rows_in_band(command, target, band)
         pixels += (bottom - top) * command.mean_width
         end += 1
-    return end, target != NULL and 4 * pixels > 5 * BAND_ROWS * <uint32_t>target.stride
+    return end, target != NULL and 4 * pixels > 5 * <uint32_t>target.stride << target.band_shift
 
 
 cdef inline void draw_band(Painter* painter, const Parcel* parcel, int band) noexcept nogil:

@@ -1,11 +1,12 @@
 # cython: infer_types=True
-# The port's entries: decoding the 16 MiB window (chip reference, section 2).
+# The port's entries: decoding the address window (chip reference, section 2).
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from chip.lfb cimport read_lfb_words, write_lfb_halves, write_lfb_words
 from chip.packet cimport write_packet
+from chip.pages cimport copy_changed_pages
 from chip.parameters cimport load_ordinary_packet
 from chip.register_file cimport read_register, reset_registers, write_register
 from chip.scheduler cimport finish
@@ -15,8 +16,12 @@ from chip.texture_memory cimport LEVELS, ROW_SHIFT, download, locate_level
 from chip.triangles cimport draw_triangle
 from chip.words cimport word_at
 from port cimport Port, TrianglePacket
-from register_map cimport LFB_SPACE, TEXTURE_SPACE, WINDOW_BYTES
+from register_map cimport LFB_SPACE, TEXTURE_SPACE, WIDE_LFB_SPACE
 from vector.lanes cimport apart
+
+
+cdef inline bint is_lfb(uint32_t address) noexcept nogil:
+    return LFB_SPACE <= address < TEXTURE_SPACE or address >= WIDE_LFB_SPACE
 
 
 cdef inline Py_ssize_t write_texture_words(
@@ -27,8 +32,8 @@ cdef inline Py_ssize_t write_texture_words(
     cdef uint32_t row_end = (address | (1 << ROW_SHIFT) - 1) + 1
     count = min(count, <Py_ssize_t>(row_end - address) >> 2)
     if tmu < chip.tmus and level < LEVELS:
-        registers = chip.registers.tmu[tmu]
-        download(&chip.texture_memory[tmu], registers, locate_level(registers, level), address, words, count)
+        memory, registers = chip.texture_memory[tmu], &chip.registers.tmu[tmu][0]
+        download(memory, registers, locate_level(memory, registers, level), address, words, count)
         chip.drawing.is_current = False
     return count
 
@@ -36,11 +41,11 @@ cdef inline Py_ssize_t write_texture_words(
 cdef inline void write_words(Port* port, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t done
     while count > 0:
-        address &= WINDOW_BYTES - 4
-        if address >= TEXTURE_SPACE:
-            done = write_texture_words(<Chip*>port, address, words, count)
-        elif address >= LFB_SPACE:
+        address &= (<Chip*>port).window_bytes - 4
+        if is_lfb(address):
             done = write_lfb_words(<Chip*>port, address, words, count)
+        elif address >= TEXTURE_SPACE:
+            done = write_texture_words(<Chip*>port, address, words, count)
         else:
             write_register(<Chip*>port, address, word_at(words, 0))
             done = 1
@@ -57,8 +62,8 @@ cdef inline void write(Port* port, uint32_t address, uint32_t value) noexcept no
 cdef inline void write_halves(Port* port, uint32_t address, const void* halves, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t done
     while count > 0:
-        address &= WINDOW_BYTES - 2
-        done = write_lfb_halves(<Chip*>port, address, halves, count) if LFB_SPACE <= address < TEXTURE_SPACE else 1
+        address &= (<Chip*>port).window_bytes - 2
+        done = write_lfb_halves(<Chip*>port, address, halves, count) if is_lfb(address) else 1
         address, halves, count = address + 2 * done, <const uint8_t*>halves + 2 * done, count - done
 
 
@@ -66,8 +71,8 @@ cdef inline void read_words(Port* port, uint32_t address, void* words, Py_ssize_
     cdef Py_ssize_t done
     cdef uint32_t word
     while count > 0:
-        address &= WINDOW_BYTES - 4
-        if LFB_SPACE <= address < TEXTURE_SPACE:
+        address &= (<Chip*>port).window_bytes - 4
+        if is_lfb(address):
             done = read_lfb_words(<Chip*>port, address, words, count)
         else:
             word, done = read_register(<Chip*>port, address) if address < LFB_SPACE else ~<uint32_t>0, 1
@@ -97,20 +102,19 @@ cdef inline void forget_everything(Chip* chip) noexcept nogil:
     collect_counters(chip)
     forget_pipelines(chip)
     for tmu in range(chip.tmus):
-        empty_cache(&chip.texture_cache[tmu])
+        empty_cache(chip.texture_cache[tmu])
 
 
 cdef inline void reset(Port* port) noexcept nogil:
     cdef Chip* chip = <Chip*>port
     forget_everything(chip)
-    reset_registers(&chip.registers)
-    memset(chip.vertices, 0, sizeof(chip.vertices))
+    reset_registers(chip)
     memset(<void*>&chip.parameters, 0, sizeof(chip.parameters))
-    memset(chip.frame_memory, 0, 2 * chip.frame_words)
-    for tmu in range(chip.tmus):
-        # Until the clock first ticks, the pages are untouched zeros that cost nothing.
+    copy_changed_pages(chip.frame_memory, NULL, 2 * chip.frame_words)
+    for tmu in range(chip.texture_memories):
+        # Until the clock first ticks, the memory holds only zeros.
         if chip.texture_memory[tmu].clock:
-            memset(chip.texture_memory[tmu].data, 0, chip.texture_memory[tmu].size)
+            copy_changed_pages(chip.texture_memory[tmu].data, NULL, chip.texture_memory[tmu].size)
 
 
 cdef inline void finish_drawing(Port* port) noexcept nogil:

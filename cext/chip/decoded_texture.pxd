@@ -6,9 +6,11 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from chip.chroma cimport chroma_range, clear_matching_texels
 from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_row, expand_ncc, uses_ncc, uses_palette
-from chip.texture_memory cimport Level, TextureMemory, has_changed, is_stored, level_shape, locate_level
+from chip.texture_memory cimport Level, TextureMemory, has_changed, level_shape, locate_level
 from fields cimport field
+from pixels.pipeline cimport WRAP, Sampler
 from pixels.sampler cimport first_row
 cimport register_map as r
 from vector.lanes cimport apart
@@ -19,6 +21,8 @@ cdef struct TextureSource:
     const uint32_t* registers
     const uint32_t* palette
     const TextureMemory* memory
+    const Sampler* sampler
+    int texel_format
     int32_t first_level
     int32_t last_level
     bint keeps_indices  # Leave the palette to the sampler.
@@ -28,16 +32,22 @@ cdef inline uint32_t mode_of(const TextureSource* source) noexcept nogil:
     return source.registers[r.TEXTURE_MODE >> 2]
 
 
-cdef inline int format_of(const TextureSource* source) noexcept nogil:
-    return field(mode_of(source), r.TEXTURE_MODE_FORMAT)
+cdef inline uint32_t chroma_limits(const TextureSource* source) noexcept nogil:
+    """texChromaRange, or 0 if it is not enabled."""
+    cdef uint32_t limits = source.registers[r.TEX_CHROMA_RANGE >> 2]
+    return limits if limits & r.TEX_CHROMA_RANGE_ENABLE else 0
+
+
+cdef inline uint32_t chroma_key(const TextureSource* source) noexcept nogil:
+    return source.registers[r.TEX_CHROMA_KEY >> 2] if chroma_limits(source) else 0
 
 
 cdef inline int table_words(const TextureSource* source) noexcept nogil:
-    return PALETTE_WORDS * uses_palette(format_of(source)) + NCC_WORDS * uses_ncc(format_of(source))
+    return PALETTE_WORDS * uses_palette(source.texel_format) + NCC_WORDS * uses_ncc(source.texel_format)
 
 
 cdef inline const uint32_t* table_of(const TextureSource* source) noexcept nogil:
-    if uses_palette(format_of(source)):
+    if uses_palette(source.texel_format):
         return source.palette
     return source.registers + (r.NCC_TABLE0 >> 2) + NCC_WORDS * field(mode_of(source), r.TEXTURE_MODE_NCC_TABLE)
 
@@ -60,7 +70,7 @@ cdef inline uint32_t texel_words(const TextureSource* source) noexcept nogil:
 
 
 cdef inline bint is_sampled(const TextureSource* source, int level) noexcept nogil:
-    return level == source.last_level or is_stored(source.registers[r.T_LOD >> 2], level)
+    return level == source.last_level or not (level ^ source.sampler.odd) & source.sampler.takes_one_parity
 
 
 cdef inline bint has_source_changed(const TextureSource* source, uint64_t since) noexcept nogil:
@@ -68,7 +78,7 @@ cdef inline bint has_source_changed(const TextureSource* source, uint64_t since)
         return False
     for n in range(source.first_level, source.last_level + 1):
         if is_sampled(source, n):
-            level = locate_level(source.registers, n)
+            level = locate_level(source.memory, source.registers, n)
             if has_changed(source.memory, level.start, level.texel_bytes * level.width * level.height, since):
                 return True
     return False
@@ -88,18 +98,20 @@ cdef inline const uint8_t* unwrapped(
 cdef inline void decode_level(
     const TextureSource* source, int n, const uint32_t* colors, uint32_t* texels, const uint64_t* changed_since
 ) noexcept nogil:
-    cdef Level level = locate_level(source.registers, n)
+    cdef Level level = locate_level(source.memory, source.registers, n)
     cdef uint32_t row_bytes = level.texel_bytes * level.width, start
     cdef Py_ssize_t stride = stride_of(source), width = level.width, height = level.height
     cdef uint32_t* top = texels + row_of_level(source, n) * stride
-    cdef bint clamps_s = mode_of(source) & r.TEXTURE_MODE_CLAMP_S, clamps_t = mode_of(source) & r.TEXTURE_MODE_CLAMP_T
+    cdef bint clamps_s = source.sampler.s.mode != WRAP, clamps_t = source.sampler.t.mode != WRAP
     cdef uint8_t spare[512]
     for j in range(height):
         start = level.start + j * row_bytes
         if changed_since != NULL and not has_changed(source.memory, start, row_bytes, changed_since[0]):
             continue
         row = top + (1 + j) * stride
-        decode_row(format_of(source), unwrapped(source.memory, start, row_bytes, spare), width, colors, row + 1)
+        decode_row(source.texel_format, unwrapped(source.memory, start, row_bytes, spare), width, colors, row + 1)
+        if chroma_limits(source):
+            clear_matching_texels(row + 1, width, chroma_range(chroma_key(source), chroma_limits(source)))
         row[0], row[width + 1] = row[1 if clamps_s else width], row[width if clamps_s else 1]
     memcpy(top, top + (1 if clamps_t else height) * stride, 4 * (width + 2))
     memcpy(top + (height + 1) * stride, top + (height if clamps_t else 1) * stride, 4 * (width + 2))
@@ -108,9 +120,9 @@ cdef inline void decode_level(
 cdef inline apart decode(const TextureSource* source, uint32_t* texels, const uint64_t* changed_since) noexcept nogil:
     """The rows that changed since a time on the memory's clock, or all of them if that is null."""
     cdef uint32_t colors[PALETTE_WORDS]
-    if uses_ncc(format_of(source)):
+    if uses_ncc(source.texel_format):
         expand_ncc(table_of(source), colors)
-    elif uses_palette(format_of(source)):
+    elif uses_palette(source.texel_format):
         for index in range(<int>PALETTE_WORDS):
             colors[index] = index if source.keeps_indices else source.palette[index]
     for level in range(source.first_level, source.last_level + 1):

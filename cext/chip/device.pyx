@@ -7,76 +7,97 @@
 cimport cython
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcmp, memcpy, memset
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
 
-from chip cimport bus, tap
+from chip cimport bus, closed, tap
 from chip.bands cimport Painter
-from chip.layout cimport buffer_named, row_stride, words_from
-from chip.parameters cimport coordinate, get_term, set_term
+from chip.layout cimport buffer_layout, buffer_named, words_from
+from chip.pages cimport copy_changed_pages
+from chip.parameters cimport coordinate, get_term, load_vertex, set_term
 from chip.parcel cimport Parcel
 from chip.register_file cimport reset_registers
 from chip.scheduler cimport RING_PARCELS, finish, prepare_scheduler, set_stopping, work
-from chip.state cimport Chip, SavedState, collect_counters
-from chip.texture_cache cimport POOL_WORDS
+from chip.state cimport Chip, SavedState, collect_counters, has
+from chip.texture_cache cimport TextureCache
+from chip.texture_memory cimport TextureMemory
 from port cimport SLOT_COUNT, SLOT_S1, Port
+cimport register_map as r
 from vector.lanes cimport cpu_has_avx2
+
+from hw.cards import MipRule
+from hw.platform import untouched_zeros
+from hw.registers import kept_masks
 
 
 cdef enum:
-    CACHE_LINE = 128
-    MAX_BLOCKS = 8
-    PAGE_BYTES = 4096
+    # A quad's dead lanes may pass the last pixel of a block of memory.
+    SLACK_BYTES = 128
+
+    # This is twice what 4 MiB of one-byte textures decode to. Only what is used becomes resident.
+    LEAST_POOL_WORDS = 12 << 20
 
 
 def can_use_avx2():
     return cpu_has_avx2()
 
 
-cdef void copy_changed_pages(void* target, const void* source, Py_ssize_t size) noexcept nogil:
-    """Most of a card's memory is zeros, and a page of them that is never written takes no room."""
-    for page in range(size // PAGE_BYTES):
-        if memcmp(<char*>target + page * PAGE_BYTES, <const char*>source + page * PAGE_BYTES, PAGE_BYTES):
-            memcpy(<char*>target + page * PAGE_BYTES, <const char*>source + page * PAGE_BYTES, PAGE_BYTES)
+cdef void* allocate(list blocks, size_t size) except NULL:
+    """Zeros that start a page. They go back to the system as soon as `blocks` lets go of them."""
+    cdef uint8_t[::1] block = untouched_zeros(size + SLACK_BYTES)
+    blocks.append(block)
+    return &block[0]
 
 
 @cython.final
+@cython.no_gc
 cdef class Device:
     cdef Chip* chip
     cdef Port* bus
-    cdef void* blocks[MAX_BLOCKS]
-    cdef int block_count
+    cdef list chip_block  # It holds the port, so it lasts as long as this object.
+    cdef list blocks
 
     def __cinit__(self, card, int threads):
-        cdef int tmus = card.tmus
-        cdef Chip* chip = <Chip*>self.allocate(sizeof(Chip))
-        chip.tmus = tmus
-        chip.present_slots = (1 << (SLOT_COUNT if tmus == 2 else SLOT_S1)) - 1
-        chip.frame_memory, chip.frame_words = <uint16_t*>self.allocate(card.frame_bytes), card.frame_bytes // 2
-        for tmu in range(tmus):
-            chip.texture_memory[tmu].data = <uint8_t*>self.allocate(card.texture_bytes)
-            chip.texture_memory[tmu].size = card.texture_bytes
-            chip.texture_cache[tmu].pool = <uint32_t*>self.allocate(POOL_WORDS * sizeof(uint32_t))
-        ring = <Parcel*>self.allocate(RING_PARCELS * sizeof(Parcel))
-        prepare_scheduler(&chip.scheduler, ring, <Painter*>self.allocate(threads * sizeof(Painter)), threads)
-        reset_registers(&chip.registers)
-        bus.connect(&chip.port)
+        self.chip_block, self.blocks = [], []
+        cdef Chip* chip = <Chip*>allocate(self.chip_block, sizeof(Chip))
         self.chip, self.bus = chip, &chip.port
+        chip.tmus, chip.features, chip.uses_footprint = card.tmus, card.features, card.mip_rule is MipRule.FOOTPRINT
+        chip.present_slots = (1 << (SLOT_COUNT if chip.tmus == 2 else SLOT_S1)) - 1
+        chip.vertex_shift = r.WIDE_VERTEX_SHIFT if has(chip, r.FEATURE_WIDE_SCREENS) else 0
+        chip.window_bytes = r.WINDOW_BYTES << has(chip, r.FEATURE_WIDE_SCREENS)
+        chip.kept_bits = kept_masks(card.features)
+        chip.frame_memory, chip.frame_words = <uint16_t*>allocate(self.blocks, card.frame_bytes), card.frame_bytes // 2
+        self.add_texture_memories(card.texture_memories, card.texture_bytes)
+        ring = <Parcel*>allocate(self.blocks, RING_PARCELS * sizeof(Parcel))
+        prepare_scheduler(&chip.scheduler, ring, <Painter*>allocate(self.blocks, threads * sizeof(Painter)), threads)
+        reset_registers(chip)
+        bus.connect(&chip.port)
+
+    cdef add_texture_memories(self, int count, Py_ssize_t size):
+        cdef Chip* chip = self.chip
+        cdef TextureMemory* memory = NULL
+        cdef TextureCache* cache
+        chip.texture_memories = count
+        for tmu in range(chip.tmus):
+            if tmu < count:
+                memory = <TextureMemory*>allocate(self.blocks, sizeof(TextureMemory))
+                memory.data, memory.size = <uint8_t*>allocate(self.blocks, size), size
+                memory.least_side = 1 if has(chip, r.FEATURE_UNPADDED_LEVELS) else 2
+            cache = <TextureCache*>allocate(self.blocks, sizeof(TextureCache))
+            cache.pool_words = max(<Py_ssize_t>LEAST_POOL_WORDS, 3 * size // 2)
+            cache.pool = <uint32_t*>allocate(self.blocks, cache.pool_words * sizeof(uint32_t))
+            chip.texture_memory[tmu], chip.texture_cache[tmu] = memory, cache
 
     def __dealloc__(self):
         if self.chip != NULL:
-            free(self.chip.tap.words)
-        for n in range(self.block_count):
-            free(self.blocks[n])
+            self.release()
 
-    cdef void* allocate(self, size_t size) except NULL:
-        """Aligned zeros, with slack at the end for a quad whose dead lanes pass the last pixel."""
-        cdef void* block = calloc(size + 2 * CACHE_LINE, 1)
-        if block == NULL:
-            raise MemoryError
-        self.blocks[self.block_count] = block
-        self.block_count += 1
-        return <char*>block + (-<size_t>block & (CACHE_LINE - 1))
+    cpdef void release(self) noexcept:
+        """Free the card's memory. The workers must have ended, and only the port may be used afterwards."""
+        closed.connect(self.bus)
+        free(self.chip.tap.words)
+        self.chip.tap.words = NULL
+        self.blocks.clear()
 
     def work(self, int thread):
         with nogil:
@@ -145,7 +166,7 @@ cdef class Device:
         collect_counters(self.chip)
         saved.registers = self.chip.registers
         for n in range(6):
-            saved.vertices[n] = coordinate(self.chip, n)[0]
+            saved.vertices[n] = coordinate(self.chip, n)[0] + self.chip.vertex_shift
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 saved.terms[term][slot] = get_term(&self.chip.parameters, slot, term)
@@ -162,7 +183,7 @@ cdef class Device:
         with nogil:
             finish(&self.chip.scheduler)
             for row in range(pixels.shape[0] if width else 0):
-                word = (first_row + row) * row_stride(self.chip)
+                word = (first_row + row) * buffer_layout(self.chip).stride
                 existing = max(0, min(width, words_from(self.chip, source) - word))
                 if existing:
                     memcpy(&pixels[row, 0], source + word, 2 * existing)
@@ -170,7 +191,7 @@ cdef class Device:
 
     cdef check_memories(self, const uint16_t[::1] frame_memory, const uint8_t[:, ::1] texture_memory):
         sizes = frame_memory.shape[0], texture_memory.shape[0], texture_memory.shape[1]
-        if sizes != (self.chip.frame_words, self.chip.tmus, self.chip.texture_memory[0].size):
+        if sizes != (self.chip.frame_words, self.chip.texture_memories, self.chip.texture_memory[0].size):
             raise ValueError("the snapshot's memories do not have this card's sizes")
 
     def copy_memories(self, uint16_t[::1] frame_memory, uint8_t[:, ::1] texture_memory):
@@ -193,11 +214,11 @@ cdef class Device:
         bus.forget_everything(chip)
         chip.registers = saved.registers
         for n in range(6):
-            coordinate(chip, n)[0] = saved.vertices[n]
+            load_vertex(chip, n, saved.vertices[n], False)
         for term in range(3):
             for slot in range(<int>SLOT_COUNT):
                 set_term(&chip.parameters, slot, term, saved.terms[term][slot])
         copy_changed_pages(chip.frame_memory, &frame_memory[0], 2 * chip.frame_words)
-        for tmu in range(chip.tmus):
+        for tmu in range(chip.texture_memories):
             copy_changed_pages(chip.texture_memory[tmu].data, &texture_memory[tmu, 0], texture_memory.shape[1])
             chip.texture_memory[tmu].clock += 1

@@ -23,9 +23,17 @@ cimport register_map as r
 
 
 cdef enum:
-    # The pixels in a row of the window.
-    LFB_WIDTH = 1024
     WITH_AUX = 8
+
+
+cdef inline Point position_of(uint32_t address, uint32_t pixel) noexcept nogil:
+    """Where pixel number `pixel` of the LFB at this address lies."""
+    cdef int side_log2 = 10 + (address >= r.WIDE_LFB_SPACE)
+    return Point(pixel & (1 << side_log2) - 1, pixel >> side_log2 & (1 << side_log2) - 1)
+
+
+cdef inline Py_ssize_t pixels_to_end_of_row(uint32_t address, Point position) noexcept nogil:
+    return (2048 if address >= r.WIDE_LFB_SPACE else 1024) - position.x
 
 
 cdef inline Target writing_target(const Chip* chip) noexcept nogil:
@@ -111,9 +119,8 @@ cdef inline Py_ssize_t write_lfb_words(
     cdef uint32_t mode = fbi(chip, r.LFB_MODE), word
     cdef int lfb_format = field(mode, r.LFB_MODE_FORMAT), shift = has_two_pixels(lfb_format)
     cdef uint32_t pixels[PIXELS + 8]
-    cdef uint32_t first = (address >> 2) << shift
-    cdef int32_t x = first % LFB_WIDTH, y = first // LFB_WIDTH % LFB_WIDTH
-    count = min(count, min(LFB_WIDTH - x, <int32_t>PIXELS) >> shift)
+    cdef Point first = position_of(address, (address >> 2) << shift)
+    count = min(count, min(pixels_to_end_of_row(address, first), <Py_ssize_t>PIXELS) >> shift)
     for n in range(count):
         word = swizzled_for_writing(mode, word_at(words, n))
         if shift:
@@ -121,7 +128,7 @@ cdef inline Py_ssize_t write_lfb_words(
         else:
             pixels[n] = word
     memset(pixels + (count << shift), 0, 8 * sizeof(uint32_t))
-    write_pixels(chip, contents_of(lfb_format), pixels, x, y, count << shift)
+    write_pixels(chip, contents_of(lfb_format), pixels, first.x, first.y, count << shift)
     return count
 
 
@@ -133,28 +140,30 @@ cdef inline Py_ssize_t write_lfb_halves(
     cdef int lfb_format = field(mode, r.LFB_MODE_FORMAT), carried = contents_of(lfb_format)
     cdef bint changes_half = field(mode, r.LFB_MODE_WRITE_REVERSE_BYTES) ^ field(mode, r.LFB_MODE_WRITE_SWAP_HALVES)
     cdef uint32_t pixels[PIXELS + 8]
-    cdef uint32_t first = address >> 1 ^ changes_half
+    cdef uint32_t half = address >> 1 ^ changes_half
+    cdef Point first = position_of(address, half if has_two_pixels(lfb_format) else half >> 1)
     if has_two_pixels(lfb_format):
-        count = 1 if changes_half else min(count, min(LFB_WIDTH - first % LFB_WIDTH, <uint32_t>PIXELS))
+        count = 1 if changes_half else min(count, pixels_to_end_of_row(address, first), <Py_ssize_t>PIXELS)
         for n in range(count):
             pixels[n] = swizzled_for_writing(mode, half_at(halves, n) * <uint32_t>0x10001)
     else:
-        carried &= ~low_half_contents(lfb_format) if first & 1 else low_half_contents(lfb_format)
+        carried &= ~low_half_contents(lfb_format) if half & 1 else low_half_contents(lfb_format)
         pixels[0] = swizzled_for_writing(mode, <uint32_t>half_at(halves, 0) << 8 * (address & 2))
-        count, first = 1, first >> 1
+        count = 1
     memset(pixels + count, 0, 8 * sizeof(uint32_t))
-    write_pixels(chip, carried, pixels, first % LFB_WIDTH, first // LFB_WIDTH % LFB_WIDTH, count)
+    write_pixels(chip, carried, pixels, first.x, first.y, count)
     return count
 
 
 cdef inline Py_ssize_t read_lfb_words(Chip* chip, uint32_t address, void* words, Py_ssize_t count) noexcept nogil:
     """Read some of the words, and return how many."""
     cdef uint32_t mode = fbi(chip, r.LFB_MODE), word
-    cdef int32_t x = (address >> 1) % LFB_WIDTH, y = (address >> 11) % LFB_WIDTH
+    cdef Point first = position_of(address, address >> 1)
+    cdef int32_t x = first.x, y = first.y
     cdef uint16_t* buffer = buffer_named(chip, field(mode, r.LFB_MODE_READ_BUFFER))
     cdef Target target = target_in(chip, buffer, mode & r.LFB_MODE_FLIP_Y, False)
     cdef Py_ssize_t existing = 0
-    count = min(count, <Py_ssize_t>(LFB_WIDTH - x) >> 1)
+    count = min(count, pixels_to_end_of_row(address, first) >> 1)
     if y < target.bottom:
         existing = max(0, min(count, <Py_ssize_t>(end_of_row(chip, &target, buffer, y) - x) >> 1))
     memset(<uint8_t*>words + 4 * existing, 0xFF, 4 * (count - existing))

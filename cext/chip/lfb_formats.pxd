@@ -8,7 +8,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from chip.state cimport Chip, fbi
 from fields cimport field
 from pixels.batch cimport Batch, blocks_in, chunk_of, depth_plane
-from pixels.pipeline cimport ALPHA, ITERATED, W_FLOAT, Z16
+from pixels.pipeline cimport ALPHA, ITERATED, W_FLOAT, Z16, Z_FLOAT
 cimport register_map as r
 from vector.lanes cimport U16, high_halves, load_u32, low_halves, store_bytes, u8, u16
 
@@ -88,4 +88,4 @@ cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* p
     for i in range(batch.count):
         if contents & CARRIES_DEPTH:
             depth = high_halves(load_u32(pixels + 8 * i))
-        depth_plane(batch, Z16)[i] = depth_plane(batch, W_FLOAT)[i] = depth
+        depth_plane(batch, Z16)[i] = depth_plane(batch, W_FLOAT)[i] = depth_plane(batch, Z_FLOAT)[i] = depth

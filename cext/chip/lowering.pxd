@@ -4,17 +4,18 @@
 from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
+from chip.chroma cimport chroma_range, unpack_rgb
 from chip.combiners cimport (
     Color, Inputs, add_combiner, add_constant, add_fill, add_step, add_tmu, color_at, grey, one_plane, planes_of,
     prune_steps, word_from
 )
-from chip.state cimport Chip, fbi
+from chip.state cimport Chip, fbi, has
 from fields cimport field
 from pixels.blend cimport uses_destination_alpha, uses_other_color
 from pixels.pipeline cimport (
     ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED, CONSTANT0, CONSTANT1, CONSTANT_FOG,
     DESTINATION_ALPHA_BLEND, FOGGED, FOG_DENSITY, FULL_PLANE, ITERATED, ITERATED_FOG, OVERFLOWING_TABLE_FOG,
-    PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT, W8, W_FLOAT, Z16, ZA_ALPHA, ZERO_PLANE, Z_HIGH,
+    PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT, W8, W_FLOAT, Z16, ZA_ALPHA, ZERO_PLANE, Z_FLOAT, Z_HIGH,
     BlendFactor, Operand, Pipeline, Step, Target, is_needed, plane_bits, tmu_plane
 )
 cimport register_map as r
@@ -22,10 +23,6 @@ cimport register_map as r
 
 cdef enum Source:
     UNTEXTURED, TEXTURED, FRAME_BUFFER_WRITE
-
-
-cdef inline void unpack_rgb(uint32_t rgb, uint8_t* channels) noexcept nogil:
-    channels[0], channels[1], channels[2] = rgb >> 16, rgb >> 8, rgb
 
 
 cdef inline void start_pipeline(const Chip* chip, Pipeline* pipeline, Target target) noexcept nogil:
@@ -96,7 +93,8 @@ cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcep
     cdef uint32_t function = field(alpha_mode, r.ALPHA_MODE_FUNCTION)
     if mode & r.FBZ_MODE_CHROMA_KEY:
         pipeline.tests_chroma_key = True
-        unpack_rgb(fbi(chip, r.CHROMA_KEY), pipeline.chroma_key)
+        pipeline.tests_chroma_range = field(fbi(chip, r.CHROMA_RANGE), r.CHROMA_RANGE_ENABLE)
+        pipeline.chroma = chroma_range(fbi(chip, r.CHROMA_KEY), fbi(chip, r.CHROMA_RANGE))
         pipeline.needs |= planes_of(pipeline.other, 3)
     if mode & r.FBZ_MODE_ALPHA_MASK:
         pipeline.tests_alpha_mask = True
@@ -124,7 +122,8 @@ cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alia
     if pipeline.tests_depth and not has_aux:
         pipeline.target.aux = pipeline.target.color  # Any words will do for a test that never passes.
 
-    pipeline.depth = pipeline.unbiased_depth = W_FLOAT if mode & r.FBZ_MODE_W_BUFFER else Z16
+    cdef int floating = Z_FLOAT if mode & r.FBZ_MODE_FLOAT_Z and has(chip, r.FEATURE_FLOAT_Z) else W_FLOAT
+    pipeline.depth = pipeline.unbiased_depth = floating if mode & r.FBZ_MODE_W_BUFFER else Z16
     if mode & r.FBZ_MODE_DEPTH_BIAS and pipeline.constant_depth:
         pipeline.depth, pipeline.depth_bias = BIASED_DEPTH, <int16_t>pipeline.constant_depth
 
@@ -141,12 +140,16 @@ cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alia
 cdef inline void lower_fog_table(const Chip* chip, Pipeline* pipeline) noexcept nogil:
     cdef const uint8_t* table = <const uint8_t*>&chip.registers.fbi[r.FOG_TABLE >> 2]
     cdef uint16_t densest = 0
+    pipeline.dithers_fog = fbi(chip, r.FOG_MODE) & r.FOG_MODE_DITHER and has(chip, r.FEATURE_FOG_DITHER)
+    cdef uint8_t slope_bits = 0xFC if pipeline.dithers_fog else 0xFF
+    cdef uint16_t largest_dither = 15 * 64 * pipeline.dithers_fog, rise
     for entry in range(64):
-        pipeline.fog_slopes[entry] = table[2 * entry]
+        pipeline.fog_slopes[entry] = table[2 * entry] & slope_bits
     for entry in range(64):
         pipeline.fog_levels[entry] = table[2 * entry + 1]
     for entry in range(64):
-        densest = max(densest, <uint16_t>(table[2 * entry + 1] + (table[2 * entry] * 255 >> 10)))
+        rise = pipeline.fog_slopes[entry] * 255 + largest_dither
+        densest = max(densest, <uint16_t>(pipeline.fog_levels[entry] + (rise >> 10)))
     pipeline.fogging = TABLE_FOG if densest <= 255 else OVERFLOWING_TABLE_FOG
     pipeline.needs |= plane_bits(W_FLOAT, 1)
 

@@ -73,7 +73,7 @@ cdef inline int16_t* coordinate(Chip* chip, int index) noexcept nogil:
 
 
 cdef inline void load_vertex(Chip* chip, int index, uint32_t value, bint is_float) noexcept nogil:
-    coordinate(chip, index)[0] = fixed_from_float(value, 4, 32) if is_float else value
+    coordinate(chip, index)[0] = (fixed_from_float(value, 4, 32) if is_float else value) - chip.vertex_shift
 
 
 cdef inline Int4 magnitudes(Float4 values) noexcept nogil:
@@ -96,7 +96,7 @@ cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) 
 
     ab = load_float_pairs(packet.vertices, packet.vertices + 2)
     c = load_float_pairs(packet.vertices + 4, packet.vertices + 4)
-    store(chip.vertices, low_halves(truncated(ab * 16.0), truncated(c * 16.0)))
+    store(chip.vertices, low_halves(truncated(ab * 16.0) - chip.vertex_shift, truncated(c * 16.0) - chip.vertex_shift))
     too_large: Int4 = maximum(magnitudes(ab), magnitudes(c)) > TWO_TO_THE_27 - 1
 
     is_sent: Int4 = (int4(slots) & four_ints(1 << SLOT_R, 1 << SLOT_G, 1 << SLOT_B, 1 << SLOT_A)) > 0

@@ -10,10 +10,11 @@ from pixels.triangle cimport Triangle
 
 
 cdef enum:
-    BAND_SHIFT = 4
-    BAND_ROWS = 1 << BAND_SHIFT
+    # A set of bands is the bits of one word. A band has 16 rows, or 32 on a screen that is taller than 1024.
     BANDS = 64
-    BANDED_ROWS = BANDS << BAND_SHIFT
+    LEAST_BAND_SHIFT = 4
+    MAX_BAND_ROWS = 32
+    MAX_STRIDE = 2048
 
     # A parcel of small triangles is closed early, so that other threads can start on them while they are in the cache.
     # One of large triangles grows, so that more of them can hide one another (pixels/visibility.pxd).
@@ -79,7 +80,8 @@ cdef inline void* add_command(
     """Queue a command. Returns the space for its Triangle or Fill."""
     cdef int32_t first_row = target.y_origin + target.y_direction * header.top
     cdef int32_t last_row = target.y_origin + target.y_direction * (header.bottom - 1)
-    cdef int first_band = min(first_row, last_row) >> BAND_SHIFT, last_band = max(first_row, last_row) >> BAND_SHIFT
+    cdef int first_band = min(first_row, last_row) >> target.band_shift
+    cdef int last_band = max(first_row, last_row) >> target.band_shift
     cdef uint16_t offset = <size_t>parcel.used_bytes // ALIGNMENT
     cdef Command* command = <Command*>reserve(parcel, sizeof(Command) + size)
     command[0] = header

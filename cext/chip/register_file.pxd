@@ -5,9 +5,10 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from chip.fastfill cimport fast_fill
+from chip.layout cimport buffer_layout, screen_coordinate
 from chip.parameters cimport load_term, load_vertex
 from chip.scheduler cimport finish
-from chip.state cimport Chip, Registers, collect_counters, fbi, forget_pipelines
+from chip.state cimport Chip, Registers, collect_counters, fbi, forget_pipelines, has
 from chip.triangles cimport draw_triangle
 from fields cimport field
 from port cimport SLOT_A, SLOT_S0, SLOT_W
@@ -29,7 +30,12 @@ cdef enum:
     IDLE_STATUS = 0x0FFFF07F
 
 
-cdef inline void reset_registers(Registers* registers) noexcept nogil:
+cdef inline uint32_t gamma_entries(const Chip* chip) noexcept nogil:
+    return 256 if has(chip, r.FEATURE_FULL_GAMMA_TABLE) else 33
+
+
+cdef inline void reset_registers(Chip* chip) noexcept nogil:
+    cdef Registers* registers = &chip.registers
     memset(registers, 0, sizeof(Registers))
     registers.fbi[r.FBI_INIT0 >> 2] = 0x00000410
     registers.fbi[r.FBI_INIT1 >> 2] = 0x00201102
@@ -37,8 +43,11 @@ cdef inline void reset_registers(Registers* registers) noexcept nogil:
     registers.fbi[r.FBI_INIT3 >> 2] = 0x001E4000
     registers.fbi[r.FBI_INIT4 >> 2] = 0x00000001
     registers.back, registers.width, registers.height = 1, 640, 480
-    for entry in range(33):
-        registers.gamma[entry] = min(entry << 3 | entry >> 2, 255) * 0x010101
+    for entry in range(<int>gamma_entries(chip)):
+        level = entry if has(chip, r.FEATURE_FULL_GAMMA_TABLE) else min(entry << 3 | entry >> 2, 255)
+        registers.gamma[entry] = level * 0x010101
+    for n in range(6):
+        load_vertex(chip, n, 0, False)
 
 
 cdef inline void reset_counters(Chip* chip) noexcept nogil:
@@ -66,7 +75,7 @@ cdef inline void write_triangle_register(Chip* chip, uint32_t address, uint32_t 
 
 
 cdef inline void swap_buffers(Chip* chip) noexcept nogil:
-    cdef uint32_t buffers = 3 if fbi(chip, r.FBI_INIT2) & r.FBI_INIT2_TRIPLE_BUFFER else 2
+    cdef uint32_t buffers = buffer_layout(chip).color_buffers
     chip.registers.front = (chip.registers.front + 1) % buffers
     chip.registers.back = (chip.registers.front + 1) % buffers
     forget_pipelines(chip)
@@ -83,16 +92,15 @@ cdef inline void write_dac(Registers* registers, uint32_t value) noexcept nogil:
 
 
 cdef inline void write_gamma(Chip* chip, uint32_t value) noexcept nogil:
-    cdef uint32_t entry = field(value, r.CLUT_DATA_ENTRY)
-    if entry <= 32 and not fbi(chip, r.FBI_INIT1) & r.FBI_INIT1_VIDEO_RESET:
+    cdef uint32_t entry = field(value, r.CLUT_DATA_ENTRY) & (255 if has(chip, r.FEATURE_FULL_GAMMA_TABLE) else 63)
+    if entry < gamma_entries(chip) and not fbi(chip, r.FBI_INIT1) & r.FBI_INIT1_VIDEO_RESET:
         chip.registers.gamma[entry] = value & 0xFFFFFF
 
 
 cdef inline void update_display_size(Chip* chip) noexcept nogil:
-    cdef uint32_t dimensions = fbi(chip, r.VIDEO_DIMENSIONS)
-    if dimensions and fbi(chip, r.H_SYNC) and fbi(chip, r.V_SYNC):
-        chip.registers.width = (field(dimensions, r.VIDEO_DIMENSIONS_WIDTH) + 1) & ~1
-        chip.registers.height = (field(dimensions, r.VIDEO_DIMENSIONS_HEIGHT) + 1) & ~1
+    if fbi(chip, r.VIDEO_DIMENSIONS) and fbi(chip, r.H_SYNC) and fbi(chip, r.V_SYNC):
+        chip.registers.width = (screen_coordinate(chip, r.VIDEO_DIMENSIONS, r.VIDEO_DIMENSIONS_WIDTH) + 1) & ~1
+        chip.registers.height = (screen_coordinate(chip, r.VIDEO_DIMENSIONS, r.VIDEO_DIMENSIONS_HEIGHT) + 1) & ~1
 
 
 cdef inline void store_register(Chip* chip, uint32_t* register, uint32_t value) noexcept nogil:
@@ -110,19 +118,21 @@ cdef inline void write_init_register(Chip* chip, uint32_t offset, uint32_t value
     forget_pipelines(chip)
     if offset == r.FBI_INIT0 and value & r.FBI_INIT0_RESET_COUNTERS:
         reset_counters(chip)
-    if offset == r.FBI_INIT2 and not value & r.FBI_INIT2_TRIPLE_BUFFER:
-        chip.registers.front, chip.registers.back = chip.registers.front & 1, chip.registers.back & 1
+    if offset in (r.FBI_INIT2, r.BUFFER_LAYOUT):
+        chip.registers.front %= buffer_layout(chip).color_buffers
+        chip.registers.back %= buffer_layout(chip).color_buffers
 
 
 cdef inline void write_fbi_register(Chip* chip, uint32_t offset, uint32_t value) noexcept nogil:
-    if offset == r.FBI_INIT4 or r.FBI_INIT0 <= offset <= r.FBI_INIT3:
+    value &= chip.kept_bits[offset >> 2]
+    if offset in (r.FBI_INIT4, r.BUFFER_LAYOUT) or r.FBI_INIT0 <= offset <= r.FBI_INIT3:
         write_init_register(chip, offset, value)
     elif offset == r.CLUT_DATA:
         write_gamma(chip, value)
     elif offset == r.DAC_DATA:
         write_dac(&chip.registers, value)
     else:
-        store_register(chip, &chip.registers.fbi[offset >> 2], value & r.KEPT_BITS[offset >> 2])
+        store_register(chip, &chip.registers.fbi[offset >> 2], value)
         if offset in (r.VIDEO_DIMENSIONS, r.H_SYNC, r.V_SYNC):
             update_display_size(chip)
 
@@ -132,7 +142,7 @@ cdef inline void write_tmu_register(Chip* chip, int tmu, uint32_t offset, uint32
     if value >> 31 and 4 <= ncc_word < 12:
         store_register(chip, &chip.registers.palette[tmu][value >> 23 & 0xFE | ncc_word & 1], value & 0xFFFFFF)
     else:
-        store_register(chip, &chip.registers.tmu[tmu][offset >> 2], value)
+        store_register(chip, &chip.registers.tmu[tmu][offset >> 2], value & chip.kept_bits[offset >> 2])
 
 
 cdef inline void write_register(Chip* chip, uint32_t address, uint32_t value) noexcept nogil:

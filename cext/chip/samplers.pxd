@@ -3,29 +3,41 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
+from bits cimport trailing_zeros
 from chip.decoded_texture cimport TextureSource, stride_of
-from chip.state cimport Chip
+from chip.state cimport Chip, has
 from chip.texture_cache cimport CachedTexture, best_texture, texels_of
-from chip.texture_memory cimport Level, is_stored, level_shape
+from chip.texture_memory cimport Level, level_shape
 from fields cimport field, signed_field
-from pixels.pipeline cimport Axis, Sampler
+from pixels.pipeline cimport CLAMP, MIRROR, WRAP, Axis, Sampler
 from pixels.sampler cimport first_row
 cimport register_map as r
 
 
-cdef inline int32_t level_at(uint32_t t_lod, int32_t lod) noexcept nogil:
-    return min((lod >> 8) + (not is_stored(t_lod, lod >> 8)), 8)
+cdef enum:
+    RESERVED_FORMAT = 7
 
 
-cdef inline void lower_level_of_detail(const uint32_t* registers, Sampler* sampler) noexcept nogil:
+cdef inline int32_t level_at(const Sampler* sampler, int32_t lod) noexcept nogil:
+    return min((lod >> 8) + ((lod >> 8 ^ sampler.odd) & sampler.takes_one_parity), 8)
+
+
+cdef inline Axis lower_axis(int32_t size, uint32_t clamps, uint32_t mirrors) noexcept nogil:
+    return Axis(CLAMP if clamps else MIRROR if mirrors else WRAP, trailing_zeros(size), 256 * size - 1)
+
+
+cdef inline void lower_level_of_detail(const Chip* chip, const uint32_t* registers, Sampler* sampler) noexcept nogil:
     cdef uint32_t mode = registers[r.TEXTURE_MODE >> 2], t_lod = registers[r.T_LOD >> 2]
     cdef uint32_t detail = registers[r.T_DETAIL >> 2]
     cdef int32_t low = 64 * field(t_lod, r.T_LOD_MIN), high = min(2048, 64 * <int32_t>field(t_lod, r.T_LOD_MAX))
     sampler.lod_min, sampler.lod_max, sampler.lod_varies = min(low, high), high, low < high
     sampler.lod_bias = 64 * signed_field(t_lod, r.T_LOD_BIAS)
-    sampler.lod_dither = sampler.lod_varies and mode & r.TEXTURE_MODE_LOD_DITHER != 0
-    sampler.split, sampler.odd = field(t_lod, r.T_LOD_SPLIT), field(t_lod, r.T_LOD_ODD)
-    sampler.last_level = level_at(t_lod, high)
+    sampler.uses_footprint = chip.uses_footprint
+    if sampler.lod_varies and mode & r.TEXTURE_MODE_LOD_DITHER:
+        sampler.lod_dither = 12 if chip.uses_footprint else 15
+    cdef bint alternates = mode & r.TEXTURE_MODE_TRILINEAR and has(chip, r.FEATURE_WHOLE_CHAIN_TRILINEAR)
+    sampler.takes_one_parity, sampler.odd = field(t_lod, r.T_LOD_SPLIT) | alternates, field(t_lod, r.T_LOD_ODD)
+    sampler.last_level = level_at(sampler, high)
 
     sampler.bilinear_minified = field(mode, r.TEXTURE_MODE_BILINEAR_MINIFY)
     sampler.bilinear_magnified = field(mode, r.TEXTURE_MODE_BILINEAR_MAGNIFY)
@@ -41,18 +53,23 @@ cdef inline void lower_level_of_detail(const uint32_t* registers, Sampler* sampl
 cdef inline CachedTexture* lower_sampler(Chip* chip, int tmu, Sampler* sampler) noexcept nogil:
     cdef const uint32_t* registers = chip.registers.tmu[tmu]
     cdef uint32_t mode = registers[r.TEXTURE_MODE >> 2]
+    cdef uint32_t mirrors = registers[r.T_LOD >> 2] if has(chip, r.FEATURE_MIRROR) else 0
     cdef Level level0 = level_shape(registers, 0)
     sampler.perspective = field(mode, r.TEXTURE_MODE_PERSPECTIVE)
     sampler.zero_behind_eye = field(mode, r.TEXTURE_MODE_CLAMP_NEGATIVE_W)
-    sampler.s = Axis(field(mode, r.TEXTURE_MODE_CLAMP_S), 16 * level0.width - 1)
-    sampler.t = Axis(field(mode, r.TEXTURE_MODE_CLAMP_T), 16 * level0.height - 1)
-    lower_level_of_detail(registers, sampler)
+    sampler.s = lower_axis(level0.width, mode & r.TEXTURE_MODE_CLAMP_S, mirrors & r.T_LOD_MIRROR_S)
+    sampler.t = lower_axis(level0.height, mode & r.TEXTURE_MODE_CLAMP_T, mirrors & r.T_LOD_MIRROR_T)
+    sampler.weight_bits = (0xFF if has(chip, r.FEATURE_FINE_WEIGHTS) else 0xF0) << 7
+    lower_level_of_detail(chip, registers, sampler)
 
+    cdef int texel_format = field(mode, r.TEXTURE_MODE_FORMAT)
+    if texel_format == r.TEXEL_FORMAT_P8_6666 and not has(chip, r.FEATURE_PALETTE_ALPHA):
+        texel_format = RESERVED_FORMAT
     cdef TextureSource source = TextureSource(
-        registers, &chip.registers.palette[tmu][0], &chip.texture_memory[tmu],
-        level_at(registers[r.T_LOD >> 2], sampler.lod_min), sampler.last_level, False,
+        registers, &chip.registers.palette[tmu][0], chip.texture_memory[tmu], sampler, texel_format,
+        level_at(sampler, sampler.lod_min), sampler.last_level, False,
     )
-    cdef CachedTexture* texture = best_texture(&chip.texture_cache[tmu], &source, &chip.scheduler)
+    cdef CachedTexture* texture = best_texture(chip.texture_cache[tmu], &source, &chip.scheduler)
     sampler.texels, sampler.stride = texels_of(texture, &source), stride_of(&source)
     sampler.palette = source.palette if source.keeps_indices else NULL
     sampler.rows_left_out = first_row(level0.height, sampler.last_level, sampler.last_level)

@@ -12,10 +12,11 @@ from vector.lanes cimport Float4, Int4, floats, four_ints
 
 
 cdef struct Outline:
-    # The vertices by rising y, each with y in its high half and x in its low.
+    # The vertices by rising y, as the chip stores them: with y in the high half and x in the low.
     int32_t first
     int32_t second
     int32_t third
+    int32_t vertex_shift
 
     # The pixels that it may cover.
     int32_t top
@@ -36,8 +37,10 @@ cdef inline Outline outline_of(const Chip* chip) noexcept nogil:
 
     cdef int32_t x0 = <int16_t>outline.first, x1 = <int16_t>outline.second, x2 = <int16_t>outline.third
     cdef int32_t y0 = outline.first >> 16, y1 = outline.second >> 16, y2 = outline.third >> 16
-    outline.top, outline.bottom = (y0 + 7) >> 4, (y2 + 7) >> 4
-    outline.left, outline.right = min(x0, x1, x2) >> 4, (max(x0, x1, x2) + 15) >> 4
+    cdef int32_t shift = chip.vertex_shift
+    outline.vertex_shift = shift
+    outline.top, outline.bottom = (y0 + shift + 7) >> 4, (y2 + shift + 7) >> 4
+    outline.left, outline.right = (min(x0, x1, x2) + shift) >> 4, (max(x0, x1, x2) + shift + 15) >> 4
     outline.height = y2 - y0
     outline.doubled_area = llabs(<int64_t>(x2 - x0) * (y1 - y0) - <int64_t>(x1 - x0) * (y2 - y0))
     return outline
@@ -56,8 +59,9 @@ cdef inline Edges edges_of(Outline outline) noexcept nogil:
     cdef Edges edges
     starts = four_ints(outline.first, outline.first, outline.second, outline.first)
     ends = four_ints(outline.third, outline.second, outline.third, outline.third)
-    edges.x, edges.y = xs_of(starts), ys_of(starts)
-    edges.slope = (xs_of(ends) - edges.x) / (ys_of(ends) - edges.y)
+    edges.slope = (xs_of(ends) - xs_of(starts)) / (ys_of(ends) - ys_of(starts))
+    cdef float shift = outline.vertex_shift >> 4
+    edges.x, edges.y = xs_of(starts) + shift, ys_of(starts) + shift
     return edges
 
 
@@ -84,7 +88,8 @@ cdef inline bint is_z_in_range(const uint32_t* z, Outline outline, int32_t origi
 
 cdef inline void set_up(const Chip* chip, Outline outline, Triangle* triangle, ParametersRead read) noexcept nogil:
     cdef const Target* target = &chip.drawing.pipeline.target
-    cdef int32_t origin_x = chip.vertices[0].x >> 4, origin_y = chip.vertices[0].y >> 4
+    cdef int32_t origin_x = (chip.vertices[0].x + chip.vertex_shift) >> 4
+    cdef int32_t origin_y = (chip.vertices[0].y + chip.vertex_shift) >> 4
     cdef bint is_inside = (outline.left >= target.left) & (outline.right <= min(target.right, target.stride - 4))
     triangle.edges = edges_of(outline)
     triangle.origin_x, triangle.origin_y = origin_x, origin_y

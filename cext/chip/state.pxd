@@ -12,7 +12,7 @@ from pixels.triangle cimport Parameters
 from port cimport SLOT_COUNT, Port
 
 
-# In sixteenths of a pixel.
+# In sixteenths of a pixel, less the chip's `vertex_shift`.
 cdef struct Vertex:
     int16_t x
     int16_t y
@@ -79,6 +79,11 @@ cdef struct Tap:
 cdef struct Chip:
     Port port  # First, so that a Port* is a Chip*.
     int tmus
+    uint32_t features
+    bint uses_footprint
+    int32_t vertex_shift
+    uint32_t window_bytes
+    uint32_t kept_bits[256]  # What a write stores of each register, by offset / 4.
     uint32_t present_slots
     uint16_t* frame_memory
     int32_t frame_words
@@ -90,12 +95,17 @@ cdef struct Chip:
     LfbState lfb
     Tap tap
     Scheduler scheduler
-    TextureMemory texture_memory[2]
-    TextureCache texture_cache[2]
+    int texture_memories
+    TextureMemory* texture_memory[2]  # Both are the same if the TMUs share one.
+    TextureCache* texture_cache[2]
 
 
 cdef inline uint32_t fbi(const Chip* chip, uint32_t offset) noexcept nogil:
     return chip.registers.fbi[offset >> 2]
+
+
+cdef inline bint has(const Chip* chip, uint32_t feature) noexcept nogil:
+    return chip.features & feature != 0
 
 
 cdef inline void forget_pipelines(Chip* chip) noexcept nogil:

@@ -8,7 +8,7 @@ from fields cimport signed_field
 from register_map cimport (
     TEXEL_FORMAT_A8, TEXEL_FORMAT_AI44, TEXEL_FORMAT_AI88, TEXEL_FORMAT_AP88, TEXEL_FORMAT_ARGB1555,
     TEXEL_FORMAT_ARGB4444, TEXEL_FORMAT_ARGB8332, TEXEL_FORMAT_AYIQ8422, TEXEL_FORMAT_I8, TEXEL_FORMAT_P8,
-    TEXEL_FORMAT_RGB332, TEXEL_FORMAT_RGB565, TEXEL_FORMAT_YIQ422
+    TEXEL_FORMAT_P8_6666, TEXEL_FORMAT_RGB332, TEXEL_FORMAT_RGB565, TEXEL_FORMAT_YIQ422
 )
 
 
@@ -22,7 +22,7 @@ cdef inline bint uses_ncc(int texel_format) noexcept nogil:
 
 
 cdef inline bint uses_palette(int texel_format) noexcept nogil:
-    return texel_format == TEXEL_FORMAT_P8 or texel_format == TEXEL_FORMAT_AP88
+    return texel_format in (TEXEL_FORMAT_P8, TEXEL_FORMAT_P8_6666, TEXEL_FORMAT_AP88)
 
 
 cdef inline void expand_ncc(const uint32_t* ncc, uint32_t* colors) noexcept nogil:
@@ -60,6 +60,11 @@ cdef inline uint32_t argb4444(uint32_t e) noexcept nogil:
     return ((e & 0xF000) << 12 | (e & 0xF00) << 8 | (e & 0xF0) << 4 | e & 0xF) * 17
 
 
+cdef inline uint32_t argb6666(uint32_t e) noexcept nogil:
+    cdef uint32_t argb = (e & 0xFC0000) << 8 | (e & 0x3F000) << 6 | (e & 0xFC0) << 4 | (e & 0x3F) << 2
+    return argb | argb >> 6 & 0x03030303
+
+
 cdef inline uint32_t decoded(int texel_format, uint32_t e, const uint32_t* colors) noexcept nogil:
     cdef uint32_t alpha = e >> 8 << 24, low = e & 255
     if texel_format == TEXEL_FORMAT_RGB332:
@@ -72,6 +77,8 @@ cdef inline uint32_t decoded(int texel_format, uint32_t e, const uint32_t* color
         return (e >> 4) * 0x11000000 | (e & 15) * 0x111111
     if texel_format == TEXEL_FORMAT_P8 or texel_format == TEXEL_FORMAT_YIQ422:
         return opaque(colors[e])
+    if texel_format == TEXEL_FORMAT_P8_6666:
+        return argb6666(colors[e])
     if texel_format == TEXEL_FORMAT_ARGB8332:
         return alpha | rgb332(low)
     if texel_format == TEXEL_FORMAT_RGB565:

@@ -8,18 +8,16 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
 from chip.decoded_texture cimport (
-    TextureSource, decode, format_of, has_source_changed, mode_of, table_of, table_words, texel_words
+    TextureSource, chroma_key, chroma_limits, decode, has_source_changed, table_of, table_words, texel_words
 )
 from chip.scheduler cimport Scheduler, draw_through, finish
-from chip.texel_formats cimport uses_palette
+from pixels.pipeline cimport WRAP
 cimport register_map as r
 
 
 cdef enum:
     SET_BITS = 10
     WAYS = 8
-    # Twice what a memory full of one-byte textures decodes to. Only what is used becomes resident.
-    POOL_WORDS = 12 << 20
 
     # A texture that has met this many palettes is not decoded for another until it is asked for with that one so many
     # times running. Until then the sampler looks colours up itself, which costs more for each pixel but nothing ahead.
@@ -31,6 +29,8 @@ cdef struct TextureKey:
     uint32_t bases[4]
     uint32_t mode
     uint32_t shape
+    uint32_t chroma_key
+    uint32_t chroma_limits
     int32_t first_level
     int32_t last_level
     bint keeps_indices
@@ -49,6 +49,7 @@ cdef struct CachedTexture:
 cdef struct TextureCache:
     CachedTexture sets[1 << SET_BITS][WAYS]
     uint32_t* pool
+    Py_ssize_t pool_words
     Py_ssize_t used_words
     uint64_t clock
 
@@ -64,7 +65,9 @@ cdef inline TextureKey key_of(const TextureSource* source) noexcept nogil:
     cdef uint32_t t_lod = source.registers[r.T_LOD >> 2]
     for n in range(4):
         key.bases[n] = source.registers[(r.TEX_BASE >> 2) + (n if t_lod & r.T_LOD_MULTIBASE else 0)]
-    key.mode = mode_of(source) & (r.TEXTURE_MODE_FORMAT | r.TEXTURE_MODE_CLAMP_S | r.TEXTURE_MODE_CLAMP_T)
+    cdef uint32_t borders = (source.sampler.s.mode != WRAP) | (source.sampler.t.mode != WRAP) << 1
+    key.mode = source.texel_format << 8 | borders << 6 | source.sampler.takes_one_parity
+    key.chroma_key, key.chroma_limits = chroma_key(source), chroma_limits(source)
     key.shape = t_lod & (r.T_LOD_ODD | r.T_LOD_SPLIT | r.T_LOD_S_IS_WIDER | r.T_LOD_ASPECT)
     key.first_level, key.last_level, key.keeps_indices = source.first_level, source.last_level, source.keeps_indices
     return key
@@ -111,7 +114,7 @@ cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source,
     if words <= texture.capacity:
         await_last_use(texture, scheduler)
     else:
-        if cache.used_words + words > POOL_WORDS:
+        if cache.used_words + words > cache.pool_words:
             finish(scheduler)
             empty_cache(cache)
         texture.table, texture.capacity = cache.pool + cache.used_words, words
@@ -132,13 +135,18 @@ cdef inline bint has_settled(CachedTexture* with_indices, const TextureSource* s
     return with_indices.times_running >= SETTLED
 
 
+cdef inline bint can_keep_indices(const TextureSource* source) noexcept nogil:
+    """The sampler's own look-up takes only a colour from the palette, and tests no chroma range."""
+    return source.texel_format in (r.TEXEL_FORMAT_P8, r.TEXEL_FORMAT_AP88) and not chroma_limits(source)
+
+
 cdef inline CachedTexture* best_texture(
     TextureCache* cache, TextureSource* source, Scheduler* scheduler
 ) noexcept nogil:
     """An up-to-date copy. Sets `source.keeps_indices` to say of which kind."""
     cdef int other_tables = 0
     cdef CachedTexture* texture = find(cache, source, &other_tables)
-    if texture == NULL and other_tables >= FREE_PALETTES and uses_palette(format_of(source)):
+    if texture == NULL and other_tables >= FREE_PALETTES and can_keep_indices(source):
         source.keeps_indices = True
         texture = find(cache, source, &other_tables)
         if texture != NULL and has_settled(texture, source):

@@ -15,7 +15,7 @@ from chip.words cimport swizzled, word_at
 cdef enum:
     LEVELS = 9
     PAGE_SHIFT = 9
-    MAX_PAGES = (4 << 20) >> PAGE_SHIFT
+    MAX_PAGES = (16 << 20) >> PAGE_SHIFT
     # A download's address holds the row from this bit up.
     ROW_SHIFT = 9
 
@@ -23,6 +23,7 @@ cdef enum:
 cdef struct TextureMemory:
     uint8_t* data
     uint32_t size
+    int32_t least_side  # A level is padded to this many texels each way.
 
     # The clock ticks at each change, and each page keeps the time of its last.
     uint64_t clock
@@ -49,7 +50,7 @@ cdef inline Level level_shape(const uint32_t* registers, int n) noexcept nogil:
     return Level(0, short_side, long_side, texel_bytes)
 
 
-cdef inline Level locate_level(const uint32_t* registers, int n) noexcept nogil:
+cdef inline Level locate_level(const TextureMemory* memory, const uint32_t* registers, int n) noexcept nogil:
     cdef uint32_t t_lod = registers[T_LOD >> 2]
     cdef int base = min(n, 3) if t_lod & T_LOD_MULTIBASE else 0
     cdef Level level = level_shape(registers, n)
@@ -57,7 +58,7 @@ cdef inline Level locate_level(const uint32_t* registers, int n) noexcept nogil:
     for larger in range(n):
         if is_stored(t_lod, larger):
             shape = level_shape(registers, larger)
-            level.start += shape.texel_bytes * max(shape.width, 2) * max(shape.height, 2)
+            level.start += shape.texel_bytes * max(shape.width, memory.least_side) * max(shape.height, memory.least_side)
     return level
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from hw import registers
+from hw.cards import Feature
 
 # Each becomes a table of truth values, indexed by offset / 4.
 QUALITIES = {
@@ -21,6 +22,7 @@ def constants() -> Iterator[tuple[str, int]]:
         elif isinstance(value, type) and issubclass(value, IntEnum):
             prefix = re.sub(r"(?<=.)([A-Z])", r"_\1", name).upper()
             yield from ((f"{prefix}_{member.name}", member.value) for member in value)
+    yield from ((f"FEATURE_{feature.name}", feature.value) for feature in Feature)
     for name, register in registers.REGISTERS.items():
         yield name, register.offset
         yield from ((f"{name}_{field.name.upper()}", field.mask) for field in register.fields)
@@ -29,10 +31,9 @@ def constants() -> Iterator[tuple[str, int]]:
 
 def tables() -> dict[str, list[int]]:
     """One number for each of the 256 register offsets."""
-    found = {name: [0] * 256 for name in [*QUALITIES, "KEPT_BITS"]}
+    found = {name: [0] * 256 for name in QUALITIES}
     for register in registers.REGISTERS.values():
         for index in range(register.offset // 4, register.offset // 4 + register.words):
-            found["KEPT_BITS"][index] = (1 << register.kept_bits) - 1
             for name, has_quality in QUALITIES.items():
                 found[name][index] = int(has_quality(register))
     return found

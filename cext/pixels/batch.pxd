@@ -6,7 +6,7 @@
 # quads of the same triangle, which share no pixel unless the second is a dead copy of the first.
 # Stages on bytes take a block of two chunks.
 
-from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from pixels.pipeline cimport BYTE_PLANES, DEPTH_PLANES, Operand, Pipeline
 from pixels.triangle cimport Triangle, Wide
@@ -61,6 +61,22 @@ cdef struct TmuLanes:
     U16 lod[CHUNKS]
 
 
+cdef enum:
+    # No pixel of a triangle is this far from its origin, nor is the end of eight entries that start at one.
+    TABLE_ORIGIN = 4096 + 16
+
+
+# See pixels/footprint.pxd. The footprint at a position is the length of (s, t) plus the position times the slopes.
+cdef struct FootprintTable:
+    float s
+    float t
+    float s_slope
+    float t_slope
+    int32_t first  # The positions from `first` up to `end` are filled.
+    int32_t end
+    uint16_t entries[2 * TABLE_ORIGIN]
+
+
 cdef struct Batch:
     const Pipeline* pipeline
     const Triangle* triangle
@@ -81,6 +97,9 @@ cdef struct Batch:
     const Wide* inverted
     bint w_is_ordinary
     bint w_reaches_one
+
+    # Whether each TMU's `footprints` are those of `triangle`.
+    bint has_footprints[2]
 
     # How many of those chunks' pixels failed the depth test.
     uint32_t hidden
@@ -103,6 +122,12 @@ cdef struct Batch:
     uint32_t looked_up[2][2 * PIXELS]
 
     uint64_t reciprocal_table[512]
+    FootprintTable footprints[2][2]  # For each TMU, one by row and one by column.
+
+
+cdef inline void use_triangle(Batch* batch, const Triangle* triangle) noexcept nogil:
+    batch.triangle = triangle
+    batch.has_footprints[0] = batch.has_footprints[1] = False
 
 
 cdef inline Py_ssize_t blocks_in(const Batch* batch) noexcept nogil:

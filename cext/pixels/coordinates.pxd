@@ -1,18 +1,19 @@
 # cython: infer_types=True
 # A TMU's texture coordinates and raw level of detail at each pixel (chip reference, 7.4).
 #
-# Coordinates leave here in sixteenths of a texel of level 0. They are clamped already, and the sampler wraps them.
+# Coordinates leave here in 256ths of a texel of level 0, clamped or mirrored already. The sampler wraps them.
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from pixels.batch cimport Batch, TmuLanes
+from pixels.footprint cimport ONE_TEXEL, affine_footprint, footprint_lanes, tabulate_footprints
 from pixels.iterators cimport Iterator64, iterator64, offset64, top_words
-from pixels.pipeline cimport Sampler
+from pixels.pipeline cimport CLAMP, WRAP, Axis, Sampler
 from pixels.reciprocal cimport Reciprocal, invert_w, reciprocal_of
 from pixels.triangle cimport START, STEP_X, STEP_Y, TmuParameters, Wide, wide_at
 from vector.lanes cimport (
     U16, U32, apart, doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_halves,
-    signed16, signed32, specialised, spread32, spread64, u16, unsigned16
+    shifted_halves, signed16, signed32, specialised, spread32, spread64, u16, unsigned16
 )
 
 
@@ -21,15 +22,18 @@ cdef enum:
     LOD_BOUND = 16384
 
 
-cdef inline int headroom(bint clamps) noexcept nogil:
-    """A coordinate that wraps is computed four times too large, which puts its sixteenths in the top half of a lane."""
-    return 0 if clamps else 2
+cdef inline int headroom(Axis axis) noexcept nogil:
+    """A coordinate that wraps is computed 64 times too large, which puts its 256ths in the top half of a lane."""
+    return 6 if axis.mode == WRAP else 0
 
 
-cdef inline U16 in_sixteenths(U32 coordinate, bint clamps, uint16_t limit) noexcept nogil:
-    if clamps:
-        return minimum(saturated_halves(signed32(coordinate) >> 14), u16(limit))
-    return high_halves(coordinate)
+cdef inline U16 in_256ths(U32 coordinate, Axis axis) noexcept nogil:
+    if axis.mode == WRAP:
+        return high_halves(coordinate)
+    if axis.mode == CLAMP:
+        return minimum(saturated_halves(signed32(coordinate) >> 10), u16(axis.limit))
+    runs_backwards: U16 = unsigned16(signed16(high_halves(coordinate << (13 - axis.size_log2))) >> 15)
+    return shifted_halves(coordinate, 10) ^ runs_backwards
 
 
 cdef inline int64_t squared_length(const TmuParameters* parameters, int term) noexcept nogil:
@@ -37,34 +41,38 @@ cdef inline int64_t squared_length(const TmuParameters* parameters, int term) no
     return s * s + t * t
 
 
-cdef inline int32_t base_lod(
-    const Batch* batch, const Sampler* sampler, const TmuParameters* parameters
-) noexcept nogil:
+cdef inline int32_t dosbox_lod(const Batch* batch, int tmu) noexcept nogil:
+    """The part of that rule's LOD that is the same for the whole triangle, with the bias."""
+    cdef const TmuParameters* parameters = &batch.triangle.parameters.tmus[tmu]
     cdef int64_t longer = max(squared_length(parameters, STEP_X), squared_length(parameters, STEP_Y))
     cdef int32_t doubled = 3072 - reciprocal_of(batch.reciprocal_table, longer >> 16).logarithm
-    return ((doubled + (doubled < 0)) >> 1) + sampler.lod_bias
+    return ((doubled + (doubled < 0)) >> 1) + batch.pipeline.samplers[tmu].lod_bias
 
 
 cdef inline uint16_t bounded(int32_t lod) noexcept nogil:
     return max(-LOD_BOUND, min(lod, <int32_t>LOD_BOUND))
 
 
-cdef inline specialised map_linearly(
-    Batch* batch, int tmu, Reciprocal reciprocal, bint clamps_s, bint clamps_t
-) noexcept nogil:
-    """With one reciprocal for the whole triangle, s32(rcp · S >> 29) is the top word of another iterator."""
+cdef inline int32_t affine_lod(const Batch* batch, int tmu, int64_t w, int32_t log_w) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
+    if sampler.uses_footprint:
+        return affine_footprint(&batch.triangle.parameters.tmus[tmu], w) - ONE_TEXEL + sampler.lod_bias + 2 * log_w
+    return dosbox_lod(batch, tmu) + log_w
+
+
+cdef inline specialised map_linearly(Batch* batch, int tmu, int64_t w, Axis s_axis, Axis t_axis) noexcept nogil:
+    """With one reciprocal for the whole triangle, s32(rcp · S >> 29) is the top word of another iterator."""
     cdef const TmuParameters* parameters = &batch.triangle.parameters.tmus[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
-    cdef uint16_t s_limit = sampler.s.limit, t_limit = sampler.t.limit
-    s = iterator64(&parameters.s, <uint64_t>reciprocal.value << (3 + headroom(clamps_s)))
-    t = iterator64(&parameters.t, <uint64_t>reciprocal.value << (3 + headroom(clamps_t)))
+    cdef Reciprocal reciprocal = reciprocal_of(batch.reciprocal_table, w)
+    s = iterator64(&parameters.s, <uint64_t>reciprocal.value << (3 + headroom(s_axis)))
+    t = iterator64(&parameters.t, <uint64_t>reciprocal.value << (3 + headroom(t_axis)))
     for i in range(batch.first, batch.count):
-        s_lanes: U16 = in_sixteenths(top_words(&s, batch, i), clamps_s, s_limit)
-        lanes.t[i] = in_sixteenths(top_words(&t, batch, i), clamps_t, t_limit)
+        s_lanes: U16 = in_256ths(top_words(&s, batch, i), s_axis)
+        lanes.t[i] = in_256ths(top_words(&t, batch, i), t_axis)
         lanes.s[i] = s_lanes
-    if sampler.lod_varies:
-        lod = u16(bounded(base_lod(batch, sampler, parameters) + reciprocal.logarithm))
+    if batch.pipeline.samplers[tmu].lod_varies:
+        lod = u16(bounded(affine_lod(batch, tmu, w, reciprocal.logarithm)))
         for i in range(batch.first, batch.count):
             lanes.lod[i] = lod
 
@@ -75,9 +83,9 @@ cdef struct Numerator:
     U32 low_ramp
 
 
-cdef inline Numerator numerator_of(const Wide* parameter, bint clamps) noexcept nogil:
+cdef inline Numerator numerator_of(const Wide* parameter, Axis axis) noexcept nogil:
     cdef Numerator numerator
-    cdef uint64_t factor = 4 << headroom(clamps)
+    cdef uint64_t factor = 4 << headroom(axis)
     numerator.high = iterator64(parameter, factor)
     numerator.low_ramp = low_halves(numerator.high.ramp)
     numerator.high.ramp = numerator.high.ramp + <uint64_t>0x80000000
@@ -94,20 +102,24 @@ cdef inline U32 projected(const Numerator* numerator, const Batch* batch, Py_ssi
     return doubled_high_product(reciprocal, low) + (reciprocal + reciprocal) * high
 
 
-cdef inline specialised map_in_perspective(Batch* batch, int tmu, bint clamps_s, bint clamps_t) noexcept nogil:
-    cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
+cdef inline specialised map_in_perspective(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
     cdef const TmuParameters* parameters = &batch.triangle.parameters.tmus[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
-    cdef uint16_t s_limit = sampler.s.limit, t_limit = sampler.t.limit
-    cdef bint lod_varies = sampler.lod_varies
-    s, t = numerator_of(&parameters.s, clamps_s), numerator_of(&parameters.t, clamps_t)
-    base = u16(bounded(base_lod(batch, sampler, parameters)) if lod_varies else 0)
+    cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
+    cdef bint uses_dosbox = sampler.lod_varies and not sampler.uses_footprint
+    s, t = numerator_of(&parameters.s, s_axis), numerator_of(&parameters.t, t_axis)
+    base = u16(bounded(dosbox_lod(batch, tmu)) if uses_dosbox else 0)
     for i in range(batch.first, batch.count):
-        s_lanes: U16 = in_sixteenths(projected(&s, batch, i), clamps_s, s_limit)
-        lanes.t[i] = in_sixteenths(projected(&t, batch, i), clamps_t, t_limit)
+        s_lanes: U16 = in_256ths(projected(&s, batch, i), s_axis)
+        lanes.t[i] = in_256ths(projected(&t, batch, i), t_axis)
         lanes.s[i] = s_lanes
-        if lod_varies:
+        if uses_dosbox:
             lanes.lod[i] = base + batch.logarithm[i]
+    if sampler.lod_varies and sampler.uses_footprint:
+        tabulate_footprints(batch, tmu)
+        base = u16(sampler.lod_bias - ONE_TEXEL)
+        for i in range(batch.first, batch.count):
+            lanes.lod[i] = footprint_lanes(batch, tmu, i) + base + batch.logarithm[i] + batch.logarithm[i]
 
 
 cdef inline apart map_with_any_w(Batch* batch, int tmu) noexcept nogil:
@@ -115,17 +127,21 @@ cdef inline apart map_with_any_w(Batch* batch, int tmu) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef TmuParameters parameters = batch.triangle.parameters.tmus[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
-    cdef int32_t base = base_lod(batch, sampler, &parameters), x, y
+    cdef int32_t base = sampler.lod_bias - ONE_TEXEL if sampler.uses_footprint else dosbox_lod(batch, tmu), x, y, lod
     cdef U32 s, t
+    if sampler.uses_footprint:
+        tabulate_footprints(batch, tmu)
     for i in range(batch.first, batch.count):
+        footprints: U16 = footprint_lanes(batch, tmu, i) if sampler.uses_footprint else u16(0)
         for lane in range(8):
             x, y = batch.quads[2 * i + (lane >> 2)].x + (lane & 3), batch.quads[2 * i + (lane >> 2)].y
             reciprocal = reciprocal_of(batch.reciprocal_table, wide_at(&parameters.w, x, y))
             (<uint32_t*>&s)[lane] = wide_at(&parameters.s, x, y) * reciprocal.value >> 29
             (<uint32_t*>&t)[lane] = wide_at(&parameters.t, x, y) * reciprocal.value >> 29
-            (<uint16_t*>&lanes.lod[i])[lane] = bounded(base + reciprocal.logarithm)
-        lanes.s[i] = in_sixteenths(s << headroom(sampler.s.clamps), sampler.s.clamps, sampler.s.limit)
-        lanes.t[i] = in_sixteenths(t << headroom(sampler.t.clamps), sampler.t.clamps, sampler.t.limit)
+            lod = base + footprints[lane] + reciprocal.logarithm * (1 + sampler.uses_footprint)
+            (<uint16_t*>&lanes.lod[i])[lane] = bounded(lod)
+        lanes.s[i] = in_256ths(s << headroom(sampler.s), sampler.s)
+        lanes.t[i] = in_256ths(t << headroom(sampler.t), sampler.t)
 
 
 cdef inline apart zero_behind_eye(Batch* batch, int tmu) noexcept nogil:
@@ -136,15 +152,14 @@ cdef inline apart zero_behind_eye(Batch* batch, int tmu) noexcept nogil:
         batch.tmus[tmu].t[i] &= ahead
 
 
-cdef inline specialised map_coordinates(Batch* batch, int tmu, bint clamps_s, bint clamps_t) noexcept nogil:
+cdef inline specialised map_coordinates(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef const Wide* w = &batch.triangle.parameters.tmus[tmu].w
     cdef bint is_constant = not (w.terms[STEP_X] | w.terms[STEP_Y])
     if is_constant or not sampler.perspective:
-        reciprocal = reciprocal_of(batch.reciprocal_table, w.terms[START] if sampler.perspective else <int64_t>1 << 32)
-        map_linearly(batch, tmu, reciprocal, clamps_s, clamps_t)
+        map_linearly(batch, tmu, w.terms[START] if sampler.perspective else <int64_t>1 << 32, s_axis, t_axis)
     elif invert_w(batch, w):
-        map_in_perspective(batch, tmu, clamps_s, clamps_t)
+        map_in_perspective(batch, tmu, s_axis, t_axis)
         return
     else:
         map_with_any_w(batch, tmu)
@@ -154,7 +169,7 @@ cdef inline specialised map_coordinates(Batch* batch, int tmu, bint clamps_s, bi
 
 cdef inline apart map_texture(Batch* batch, int tmu) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
-    if sampler.s.clamps or sampler.t.clamps:
-        map_coordinates(batch, tmu, sampler.s.clamps, sampler.t.clamps)
+    if sampler.s.mode != WRAP or sampler.t.mode != WRAP:
+        map_coordinates(batch, tmu, sampler.s, sampler.t)
     else:
-        map_coordinates(batch, tmu, False, False)
+        map_coordinates(batch, tmu, Axis(WRAP, 0, 0), Axis(WRAP, 0, 0))

@@ -1,8 +1,9 @@
 # cython: infer_types=True
 # Fog (chip reference, 6.7). It acts on the encoded channels, with no gamma.
 
-from pixels.batch cimport Batch, blocks_in, channel_of, depth_plane
+from pixels.batch cimport MATRIX_4X4, Batch, blocks_in, channel_of, depth_plane
 from pixels.combine cimport combined
+from pixels.dither cimport thresholds_of
 from pixels.pipeline cimport FOGGED, FOG_DENSITY, W_FLOAT, Pipeline
 from vector.lanes cimport (
     U8, W16, add_saturated, apart, high_bytes, load_w16, look_up, low_bytes, u8, wide_product, widened
@@ -15,18 +16,21 @@ cdef struct Density:
     U8 rise
 
 
-cdef inline Density table_density(const Pipeline* pipeline, W16 w_float) noexcept nogil:
+cdef inline Density table_density(Batch* batch, Py_ssize_t block, bint dithers) noexcept nogil:
     cdef Density density
+    w_float: W16 = load_w16(depth_plane(batch, W_FLOAT) + 2 * block)
     entry: U8 = high_bytes(w_float) >> 2
-    fraction: U8 = low_bytes(w_float >> 2)
-    density.level = look_up(pipeline.fog_levels, entry)
-    density.rise = high_bytes(wide_product(look_up(pipeline.fog_slopes, entry), fraction)) >> 2
+    rise: W16 = wide_product(look_up(batch.pipeline.fog_slopes, entry), low_bytes(w_float >> 2))
+    if dithers:
+        rise += wide_product(thresholds_of(batch, MATRIX_4X4, block), u8(64))
+    density.level, density.rise = look_up(batch.pipeline.fog_levels, entry), high_bytes(rise) >> 2
     return density
 
 
 cdef inline apart look_up_fog_density(Batch* batch) noexcept nogil:
+    cdef bint dithers = batch.pipeline.dithers_fog
     for block in range(blocks_in(batch)):
-        density = table_density(batch.pipeline, load_w16(depth_plane(batch, W_FLOAT) + 2 * block))
+        density = table_density(batch, block, dithers)
         batch.planes[FOG_DENSITY][block] = density.level + density.rise
 
 
@@ -48,7 +52,7 @@ cdef inline apart mix_fog(Batch* batch) noexcept nogil:
 cdef inline apart mix_overflowing_fog(Batch* batch) noexcept nogil:
     cdef const Pipeline* pipeline = batch.pipeline
     for block in range(blocks_in(batch)):
-        density = table_density(pipeline, load_w16(depth_plane(batch, W_FLOAT) + 2 * block))
+        density = table_density(batch, block, pipeline.dithers_fog)
         factor: W16 = widened(density.level) + widened(density.rise) + 1
         for channel in range(3):
             color: U8 = channel_of(batch, pipeline.fog_input, channel)[block]

@@ -4,7 +4,7 @@
 from pixels.batch cimport MATRIX_4X4, Batch, blocks_in, chunk_of
 from pixels.dither cimport thresholds_of
 from pixels.pipeline cimport DETAIL_FACTOR, LOD_FRACTION, ODD_LEVEL, Sampler, plane_bits, tmu_plane
-from vector.lanes cimport I16, apart, i16, maximum, minimum, signed16, split, store_bytes, unsigned16, widened
+from vector.lanes cimport I16, U8, apart, i16, maximum, minimum, signed16, split, store_bytes, u8, unsigned16, widened
 
 
 cdef inline I16 clamped(I16 value, I16 low, I16 high) noexcept nogil:
@@ -13,8 +13,10 @@ cdef inline I16 clamped(I16 value, I16 low, I16 high) noexcept nogil:
 
 cdef inline apart dither_lod(Batch* batch, int tmu) noexcept nogil:
     lod = batch.tmus[tmu].lod
+    kept_bits = u8(batch.pipeline.samplers[tmu].lod_dither)
     for block in range(blocks_in(batch)):
-        offsets = split(widened(thresholds_of(batch, MATRIX_4X4, block)) << 4)
+        thresholds: U8 = thresholds_of(batch, MATRIX_4X4, block) & kept_bits
+        offsets = split(widened(thresholds) << 4)
         lod[2 * block] += offsets.first
         lod[2 * block + 1] += offsets.second
 

@@ -36,8 +36,9 @@ cdef enum:
     BYTE_PLANES = FIRST_TMU_PLANE + 2 * TMU_PLANES
     Z16 = BYTE_PLANES
     W_FLOAT = BYTE_PLANES + 1
-    BIASED_DEPTH = BYTE_PLANES + 2
-    DEPTH_PLANES = 3
+    Z_FLOAT = BYTE_PLANES + 2
+    BIASED_DEPTH = BYTE_PLANES + 3
+    DEPTH_PLANES = 4
 
 
 # The planes behind one to three channels: plane + stride · channel. An alpha used as a colour has stride 0.
@@ -72,9 +73,22 @@ cdef enum:
     MAX_STEPS = 20
 
 
+cdef enum AddressMode:
+    WRAP, CLAMP, MIRROR
+
+
 cdef struct Axis:
-    bint clamps
-    uint16_t limit  # The last sixteenth of a texel of level 0.
+    uint8_t mode  # An AddressMode.
+    uint8_t size_log2  # Of level 0.
+    uint16_t limit  # The last 256th of a texel of level 0.
+
+
+# A channel matches if it lies from `low` to `high`. A byte of `inverted` is 255 where the match is inverted.
+cdef struct ChromaRange:
+    uint8_t low[3]
+    uint8_t high[3]
+    uint8_t inverted[3]
+    uint8_t any_channel  # 255 if one channel that matches is enough.
 
 
 cdef struct Sampler:
@@ -83,7 +97,7 @@ cdef struct Sampler:
     const uint32_t* palette  # If not null, each texel holds an index into this in place of its colour.
     int32_t stride
     int32_t last_level
-    int32_t rows_left_out  # Those before the last level's first.
+    int32_t rows_left_out  # The rows that `first_row` counts above the smallest level, which are not stored.
     Axis s
     Axis t
 
@@ -91,14 +105,16 @@ cdef struct Sampler:
     bint zero_behind_eye
     bint bilinear_minified
     bint bilinear_magnified
+    uint16_t weight_bits  # The bits that count of a weight with 15 fraction bits.
 
     # If not, every pixel's LOD is `lod_max`.
     bint lod_varies
-    bint lod_dither
+    bint uses_footprint
+    uint8_t lod_dither  # The bits that count of a dither threshold, or 0 for no dither.
     int16_t lod_bias
     int16_t lod_min
     int16_t lod_max
-    uint16_t split
+    uint16_t takes_one_parity  # 1 if only the even or only the odd levels are sampled.
     uint16_t odd
 
     int16_t detail_bias
@@ -142,6 +158,7 @@ cdef struct Target:
     int32_t right
     int32_t top
     int32_t bottom
+    int32_t band_shift  # log2 of the rows in a band.
 
 
 cdef struct Pipeline:
@@ -178,18 +195,20 @@ cdef struct Pipeline:
     Step steps[MAX_STEPS]
 
     bint tests_chroma_key
+    bint tests_chroma_range
     bint tests_alpha_mask
     bint tests_alpha
     Operand other
     uint8_t other_alpha
     uint8_t tested_alpha
-    uint8_t chroma_key[3]
+    ChromaRange chroma
     uint8_t alpha_reference
     uint8_t alpha_function
 
     Fogging fogging
     Operand unfogged
     Operand fog_input
+    bint dithers_fog
     uint8_t fog_density
     uint8_t fog_color[3]
     uint8_t fog_levels[64]

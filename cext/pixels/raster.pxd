@@ -2,9 +2,8 @@
 # Feeds a triangle's rows to the pipeline, a batch at a time.
 
 from libc.stdint cimport int16_t, int32_t, uint32_t
-from libc.string cimport memset
 
-from pixels.batch cimport BLOCKS, CHUNKS, QUADS, Batch, close_chunks
+from pixels.batch cimport BLOCKS, CHUNKS, QUADS, Batch, close_chunks, use_triangle
 from pixels.coverage cimport (
     SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
 )
@@ -17,7 +16,7 @@ from vector.lanes cimport apart, specialised, total, u8
 
 
 cdef inline void prepare_batch(Batch* batch) noexcept nogil:
-    memset(<void*>batch, 0, sizeof(Batch))
+    """The batch starts as zeros."""
     for block in range(BLOCKS):
         batch.planes[FULL_PLANE][block] = u8(255)
     build_thresholds(batch)
@@ -94,7 +93,7 @@ cdef inline specialised draw_rows(Batch* batch, const Triangle* triangle, int32_
     cdef uint32_t pixels
     cdef int32_t rows
     cdef Spans wide_spans
-    batch.triangle = triangle
+    use_triangle(batch, triangle)
     while top < bottom:
         rows = min(<int32_t>SPAN_ROWS, bottom - top)
         spans = find_spans(&triangle.edges, top, bottom)
@@ -120,7 +119,8 @@ cdef inline void draw_span(
     """Draw part of one row to the end, for when the order of pixels matters."""
     if left >= right:
         return
-    batch.pipeline, batch.triangle = pipeline, triangle
+    batch.pipeline = pipeline
+    use_triangle(batch, triangle)
     batch.counters.pixels_out += right - left
     draw_quads(batch, add_span(batch, &pipeline.target, origin_of(triangle), 0, left, right, y))
     flush(batch)

@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from bits cimport leading_zeros64
 from pixels.batch cimport Batch, depth_plane
 from pixels.iterators cimport iterator64, offsets64
-from pixels.pipeline cimport W_FLOAT
+from pixels.pipeline cimport W_FLOAT, Z_FLOAT
 from pixels.triangle cimport Wide
 from vector.lanes cimport (
     U16, U32, any_lane, apart, double_top_words, gather_words, high_halves, high_halves_of_sum, i32, low_halves,
@@ -125,16 +125,23 @@ cdef inline U16 w_float_of(U32 bits) noexcept nogil:
     return saturated_halves(i32((SMALLEST_EXPONENT + 16) << 12) - signed32(bits >> 8))
 
 
-cdef inline apart iterate_any_w_float(Batch* batch) noexcept nogil:
-    w = iterator64(&batch.triangle.parameters.w, 1)
+cdef inline apart iterate_any_float(Batch* batch, const Wide* parameter, uint64_t kept_bits, int plane) noexcept nogil:
+    w = iterator64(parameter, 1)
     for i in range(batch.first, batch.count):
-        bits: U32 = double_top_words((offsets64(&w, batch, i) + w.ramp) & <uint64_t>0xFFFFFFFFFFFF)
-        depth_plane(batch, W_FLOAT)[i] = w_float_of(bits)
+        depth_plane(batch, plane)[i] = w_float_of(double_top_words((offsets64(&w, batch, i) + w.ramp) & kept_bits))
+
+
+cdef inline apart iterate_z_float(Batch* batch) noexcept nogil:
+    """Z with 28 fraction bits, as a 16-bit float like W's (chip reference, 14.4)."""
+    cdef Wide z
+    for term in range(3):
+        z.terms[term] = <uint64_t>batch.triangle.parameters.z[term] << 4
+    iterate_any_float(batch, &z, <uint64_t>0xFFFFFFFFF, Z_FLOAT)
 
 
 cdef inline apart iterate_w_float(Batch* batch) noexcept nogil:
     if not normalize_w(batch, &batch.triangle.parameters.w):
-        iterate_any_w_float(batch)
+        iterate_any_float(batch, &batch.triangle.parameters.w, <uint64_t>0xFFFFFFFFFFFF, W_FLOAT)
         return
     for i in range(batch.first, batch.count):
         depth_plane(batch, W_FLOAT)[i] = w_float_of(batch.w_bits[i])

@@ -4,7 +4,7 @@
 from libc.stdint cimport uint8_t
 
 from pixels.batch cimport Batch, blocks_in, channel_of, count_rejected, keep_only
-from pixels.pipeline cimport Operand
+from pixels.pipeline cimport ChromaRange, Operand
 from register_map cimport COMPARE_EQUAL, COMPARE_GREATER, COMPARE_LESS
 from vector.lanes cimport U8, U16, apart, interleaved, select, split, u8, u16
 
@@ -18,12 +18,27 @@ cdef inline void keep(Batch* batch, Py_ssize_t block, U8 passing, U16& tally) no
 cdef inline apart reject_chroma_key(Batch* batch) noexcept nogil:
     # The key meets the colour before the combiner, so lighting a texel never saves it.
     cdef Operand other = batch.pipeline.other
-    cdef const uint8_t* key = &batch.pipeline.chroma_key[0]
+    cdef const uint8_t* key = &batch.pipeline.chroma.low[0]
     red, green, blue = channel_of(batch, other, 0), channel_of(batch, other, 1), channel_of(batch, other, 2)
     key_red, key_green, key_blue = u8(key[0]), u8(key[1]), u8(key[2])
     tally: U16 = u16(0)
     for block in range(blocks_in(batch)):
         keep(batch, block, ~((red[block] == key_red) & (green[block] == key_green) & (blue[block] == key_blue)), tally)
+    count_rejected(batch, &batch.counters.chroma_fail, tally)
+
+
+cdef inline apart reject_chroma_range(Batch* batch) noexcept nogil:
+    cdef Operand other = batch.pipeline.other
+    cdef ChromaRange chroma = batch.pipeline.chroma
+    tally: U16 = u16(0)
+    for block in range(blocks_in(batch)):
+        # To ask whether any channel matches is to ask whether all of them miss, and invert the answer.
+        passing: U8 = u8(0)
+        for channel in range(3):
+            value: U8 = channel_of(batch, other, channel)[block]
+            outside: U8 = (value < chroma.low[channel]) | (value > chroma.high[channel])
+            passing |= outside ^ <uint8_t>(chroma.inverted[channel] ^ chroma.any_channel)
+        keep(batch, block, passing ^ chroma.any_channel, tally)
     count_rejected(batch, &batch.counters.chroma_fail, tally)
 
 

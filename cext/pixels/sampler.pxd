@@ -10,8 +10,8 @@ from pixels.batch cimport PIXELS, Batch, TmuLanes, blocks_in
 from pixels.lod cimport clamped
 from pixels.pipeline cimport ALPHA, SAMPLE, Sampler, is_needed, tmu_plane
 from vector.lanes cimport (
-    U16, Rgba, apart, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_in, packed, select,
-    shifted_right, signed16, specialised, u16, unsigned16, weight_of, weighted, wide_product
+    U16, Rgba, apart, average, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_in, packed, select,
+    shifted_right, signed16, specialised, u16, unsigned16, weighted, wide_product
 )
 
 
@@ -25,45 +25,52 @@ cdef inline int32_t first_row(int32_t height0, int32_t level, int32_t last_level
     return (height0 >> level) + LEVEL_GAP * (last_level - level)
 
 
-cdef inline void place_sample(Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v, int32_t stride) noexcept nogil:
-    batch.texel_offsets[i] = wide_product(v >> 4, u16(4 * stride)) + wide_product(u >> 4, u16(4))
-    lanes.s[i], lanes.t[i] = weight_of(u), weight_of(v)
+cdef inline U16 first_texel(U16 position, U16 is_point) noexcept nogil:
+    """The first column or row of a sample, counted from the border. Filtering starts half a texel earlier."""
+    return average(position, (is_point & 128) + 127) >> 7
+
+
+cdef inline U16 weight_at(U16 position, U16 weight_bits) noexcept nogil:
+    return (position << 7 ^ 0x4000) & weight_bits
+
+
+cdef inline void place_sample(
+    Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v, U16 top_row, U16 is_point, const Sampler* sampler
+) noexcept nogil:
+    """`u` and `v` are in 256ths of a texel of the level whose upper border is `top_row`."""
+    row: U16 = first_texel(v, is_point) + top_row
+    weight_bits: U16 = ~is_point & sampler.weight_bits
+    batch.texel_offsets[i] = wide_product(row, u16(4 * sampler.stride)) + wide_product(first_texel(u, is_point), u16(4))
+    lanes.s[i], lanes.t[i] = weight_at(u, weight_bits), weight_at(v, weight_bits)
 
 
 cdef inline void address_one_level(Batch* batch, int tmu) noexcept nogil:
-    """Turn coordinates into each sample's first texel and its two weights. Whatever they are, it is in the texture."""
+    """Turn coordinates into each sample's first texel and its two weights. Any coordinate lands in the texture."""
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
-    # One texel for the border, less half a texel if filtering.
-    offset: U16 = u16(8 if sampler.bilinear_magnified else 16)
     for i in range(2 * blocks_in(batch)):
-        u: U16 = ((lanes.s[i] & sampler.s.limit) >> sampler.last_level) + offset
-        v: U16 = ((lanes.t[i] & sampler.t.limit) >> sampler.last_level) + offset
-        place_sample(batch, lanes, i, u, v, sampler.stride)
+        u: U16 = (lanes.s[i] & sampler.s.limit) >> sampler.last_level
+        v: U16 = (lanes.t[i] & sampler.t.limit) >> sampler.last_level
+        place_sample(batch, lanes, i, u, v, u16(0), u16(sampler.bilinear_magnified - 1), &sampler)
 
 
 cdef inline specialised address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
-    """The same where the level varies. Only the general form serves split textures and two different filters."""
+    """The same where the level varies. Only the general form serves levels of one parity, and two different filters."""
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
-    cdef uint16_t level0_row = 16 * (LEVEL_GAP * sampler.last_level - sampler.rows_left_out)
+    cdef uint16_t level0_gap = LEVEL_GAP * sampler.last_level - sampler.rows_left_out
     point_magnified, point_minified = u16(sampler.bilinear_magnified - 1), u16(sampler.bilinear_minified - 1)
     for i in range(2 * blocks_in(batch)):
         lod: U16 = unsigned16(clamped(signed16(lanes.lod[i]), i16(sampler.lod_min), i16(sampler.lod_max)))
         level: U16 = lod >> 8
         is_point: U16 = point_minified
         if is_general:
-            level = minimum(level + ((level ^ sampler.odd) & sampler.split), u16(8))
+            level = minimum(level + ((level ^ sampler.odd) & sampler.takes_one_parity), u16(8))
             is_point = select(lod == sampler.lod_min, point_magnified, point_minified)
-        offset: U16 = (is_point & 8) + 8
-        u: U16 = shifted_right(lanes.s[i] & sampler.s.limit, level) + offset
-        # Adding the height before the shift makes first_row's first term.
-        t_below_height: U16 = select(u16(sampler.t.limit), lanes.t[i], u16(sampler.t.limit + 1))
-        v: U16 = shifted_right(t_below_height, level) + (offset + level0_row) - level * (16 * LEVEL_GAP)
-        if is_general:
-            u &= ~(is_point & 15)
-            v &= ~(is_point & 15)
-        place_sample(batch, lanes, i, u, v, sampler.stride)
+        u: U16 = shifted_right(lanes.s[i] & sampler.s.limit, level)
+        v: U16 = shifted_right(lanes.t[i] & sampler.t.limit, level)
+        top_row: U16 = shifted_right(u16(1 << sampler.t.size_log2), level) + level0_gap - level * LEVEL_GAP
+        place_sample(batch, lanes, i, u, v, top_row, is_point, &sampler)
 
 
 cdef inline apart look_up_palette(Batch* batch, const Sampler* sampler) noexcept nogil:
@@ -114,7 +121,7 @@ cdef inline apart sample_texture(Batch* batch, int tmu) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     if not sampler.lod_varies:
         address_one_level(batch, tmu)
-    elif sampler.split or sampler.bilinear_magnified != sampler.bilinear_minified:
+    elif sampler.takes_one_parity or sampler.bilinear_magnified != sampler.bilinear_minified:
         address_mip_levels(batch, tmu, True)
     else:
         address_mip_levels(batch, tmu, False)

@@ -16,11 +16,11 @@ from pixels.iterators cimport (
 from pixels.lod cimport derive_lod_factors, dither_lod, needs_lod_factors
 from pixels.output cimport blend_color, blend_with_alpha_planes, write_aux, write_color
 from pixels.pipeline cimport (
-    ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG,
-    OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16, Z_HIGH, Pipeline, is_needed, plane_bits
+    ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, DEPTH_PLANES, DESTINATION_ALPHA_BLEND, ITERATED,
+    ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16, Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
 )
-from pixels.reciprocal cimport iterate_w_float
-from pixels.rejection cimport reject_chroma_key, reject_even_alpha, test_alpha
+from pixels.reciprocal cimport iterate_w_float, iterate_z_float
+from pixels.rejection cimport reject_chroma_key, reject_chroma_range, reject_even_alpha, test_alpha
 from pixels.sampler cimport sample_texture
 from pixels.stipple cimport reject_stippled
 from pixels.triangle cimport START
@@ -33,6 +33,8 @@ cdef inline apart iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
         iterate_z(batch)
     if planes & plane_bits(W_FLOAT, 1):
         iterate_w_float(batch)
+    if planes & plane_bits(Z_FLOAT, 1):
+        iterate_z_float(batch)
     if planes & plane_bits(BIASED_DEPTH, 1):
         bias_depth(batch)
 
@@ -67,7 +69,7 @@ cdef inline specialised run_iterator_stages(Batch* batch, uint64_t filled) noexc
     """The rest of the stages that read the triangle."""
     cdef const Pipeline* pipeline = batch.pipeline
     cdef uint64_t needs = pipeline.needs & ~filled
-    if needs & plane_bits(Z16, 3):
+    if needs & plane_bits(Z16, DEPTH_PLANES):
         iterate_depths(batch, needs)
     if needs & plane_bits(W8, 1):
         iterate_w8(batch)
@@ -114,7 +116,9 @@ cdef inline void run_texture_stages(Batch* batch, int tmu) noexcept nogil:
 
 
 cdef inline void run_color_tests(Batch* batch) noexcept nogil:
-    if batch.pipeline.tests_chroma_key:
+    if batch.pipeline.tests_chroma_range:
+        reject_chroma_range(batch)
+    elif batch.pipeline.tests_chroma_key:
         reject_chroma_key(batch)
     if batch.pipeline.tests_alpha_mask:
         reject_even_alpha(batch)

@@ -55,10 +55,10 @@ LANE_OP U32 doubled_high_product(U32 a, U32 b) {
 }
 
 LANE_OP U16 shifted_right(U16 v, U16 counts) {
-    // A byte shuffle looks up 2**(15 - count), and the top half of the product is the shifted value.
-    const __m128i powers = _mm_setr_epi8(-128, 64, 32, 16, 8, 4, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0);
-    const __m128i multiplier = _mm_shuffle_epi8(powers, xmm(counts * 0x101 ^ 8));
-    return from<U16>(_mm_mulhi_epu16(xmm(v + v), multiplier));
+    // A byte shuffle looks up 2**(16 - count), and the top half of the product is the shifted value.
+    const __m128i powers = _mm_setr_epi8(0, -128, 64, 32, 16, 8, 4, 2, 1, 0, 0, 0, 0, 0, 0, 0);
+    const __m128i multiplier = _mm_shuffle_epi8(powers, xmm(counts << 8 | 0x80));
+    return from<U16>(_mm_mulhi_epu16(xmm(v), multiplier)) | (v & (counts == 0));
 }
 
 LANE_OP U32 shifted_right(U32 v, U32 counts) { return from<U32>(_mm256_srlv_epi32(ymm(v), ymm(counts))); }
@@ -88,9 +88,10 @@ LANE_OP Words gather_words(const uint64_t* table, const U32* indices, int first_
 }
 
 LANE_OP void mix_bytes(__m128i a, __m128i b, U16 weight, U16& low, U16& high) {
-    const __m128i both_weights = xmm(weight * 255 + 16);  // 16 - weight in the low byte, and weight in the high.
-    low = from<U16>(_mm_maddubs_epi16(_mm_unpacklo_epi8(a, b), both_weights)) >> 4;
-    high = from<U16>(_mm_maddubs_epi16(_mm_unpackhi_epi8(a, b), both_weights)) >> 4;
+    const W16 first = widened(from<U8>(a)), difference = widened(from<U8>(b)) - first;
+    const W16 rise = from<W16>(_mm256_mulhi_epi16(ymm(difference + difference), ymm(joined(weight, weight))));
+    low = split(first + rise).first;
+    high = split(first + rise).second;
 }
 
 }  // namespace lanes

@@ -71,6 +71,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     U64 ramp64 "lanes::ramp<uint64_t>"(uint64_t step)
 
     # One value in each quad.
+    U16 spread16 "lanes::spread<uint16_t>"(uint16_t first, uint16_t second)
     U32 spread32 "lanes::spread<uint32_t>"(uint32_t first, uint32_t second)
     U64 spread64 "lanes::spread<uint64_t>"(uint64_t first, uint64_t second)
 
@@ -84,6 +85,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     I16 signed16 "lanes::bits_as<lanes::I16>"(U16)
     U16 unsigned16 "lanes::bits_as<lanes::U16>"(I16)
     I32 signed32 "lanes::bits_as<lanes::I32>"(U32)
+    U32 bits_of_floats "lanes::bits_as<lanes::U32>"(F32)
     Int4 float_bits "lanes::bits_as<lanes::Int4>"(Float4)
     U8 bytes_of "lanes::bits_as<lanes::U8>"(Int4)
 
@@ -91,6 +93,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     Float4 floats "lanes::converted<lanes::Float4>"(Int4)
 
     # Memory need not be aligned.
+    I16 load_i16 "lanes::load<lanes::I16>"(const void*)
     U32 load_u32 "lanes::load<lanes::U32>"(const void*)
     W16 load_w16 "lanes::load<lanes::W16>"(const void*)
 
@@ -147,6 +150,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     U8 add_saturated(U8, U8)
     U16 add_saturated(U16, U16)
     U16 subtract_saturated(U16, U16)
+    U16 average(U16, U16)  # (a + b + 1) >> 1, with no overflow.
     U8 signed_right(U8, int)
 
     U8 select(U8 mask, U8 if_set, U8 if_clear)
@@ -193,11 +197,10 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     # difference · factor >> 8, for a signed difference within ±255 and a factor below 2**14.
     W16 scaled(W16 difference, W16 factor)
 
-    # difference · sixteenths >> 4, for a signed difference within ±255. Only the low four bits of `sixteenths` count.
-    U16 weight_of(U16 sixteenths)
+    # difference · weight >> 15, for a signed difference within ±255 and a weight below 2**15.
     U16 weighted(U16 difference, U16 weight)
 
-    # Each lane by its own count: up to 8 for 16-bit lanes, which must be below 2**15, and up to 31 for 32-bit ones.
+    # Each lane by its own count: up to 8 for 16-bit lanes, and up to 31 for 32-bit ones.
     U16 shifted_right(U16, U16 counts)
     U32 shifted_right(U32, U32 counts)
 

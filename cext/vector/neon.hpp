@@ -31,12 +31,18 @@ LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
     vst1_u16(first, vget_low_u16(v.part[0]));
 }
 
+template <>
+LANE_OP U16 spread<uint16_t>(uint16_t first, uint16_t second) {
+    return from<U16>(vzip1q_u64(uint64x2_t(vdupq_n_u16(first)), uint64x2_t(vdupq_n_u16(second))));
+}
+
 LANE_OP bool any(U16 mask) { return vget_lane_u64(uint64x1_t(vqmovn_u16(mask.part[0])), 0); }
 LANE_OP bool any(Int4 mask) { return any(bits_as<U16>(mask)); }
 LANE_OP uint32_t total(U16 v) { return vaddlvq_u16(v.part[0]); }
 
 LANE_OP U16 add_saturated(U16 a, U16 b) { return from<U16>(vqaddq_u16(a.part[0], b.part[0])); }
 LANE_OP U16 subtract_saturated(U16 a, U16 b) { return from<U16>(vqsubq_u16(a.part[0], b.part[0])); }
+LANE_OP U16 average(U16 a, U16 b) { return from<U16>(vrhaddq_u16(a.part[0], b.part[0])); }
 
 LANE_OP U16 low_halves(U32 v) { return from<U16>(vuzp1q_u16(uint16x8_t(v.part[0]), uint16x8_t(v.part[1]))); }
 LANE_OP Int4 low_halves(Int4 a, Int4 b) { return bits_as<Int4>(low_halves(from<U32>(a.part[0], b.part[0]))); }
@@ -175,8 +181,6 @@ LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes
     left = transposed(vzip1q_u16(pairs[0], pairs[1]), vzip1q_u16(pairs[2], pairs[3]));
     right = transposed(vzip2q_u16(pairs[0], pairs[1]), vzip2q_u16(pairs[2], pairs[3]));
 }
-
-LANE_OP U16 weight_of(U16 sixteenths) { return (sixteenths & 15) << 11; }
 
 LANE_OP U16 weighted(U16 difference, U16 weight) {
     return from<U16>(vqdmulhq_s16(int16x8_t(difference.part[0]), int16x8_t(weight.part[0])));

@@ -28,6 +28,11 @@ LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
     _mm_storel_epi64(reinterpret_cast<__m128i*>(first), xmm(v));
 }
 
+template <>
+LANE_OP U16 spread<uint16_t>(uint16_t first, uint16_t second) {
+    return from<U16>(_mm_unpacklo_epi64(_mm_set1_epi16(first), _mm_set1_epi16(second)));
+}
+
 LANE_OP bool any(U16 mask) { return _mm_movemask_epi8(xmm(mask == 0)) != 0xFFFF; }
 LANE_OP bool any(Int4 mask) { return any(bits_as<U16>(mask)); }
 
@@ -39,6 +44,7 @@ LANE_OP uint32_t total(U16 v) {
 
 LANE_OP U16 add_saturated(U16 a, U16 b) { return from<U16>(_mm_adds_epu16(xmm(a), xmm(b))); }
 LANE_OP U16 subtract_saturated(U16 a, U16 b) { return from<U16>(_mm_subs_epu16(xmm(a), xmm(b))); }
+LANE_OP U16 average(U16 a, U16 b) { return from<U16>(_mm_avg_epu16(xmm(a), xmm(b))); }
 
 LANE_OP U8 add_saturated(U8 a, U8 b) { return from<U8>(_mm_adds_epu8(xmm(a), xmm(b))); }
 
@@ -62,8 +68,9 @@ LANE_OP Halves first_lanes_of_quads(U16 counts, int half) {
             from<U16>(_mm_cmplt_epi16(lane, _mm_unpackhi_epi32(pairs, pairs)))};
 }
 
-LANE_OP U16 weight_of(U16 sixteenths) { return sixteenths & 15; }
-LANE_OP U16 weighted(U16 difference, U16 weight) { return bits_as<U16>(bits_as<I16>(difference * weight) >> 4); }
+LANE_OP U16 weighted(U16 difference, U16 weight) {
+    return from<U16>(_mm_mulhi_epi16(xmm(difference + difference), xmm(weight)));
+}
 
 // Adding an integer to this double's bits adds it to its value.
 constexpr double one_and_a_half_times_2_to_the_52 = 6755399441055744.0;

@@ -1,4 +1,4 @@
-"""The model behind the same face as `hw.Chip` (section 2)."""
+"""The plain model, with the same methods as `hw.Chip` (section 2)."""
 
 import copy
 from typing import Literal
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hw import registers as reg
 from hw.bus import AccessKind
-from hw.cards import CardSpec, MipRule, chip_card
+from hw.cards import CardSpec, Feature, MipRule, chip_card
 from hw.frame import Frame
 from hw.model import lfb, memory, register_space, texels
 from hw.model.bits import RGB, unpack_argb
@@ -16,6 +16,10 @@ from hw.model.pixels import Observer
 from hw.model.state import ChipState, reset_snapshot
 from hw.registers import Buffer
 from hw.snapshot import Snapshot
+
+
+def _is_lfb(address: int) -> bool:
+    return reg.LFB_SPACE <= address < reg.TEXTURE_SPACE or address >= reg.WIDE_LFB_SPACE
 
 
 class Model:
@@ -31,27 +35,29 @@ class Model:
     ) -> None:
         self.card = chip_card(tmus, card, mip_rule)
         self.observer = observer
+        self._window_bytes = reg.WINDOW_BYTES * (2 if Feature.WIDE_SCREENS in self.card.features else 1)
         self.reset()
 
     def write(self, address: int, value: int) -> None:
-        address %= reg.WINDOW_BYTES
-        if address >= reg.TEXTURE_SPACE:
-            texels.download(self.chip, address, value)
-        elif address >= reg.LFB_SPACE:
+        address %= self._window_bytes
+        if _is_lfb(address):
             lfb.write(self.chip, address, value, lfb.BOTH, self.observer)
+        elif address >= reg.TEXTURE_SPACE:
+            texels.download(self.chip, address, value)
         else:
             register_space.write(self.chip, address, value, self.observer)
 
     def write16(self, address: int, value: int) -> None:
-        if reg.LFB_SPACE <= address % reg.WINDOW_BYTES < reg.TEXTURE_SPACE:
+        address %= self._window_bytes
+        if _is_lfb(address):
             word, present = (value << 16, lfb.HIGH) if address & 2 else (value, lfb.LOW)
             lfb.write(self.chip, address, word & present, present, self.observer)
 
     def read(self, address: int) -> int:
-        address %= reg.WINDOW_BYTES
-        if address >= reg.TEXTURE_SPACE:
-            return 0xFFFFFFFF
-        return lfb.read(self.chip, address) if address >= reg.LFB_SPACE else register_space.read(self.chip, address)
+        address %= self._window_bytes
+        if _is_lfb(address):
+            return lfb.read(self.chip, address)
+        return 0xFFFFFFFF if address >= reg.TEXTURE_SPACE else register_space.read(self.chip, address)
 
     def set_init_enable(self, value: int) -> None:
         self.chip.state["init_enable"] = value
@@ -74,7 +80,7 @@ class Model:
 
     def frame(self, buffer: Literal["front", "back"] = "front") -> Frame:
         gamma = unpack_argb(self.chip.state["gamma"][: self.card.gamma_entries])[RGB].astype(np.uint8)
-        return Frame(self._screen(Buffer[buffer.upper()]), self._screen(Buffer.AUX), gamma)
+        return Frame(self._screen(Buffer[buffer.upper()]), self._screen(Buffer.AUX), gamma, card=self.card)
 
     def snapshot(self) -> Snapshot:
         return copy.deepcopy(self._contents)

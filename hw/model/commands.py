@@ -26,6 +26,7 @@ class TrianglePixels(PipelinePixels):
         r, g, b, a, z, w = (parameters.iterate(chip, slot, self.x, self.y) for slot in "rgbazw")
         self.iterated = parameters.color_channel(np.stack([r, g, b, a], axis=-1))
         self.z16, self.wf, self.w8 = parameters.z16(z), parameters.wf(w), parameters.w8(w)
+        self.float_z = parameters.wf(16 * (z % 2**32))
         self.fog_alpha = self.iterated[ALPHA][:, 0]
 
     def texture_color(self, chip: ChipState) -> Ints:
@@ -54,10 +55,10 @@ def triangle(chip: ChipState, observer: Observer | None) -> None:
 
 def fill(chip: ChipState, observer: Observer | None) -> None:
     mode, za_color = chip.fbi[reg.FBZ_MODE], chip.fbi[reg.ZA_COLOR]
-    across, down = chip.fbi[reg.CLIP_LEFT_RIGHT], chip.fbi[reg.CLIP_LOW_HIGH]
+    left, right, low, high = memory.clip_bounds(chip.fbi)
     buffer, color = memory.color_buffer(mode.draw_buffer), chip.fbi.color(reg.COLOR1)
-    x = np.arange(across.left, across.right)
-    for y in range(down.low, down.high):
+    x = np.arange(left, right)
+    for y in range(low, high):
         span = Pixels(chip, buffer, x, np.full_like(x, y), mode.flip_y, observer)
         if mode.write_color:
             span.write_color(chip, to_rgb565(chip, span.each(color), span.x, span.y))
@@ -67,6 +68,6 @@ def fill(chip: ChipState, observer: Observer | None) -> None:
 
 
 def swap(chip: ChipState) -> None:
-    buffers = 3 if chip.fbi[reg.FBI_INIT2].triple_buffer else 2
+    buffers = memory.buffer_layout(chip.fbi).color_buffers
     front = (int(chip.state["front"]) + 1) % buffers
     chip.state["front"], chip.state["back"] = front, (front + 1) % buffers

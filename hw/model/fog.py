@@ -1,25 +1,29 @@
-"""Fog (section 6.7)."""
+"""Fog (sections 6.7 and 14.3)."""
 
 import numpy as np
 
 from hw import registers as reg
 from hw.model.bits import ALPHA, RGB, Ints, bits, saturate, with_alpha
+from hw.model.dither import MATRIX_4X4
 from hw.model.pixels import PipelinePixels
 from hw.model.state import ChipState
 from hw.registers import FogSource
 
 
-def _from_table(chip: ChipState, wf: Ints) -> Ints:
-    index = bits(wf, 15, 10)
+def _from_table(chip: ChipState, pixels: PipelinePixels) -> Ints:
+    index, fraction = bits(pixels.wf, 15, 10), bits(pixels.wf, 9, 2)
     entry = chip.fbi.table(reg.FOG_TABLE)[index // 2] >> 16 * (index % 2)
     level, slope = bits(entry, 15, 8), bits(entry, 7, 0)
-    return level + ((slope * bits(wf, 9, 2)) >> 10)
+    if not chip.fbi[reg.FOG_MODE].dither:
+        return level + ((slope * fraction) >> 10)
+    threshold: Ints = MATRIX_4X4[pixels.y % 4, pixels.x % 4]
+    return level + ((((slope & 0xFC) * fraction >> 6) + threshold) >> 4)
 
 
 def _density(chip: ChipState, pixels: PipelinePixels) -> Ints:
     match chip.fbi[reg.FOG_MODE].source:
         case FogSource.TABLE:
-            return _from_table(chip, pixels.wf)
+            return _from_table(chip, pixels)
         case FogSource.ALPHA:
             return pixels.fog_alpha
         case FogSource.Z:

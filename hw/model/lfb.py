@@ -7,7 +7,7 @@ import numpy as np
 
 from hw import registers as reg
 from hw.model import memory, pipeline
-from hw.model.bits import ALPHA, RGB, Ints, bits, swizzle, unpack_fields, with_alpha
+from hw.model.bits import ALPHA, RGB, Ints, Number, bits, swizzle, unpack_fields, with_alpha
 from hw.model.dither import to_rgb565
 from hw.model.pixels import Observer, PipelinePixels, Pixels
 from hw.model.state import ChipState, Fields
@@ -45,6 +45,13 @@ class Written:
     carries_depth: bool = False
 
 
+def position(address: Number, pixel_bytes: int) -> tuple[Number, Number]:
+    """The x and y of the first pixel in the word at an address of either LFB, for pixels of 2 or 4 bytes."""
+    side = 1024 * (1 + address // reg.WIDE_LFB_SPACE)
+    pixel = (address & ~3) // pixel_bytes
+    return pixel % side, pixel // side % side
+
+
 def _color(mode: Fields, word: int) -> tuple[Ints, int | None]:
     color = unpack_fields(word, ChannelOrder(mode.channel_order).name, _COLOR_WIDTHS[mode.format])
     return color[RGB], color[ALPHA].item() if mode.format in _HAS_ALPHA else None
@@ -56,8 +63,7 @@ def _decode(mode: Fields, address: int, word: int, present: int) -> Iterator[Wri
         for value in (word, present)
     )
     low, high, has_low, has_high = bits(word, 15, 0), bits(word, 31, 16), bool(present & LOW), bool(present & HIGH)
-    one_pixel = bits(address, 11, 2), bits(address, 21, 12)
-    x, y = 2 * bits(address, 10, 2), bits(address, 20, 11)
+    one_pixel, (x, y) = position(address, 4), position(address, 2)
     match mode.format:
         case LfbFormat.RGB565 | LfbFormat.RGB555 | LfbFormat.ARGB1555:
             yield Written(x, y, *_color(mode, low), carries_color=has_low)
@@ -95,7 +101,7 @@ class LfbPixel(PipelinePixels):
         written, za_color = self._written, chip.fbi[reg.ZA_COLOR]
         rgb = chip.fbi.color(reg.COLOR1)[RGB] if written.rgb is None else written.rgb
         self.iterated = self.each(with_alpha(rgb, za_color.alpha if written.alpha is None else written.alpha))
-        self.z16 = self.wf = np.array([za_color.depth if written.depth is None else written.depth])
+        self.z16 = self.wf = self.float_z = np.array([za_color.depth if written.depth is None else written.depth])
         self.w8 = np.array([0])
         self.fog_alpha = np.array([za_color.alpha])
 
@@ -125,8 +131,8 @@ def write(chip: ChipState, address: int, word: int, present: int, observer: Obse
 
 def read(chip: ChipState, address: int) -> int:
     mode = chip.fbi[reg.LFB_MODE]
-    x = 2 * bits(address, 10, 2) + np.array([0, 1])
-    row = memory.row_of(chip, np.array([bits(address, 20, 11)]), mode.flip_y)
+    first, y = position(address, 2)
+    x, row = first + np.array([0, 1]), memory.row_of(chip, np.array([y]), mode.flip_y)
     low, high = memory.load(chip, memory.locate(chip, Buffer(mode.read_buffer), x, row)).tolist()
     if low == memory.ABSENT:
         return 0xFFFFFFFF

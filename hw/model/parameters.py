@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from hw.cards import CardSpec, Feature
 from hw.model.bits import Ints, bits, signed, top_bit
 from hw.model.state import ChipState
+from hw.registers import WIDE_VERTEX_SHIFT
 from hw.snapshot import SLOTS
 
 # In register order.
@@ -23,8 +25,9 @@ def fix(word: int, fraction_bits: int, width: int) -> int:
     return -magnitude if word >> 31 else magnitude
 
 
-def vertex_value(word: int, is_float: bool) -> int:
-    return signed(fix(word, 4, 32) if is_float else word, 16)
+def vertex_value(word: int, is_float: bool, card: CardSpec) -> int:
+    shift = WIDE_VERTEX_SHIFT if Feature.WIDE_SCREENS in card.features else 0
+    return signed((fix(word, 4, 32) if is_float else word) - shift, 16) + shift
 
 
 def parameter_value(parameter: str, word: int, is_float: bool) -> int:
@@ -61,10 +64,15 @@ def correct_to_pixel_center(chip: ChipState, textured: bool) -> None:
         chip.state["start"][SLOTS.index(slot)] = start
 
 
+def origin(chip: ChipState) -> tuple[int, int]:
+    """The pixel at which parameters have their start values."""
+    return chip.state["vertices"].item(0) >> 4, chip.state["vertices"].item(1) >> 4
+
+
 def iterate(chip: ChipState, slot: str, x: Ints, y: Ints) -> Ints:
     """A parameter at each pixel, modulo 2**64. Those with fewer bits are narrowed where their fields are taken."""
     start, step_x, step_y = plane(chip, slot)
-    ax, ay = (coordinate >> 4 for coordinate in chip.state["vertices"][:2].tolist())
+    ax, ay = origin(chip)
     value: Ints = start + (x - ax) * step_x + (y - ay) * step_y
     return value
 

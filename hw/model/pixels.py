@@ -67,6 +67,7 @@ class PipelinePixels(Pixels, ABC):
     iterated: Ints
     z16: Ints
     wf: Ints
+    float_z: Ints
     w8: Ints
     fog_alpha: Ints
 
@@ -78,7 +79,7 @@ class PipelinePixels(Pixels, ABC):
 
     @abstractmethod
     def load_inputs(self, chip: ChipState) -> None:
-        """Set `iterated`, `z16`, `wf`, `w8` and `fog_alpha`."""
+        """Set `iterated`, `z16`, `wf`, `float_z`, `w8` and `fog_alpha`."""
 
     @abstractmethod
     def texture_color(self, chip: ChipState) -> Ints: ...

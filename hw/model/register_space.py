@@ -1,7 +1,7 @@
 """Writes to registers and reads of them (sections 2, 3, 11 and 12)."""
 
 from hw import registers as reg
-from hw.model import commands
+from hw.model import commands, memory
 from hw.model.bits import bits
 from hw.model.parameters import PARAMETERS, parameter_value, vertex_value
 from hw.model.pixels import Observer
@@ -9,7 +9,7 @@ from hw.model.state import COUNTERS, REGISTER_AT, ChipState, Fields, Tmu
 from hw.registers import Owner, Register
 from hw.snapshot import SLOTS
 
-_INIT_REGISTERS = (reg.FBI_INIT0, reg.FBI_INIT1, reg.FBI_INIT2, reg.FBI_INIT3, reg.FBI_INIT4)
+_INIT_REGISTERS = (reg.FBI_INIT0, reg.FBI_INIT1, reg.FBI_INIT2, reg.FBI_INIT3, reg.FBI_INIT4, reg.BUFFER_LAYOUT)
 _VIDEO_REGISTERS = (reg.H_SYNC, reg.V_SYNC, reg.VIDEO_DIMENSIONS)
 _IDLE_STATUS = 0x0FFFF07F
 
@@ -54,7 +54,7 @@ def _write_triangle_register(
     is_float, offset = offset >= reg.FLOAT_TWIN, offset % reg.FLOAT_TWIN
     if offset < reg.STARTS.offset:
         if to_fbi and offset >= reg.VERTICES.offset:
-            chip.state["vertices"][(offset - reg.VERTICES.offset) // 4] = vertex_value(word, is_float)
+            chip.state["vertices"][(offset - reg.VERTICES.offset) // 4] = vertex_value(word, is_float, chip.card)
         return
 
     index = (offset - reg.STARTS.offset) // 4
@@ -71,32 +71,33 @@ def _write_tmu(tmu: Tmu, register: Register, offset: int, word: int) -> None:
     if register is reg.NCC_TABLE0 and index >= 4 and word >> 31:
         tmu.palette[2 * bits(word, 30, 24) + index % 2] = bits(word, 23, 0)
     else:
-        tmu.store(offset, word)
+        tmu.store(offset, word & register.kept_mask(tmu.features))
 
 
 def _write_fbi(chip: ChipState, register: Register, offset: int, word: int) -> None:
     if register is reg.CLUT_DATA:
-        _write_gamma(chip, Fields(register, word))
+        _write_gamma(chip, Fields(register, word, chip.card.features))
     elif register is reg.DAC_DATA:
         _write_dac(chip, Fields(register, word))
     elif register not in _INIT_REGISTERS or chip.state["init_enable"] & 1:
-        chip.fbi.store(offset, bits(word, register.kept_bits - 1, 0))
+        chip.fbi.store(offset, word & register.kept_mask(chip.card.features))
         _act_on_store(chip, register)
 
 
 def _act_on_store(chip: ChipState, register: Register) -> None:
     if register is reg.FBI_INIT0 and chip.fbi[register].reset_counters:
         chip.state["counters"] = 0
-    elif register is reg.FBI_INIT2 and not chip.fbi[register].triple_buffer:
-        chip.state["front"] %= 2
-        chip.state["back"] %= 2
+    elif register in (reg.FBI_INIT2, reg.BUFFER_LAYOUT):
+        for name in "front", "back":
+            chip.state[name] %= memory.buffer_layout(chip.fbi).color_buffers
     elif register in _VIDEO_REGISTERS and all(chip.fbi[video].word for video in _VIDEO_REGISTERS):
         size = chip.fbi[reg.VIDEO_DIMENSIONS]
-        chip.state["width"], chip.state["height"] = size.width + size.width % 2, size.height + size.height % 2
+        for name, side in ("width", size.width), ("height", size.height):
+            chip.state[name] = min(side + side % 2, memory.MAX_COORDINATE)
 
 
 def _write_gamma(chip: ChipState, data: Fields) -> None:
-    if data.entry <= 32 and not chip.fbi[reg.FBI_INIT1].video_reset:
+    if data.entry < chip.card.gamma_entries and not chip.fbi[reg.FBI_INIT1].video_reset:
         chip.state["gamma"][data.entry] = bits(data.word, 23, 0)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from hw import registers as reg
 from hw.model import memory
 from hw.model.bits import ALPHA, RGB, clamp, compare, signed
+from hw.model.chroma import in_chroma_range
 from hw.model.pixels import PipelinePixels
 from hw.model.state import ChipState
 from hw.registers import Compare
@@ -12,10 +13,9 @@ from hw.registers import Compare
 
 def clip(chip: ChipState, pixels: PipelinePixels) -> None:
     if chip.fbi[reg.FBZ_MODE].clip:
-        across, down = chip.fbi[reg.CLIP_LEFT_RIGHT], chip.fbi[reg.CLIP_LOW_HIGH]
-        x, y = pixels.x, pixels.y
-        inside = (across.left <= x) & (x < across.right) & (down.low <= y) & (y < down.high)
-        pixels.test("clip", inside, left=across.left, right=across.right, low=down.low, high=down.high)
+        left, right, low, high = memory.clip_bounds(chip.fbi)
+        inside = (left <= pixels.x) & (pixels.x < right) & (low <= pixels.y) & (pixels.y < high)
+        pixels.test("clip", inside, left=left, right=right, low=low, high=high)
     pixels.test("existence", pixels.color_address != memory.ABSENT)
 
 
@@ -35,7 +35,7 @@ def stipple(chip: ChipState, pixels: PipelinePixels) -> None:
 
 def depth_test(chip: ChipState, pixels: PipelinePixels) -> None:
     mode, constant = chip.fbi[reg.FBZ_MODE], chip.fbi[reg.ZA_COLOR].depth
-    pixels.depth = pixels.wf if mode.w_buffer else pixels.z16
+    pixels.depth = (pixels.float_z if mode.float_z else pixels.wf) if mode.w_buffer else pixels.z16
     if mode.depth_bias:
         pixels.depth = clamp(pixels.depth + signed(constant, 16), 0, 65535)
     if mode.depth_test:
@@ -47,10 +47,16 @@ def depth_test(chip: ChipState, pixels: PipelinePixels) -> None:
 
 
 def chroma_key(chip: ChipState, pixels: PipelinePixels) -> None:
-    if chip.fbi[reg.FBZ_MODE].chroma_key:
-        key = chip.fbi.color(reg.CHROMA_KEY)
-        passed = (pixels.other[RGB] != key[RGB]).any(axis=-1)
-        chip.count(reg.CHROMA_FAIL, pixels.test("chroma key", passed, other=pixels.other, key=pixels.each(key)))
+    if not chip.fbi[reg.FBZ_MODE].chroma_key:
+        return
+    key, limits = pixels.each(chip.fbi.color(reg.CHROMA_KEY)), chip.fbi[reg.CHROMA_RANGE]
+    if limits.enable:
+        passed = ~in_chroma_range(pixels.other, chip.fbi[reg.CHROMA_KEY], limits)
+        high = pixels.each(chip.fbi.color(reg.CHROMA_RANGE))
+        failed = pixels.test("chroma range", passed, other=pixels.other, low=key, high=high)
+    else:
+        failed = pixels.test("chroma key", (pixels.other[RGB] != key[RGB]).any(axis=-1), other=pixels.other, key=key)
+    chip.count(reg.CHROMA_FAIL, failed)
 
 
 def alpha_mask(chip: ChipState, pixels: PipelinePixels) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hw import registers as reg
-from hw.cards import CardSpec
+from hw.cards import CardSpec, Feature
 from hw.model.bits import Ints, unpack_argb, widen
 from hw.registers import Register
 from hw.snapshot import STATE, Snapshot, memory_bytes
@@ -30,8 +30,8 @@ _RESET_VALUES = (
 class Fields:
     """A register's `word`, with an attribute for each of its fields."""
 
-    def __init__(self, register: Register, word: int) -> None:
-        vars(self).update(register.decode(word), word=word)
+    def __init__(self, register: Register, word: int, features: Feature = ~Feature.NONE) -> None:
+        vars(self).update(register.decode(word, features), word=word)
 
     if TYPE_CHECKING:
 
@@ -39,18 +39,18 @@ class Fields:
 
 
 @lru_cache(maxsize=4096)
-def _fields(offset: int, word: int) -> Fields:
-    return Fields(REGISTER_AT[offset], word)
+def _fields(offset: int, word: int, features: Feature) -> Fields:
+    return Fields(REGISTER_AT[offset], word, features)
 
 
 class RegisterFile:
-    """One chip's registers."""
+    """The registers of the FBI or of one TMU, on a card with `features`."""
 
-    def __init__(self, words: np.ndarray) -> None:
-        self.words = words
+    def __init__(self, words: np.ndarray, features: Feature = Feature.NONE) -> None:
+        self.words, self.features = words, features
 
     def __getitem__(self, register: Register) -> Fields:
-        return _fields(register.offset, self.words.item(register.offset // 4))
+        return _fields(register.offset, self.words.item(register.offset // 4), self.features)
 
     def store(self, offset: int, word: int) -> None:
         self.words[offset // 4] = word
@@ -64,10 +64,10 @@ class RegisterFile:
 
 class Tmu(RegisterFile):
     def __init__(self, snapshot: Snapshot, number: int) -> None:
-        super().__init__(snapshot.state["tmu"][number])
+        super().__init__(snapshot.state["tmu"][number], snapshot.card.features)
         self.number = number
         self.palette = snapshot.state["palette"][number]
-        self.memory = snapshot.texture_memory[number]
+        self.memory = snapshot.texture_memory[number % snapshot.card.texture_memories]
 
 
 class ChipState:
@@ -77,7 +77,7 @@ class ChipState:
         self.card = snapshot.card
         self.state = snapshot.state
         self.memory = snapshot.frame_memory
-        self.fbi = RegisterFile(self.state["fbi"])
+        self.fbi = RegisterFile(self.state["fbi"], self.card.features)
         self.tmus = [Tmu(snapshot, number) for number in range(self.card.tmus)]
 
     def count(self, counter: Register, pixels: int) -> None:
@@ -91,5 +91,7 @@ def reset_snapshot(card: CardSpec) -> Snapshot:
         state["fbi"][register.offset // 4] = word
     state["back"] = 1
     state["width"], state["height"] = 640, 480
-    state["gamma"][:33] = [0x010101 * level for level in (*(widen(entry, 5) for entry in range(32)), 255)]
+    has_full_table = Feature.FULL_GAMMA_TABLE in card.features
+    levels = range(256) if has_full_table else [*(widen(entry, 5) for entry in range(32)), 255]
+    state["gamma"][: card.gamma_entries] = [0x010101 * level for level in levels]
     return Snapshot.over(card, state, np.zeros(memory_bytes(card), np.uint8))

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hw import registers as reg
+from hw.cards import Feature
 from hw.model.bits import RGB, Ints, bits, saturate, signed, swizzle, unpack_argb, unpack_fields, widen, with_alpha
+from hw.model.chroma import in_chroma_range
 from hw.model.state import ChipState, RegisterFile, Tmu
 from hw.registers import TexelFormat
 
@@ -34,6 +36,7 @@ def texel_bytes(tmu: RegisterFile) -> int:
 
 def levels(tmu: RegisterFile) -> list[Level]:
     lod = tmu[reg.T_LOD]
+    least_side = 1 if Feature.UNPADDED_LEVELS in tmu.features else 2
     found, occupied = [], 0
     for number in range(LEVELS):
         long, short = 256 >> number, max(1, 256 >> (number + lod.aspect))
@@ -42,7 +45,7 @@ def levels(tmu: RegisterFile) -> list[Level]:
         base = tmu[_BASES[number] if lod.multibase else reg.TEX_BASE].address
         found.append(Level(8 * base + occupied, width, height, stored))
         if stored:
-            occupied += texel_bytes(tmu) * max(width, 2) * max(height, 2)
+            occupied += texel_bytes(tmu) * max(width, least_side) * max(height, least_side)
     return found
 
 
@@ -78,6 +81,8 @@ def _decode_as(texel_format: int, tmu: Tmu, texel: Ints) -> Ints:
             return with_alpha(_grey(widen(texel & 15, 4)), widen(texel >> 4, 4)[..., None])
         case TexelFormat.P8:
             return with_alpha(unpack_argb(tmu.palette[texel])[RGB], 255)
+        case TexelFormat.P8_6666 if Feature.PALETTE_ALPHA in tmu.features:
+            return unpack_fields(tmu.palette[texel], "ARGB", dict.fromkeys("ARGB", 6))
         case 6 | 7:
             return np.zeros((*texel.shape, 4), np.int64)
 
@@ -94,7 +99,10 @@ def _decode_as(texel_format: int, tmu: Tmu, texel: Ints) -> Ints:
 
 def decode(tmu: Tmu, texel: Ints) -> Ints:
     """Each texel's colour, on a new last axis."""
-    return _decode_as(tmu[reg.TEXTURE_MODE].format, tmu, texel)
+    colors, limits = _decode_as(tmu[reg.TEXTURE_MODE].format, tmu, texel), tmu[reg.TEX_CHROMA_RANGE]
+    if not limits.enable:
+        return colors
+    return np.where(in_chroma_range(colors, tmu[reg.TEX_CHROMA_KEY], limits)[..., None], 0, colors)
 
 
 def download(chip: ChipState, address: int, word: int) -> None:

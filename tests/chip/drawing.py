@@ -128,8 +128,9 @@ def fill(script):
 
 def _lfb_address(script, bytes_a_pixel):
     x, y, width, height = script.area
-    x, y = (x + script.randrange(width)) % 1024, (y + script.randrange(height)) % 1024
-    return reg.LFB_SPACE + (1024 * y + x) * bytes_a_pixel
+    space, side = (reg.WIDE_LFB_SPACE, 2048) if script.is_wide and script.chance(0.8) else (reg.LFB_SPACE, 1024)
+    x, y = (x + script.randrange(width)) % side, (y + script.randrange(height)) % side
+    return space + (side * y + x) * bytes_a_pixel
 
 
 def lfb_accesses(script):
@@ -143,7 +144,7 @@ def lfb_accesses(script):
         script.write(_lfb_address(script, size) & ~script.choice([0, 3]), script.word())
         script.do("write16", _lfb_address(script, size) + script.choice([0, 2]), script.getrandbits(16))
     # Now and then a run passes the end of a row of addresses.
-    address = _lfb_address(script, size) & ~3 | script.choice([0, 0, 0, 0x7F0])
+    address = _lfb_address(script, size) & ~3 | script.choice([0, 0, 0, 0x7F0, 0xFF0])
     script.do("write_words", address & ~0x100000, [script.word() for _ in range(script.randint(1, 12))])
     script.do("write_halves", (address & ~0x100000) + 2, [script.getrandbits(16) for _ in range(script.randint(1, 9))])
     script.do("read", _lfb_address(script, 2))

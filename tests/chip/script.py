@@ -8,17 +8,19 @@ import random
 import numpy as np
 from chip.port import NativePort, PlainPort
 
-from hw import Chip
+from hw import CARDS, Chip, Feature
 from hw import registers as reg
 from hw.model import Model
+from hw.model.memory import buffer_layout
+from hw.model.state import ChipState
 from hw.snapshot import SLOTS, STATE
 
 
 @functools.cache
-def noisy_card(tmus):
+def noisy_memories(card):
     """A reset card with noise in its memories and tables. Some of the noise has few values, so that keys match."""
-    generator = np.random.default_rng(0)
-    snapshot = Model(tmus).snapshot()
+    generator, tmus = np.random.default_rng(0), card.tmus
+    snapshot = Model(card=card).snapshot()
     for memory in snapshot.frame_memory, snapshot.texture_memory.view(np.uint16).reshape(-1):
         memory[:] = generator.integers(0, 2**16, len(memory), np.uint16)
         plain = memory.reshape(-1, 256)[::3]
@@ -29,12 +31,17 @@ def noisy_card(tmus):
     return snapshot
 
 
+def noisy_card(card):
+    return noisy_memories(CARDS[card.name]).for_card(card)
+
+
 class Script(random.Random):
     """The steps, and the source of the choices that make them. `area` is where drawing aims: x, y, width, height."""
 
-    def __init__(self, name, tmus=2):
+    def __init__(self, name, card=CARDS["voodoo1"]):
         super().__init__(name)
-        self.name, self.tmus = name, tmus
+        self.name, self.card = name, card
+        self.is_wide = Feature.WIDE_SCREENS in card.features
         self.steps = []
         self.area = (0, 0, 64, 64)
 
@@ -60,7 +67,7 @@ class Script(random.Random):
 
 def run(port, steps):
     """Returns what the steps read."""
-    port.card.restore(noisy_card(port.card.card.tmus))
+    port.card.restore(noisy_card(port.card.card))
     read, saved = [], None
     for action, arguments in steps:
         if action == "save":
@@ -73,21 +80,20 @@ def run(port, steps):
 
 
 def on_model(script, count=None):
-    model = Model(script.tmus)
+    model = Model(card=script.card)
     return run(PlainPort(model), script.steps[:count]), model.snapshot()
 
 
 def on_chip(script, threads, count=None):
-    with Chip(script.tmus, threads) as chip:
+    with Chip(card=script.card, threads=threads) as chip:
         return run(NativePort(chip), script.steps[:count]), chip.snapshot()
 
 
-def _describe_word(state, word):
-    stride = 64 * reg.FBI_INIT1.decode(int(state["fbi"][reg.FBI_INIT1.offset // 4]))["stride"]
-    distance = 2048 * reg.FBI_INIT2.decode(int(state["fbi"][reg.FBI_INIT2.offset // 4]))["buffer_pages"]
+def _describe_word(snapshot, word):
+    stride, distance, *_ = buffer_layout(ChipState(snapshot).fbi)
     if not (stride and distance):
         return f"word {word}"
-    buffer = min(word // distance, 2)
+    buffer = min(word // distance, 3)
     row, x = divmod(word - buffer * distance, stride)
     return f"buffer {buffer}, x {x}, row {row}"
 
@@ -97,7 +103,7 @@ def snapshot_difference(expected, actual):
     if not np.array_equal(expected.frame_memory, actual.frame_memory):
         words = np.flatnonzero(expected.frame_memory != actual.frame_memory)
         want, got = expected.frame_memory[words[0]], actual.frame_memory[words[0]]
-        place = _describe_word(expected.state, words[0])
+        place = _describe_word(expected, words[0])
         return f"{len(words)} pixels differ, first at {place}: expected {want:#06x}, got {got:#06x}"
     if not np.array_equal(expected.texture_memory.view(np.uint64), actual.texture_memory.view(np.uint64)):
         tmu, byte = np.argwhere(expected.texture_memory != actual.texture_memory)[0]
@@ -138,7 +144,8 @@ def explain(script, threads):
     action, arguments = script.steps[max(count - 1, 0)]
     shown = ", ".join(f"{value:#x}" if isinstance(value, int) else f"{value!r:.200}" for value in arguments)
     return (
-        f"{script.name} on {threads} threads, after step {count} of {len(script.steps)}, {action}({shown}):\n"
+        f"{script.name} on {script.card} and {threads} threads, "
+        f"after step {count} of {len(script.steps)}, {action}({shown}):\n"
         f"{difference_after(count) or 'the difference did not come again, so suspect a race'}\n"
         f"{_describe_state(on_model(script, count)[1].state)}"
     )

@@ -48,10 +48,14 @@ def set_layout(script, stride, pages, y_origin, triple=False, no_texturing=False
     script.set(reg.FBI_INIT1, stride=stride)
     script.set(reg.FBI_INIT2, buffer_pages=pages, triple_buffer=triple)
     script.set(reg.FBI_INIT3, y_origin=y_origin, alternate_map=1, no_texturing=no_texturing)
+    if script.is_wide:
+        buffers = {"triple_buffer": triple, "single_buffer": script.chance(0.1), "aux": script.chance(0.9)}
+        script.set(reg.BUFFER_LAYOUT, stride=stride, buffer_pages=pages, y_origin=y_origin, **buffers)
 
 
 def set_clip(script, left, right, low, high):
-    left, right, low, high = (min(max(edge, 0), 1023) for edge in (left, right, low, high))
+    limit = 4095 if script.is_wide else 1023
+    left, right, low, high = (min(max(edge, 0), limit) for edge in (left, right, low, high))
     script.set(reg.CLIP_LEFT_RIGHT, left=left, right=right)
     script.set(reg.CLIP_LOW_HIGH, low=low, high=high)
 
@@ -64,7 +68,9 @@ def clip_near_area(script):
 
 def screen(script):
     """An ordinary screen, and an area on it or across its edge."""
-    width, height = script.choice([(640, 480), (640, 480), (512, 384), (800, 600), (320, 200)])
+    sizes = [(640, 480), (640, 480), (512, 384), (800, 600), (320, 200)]
+    sizes += [(1024, 768)] * script.is_wide + [(1600, 1200), (2048, 1100)] * 2 * (script.card.frame_mib == 16)
+    width, height = script.choice(sizes)
     stride = -(-width // 64)
     set_layout(script, stride, -(-stride * 64 * height // 2048), height - 1, triple=script.chance(0.08))
     across, down = script.choice([(64, 64), (64, 64), (24, 200), (300, 16), (120, 90)])
@@ -80,9 +86,9 @@ def screen(script):
 
 def odd_layout(script):
     """Strides and distances that make pixels share words, or run off the end of memory."""
-    stride = script.choice([0, 1, 1, 1, 2, 10, 15])
-    pages = script.choice([0, 0, 1, 1, 2, 3, 150, 255, 256, 510, 511])
-    y_origin = script.choice([0, 20, 63, 479, 1023])
+    stride = script.choice([0, 1, 1, 1, 2, 10, 15, *[32, 63] * script.is_wide])
+    pages = script.choice([0, 0, 1, 1, 2, 3, 150, 255, 256, 510, 511, *[2048, 4095] * script.is_wide])
+    y_origin = script.choice([0, 20, 63, 479, 1023, *[2047] * script.is_wide])
     set_layout(script, stride, pages, y_origin, triple=script.chance(0.2), no_texturing=script.chance(0.1))
     x = script.choice([-30, 0, 0, 64 * stride - 30, 990, 1990])
     y = script.choice([-20, 0, 0, 15, y_origin - 20, 460, 1000, 2000])
@@ -90,6 +96,14 @@ def odd_layout(script):
     clip_near_area(script)
     for _ in range(script.randrange(3)):
         script.set(reg.SWAPBUFFER_CMD)
+
+
+def chroma_range(script, key, limits, to=0):
+    """Mostly none. A card that lacks these registers must ignore them."""
+    script.set(limits, to)
+    if script.chance(0.25):
+        script.write(key.offset | to, script.word() & script.choice([0, 0x7F7F7F, 0xFFFFFF]))
+        script.write(limits.offset | to, script.word() & script.choice([0xFFFFFF, ~0]) | 0x10808080)
 
 
 def constants(script):
@@ -100,6 +114,7 @@ def constants(script):
     depth = script.choice([0, 0xFFFF, 0x8000, script.randint(-300, 300), script.word()])
     script.set(reg.ZA_COLOR, depth=depth, alpha=script.word())
     script.write(reg.STIPPLE.offset, script.word())
+    chroma_range(script, reg.CHROMA_KEY, reg.CHROMA_RANGE)
 
 
 def game_fbi(script, textured, blend=0.3, fog=0.3):
@@ -115,7 +130,9 @@ def game_fbi(script, textured, blend=0.3, fog=0.3):
         texturing=textured,
         **_combiners(script.choice(COMMON_COMBINERS), script.choice(COMMON_COMBINERS)),
     )
-    script.set(reg.FOG_MODE, enable=script.chance(fog), source=script.choice([0, 0, 0, 1, 2]))
+    script.set(
+        reg.FOG_MODE, enable=script.chance(fog), source=script.choice([0, 0, 0, 1, 2]), dither=script.chance(0.6)
+    )
     source, destination = script.choice(COMMON_BLENDS)
     script.set(
         reg.ALPHA_MODE,
@@ -134,6 +151,7 @@ def game_fbi(script, textured, blend=0.3, fog=0.3):
         clip=script.chance(0.8),
         chroma_key=script.chance(0.15),
         w_buffer=script.chance(0.5),
+        float_z=script.chance(0.3),
         depth_test=depth,
         depth_function=script.choice([*[Compare.LESS, Compare.LEQUAL, Compare.GREATER] * 3, *Compare]),
         dither=script.chance(0.8),
@@ -151,7 +169,7 @@ def game_fbi(script, textured, blend=0.3, fog=0.3):
 def texture_base(script):
     """Sometimes so near the end of memory that the levels wrap."""
     return script.choice(
-        [script.getrandbits(19), script.getrandbits(19), script.getrandbits(8), -script.getrandbits(12)]
+        [script.getrandbits(21), script.getrandbits(21), script.getrandbits(8), -script.getrandbits(12)]
     )
 
 
@@ -170,7 +188,7 @@ def game_tmu(script, tmu, combiner=LOCAL, smallest=None, **lod_fields):
         clamp_s=script.chance(0.3),
         clamp_t=script.chance(0.3),
         format=script.choice([*TexelFormat, TexelFormat.P8, TexelFormat.RGB565, TexelFormat.ARGB4444]),
-        trilinear=lod_fields.get("split", 0),
+        trilinear="odd" in lod_fields,
         packed_downloads=script.chance(0.5),
         **_combiners(combiner, combiner if script.chance(0.7) else script.choice(COMMON_COMBINERS)),
     )
@@ -184,8 +202,11 @@ def game_tmu(script, tmu, combiner=LOCAL, smallest=None, **lod_fields):
         s_is_wider=script.chance(0.5),
         aspect=script.choice([0, 0, 1, 2, 3]),
         multibase=script.chance(0.1),
+        mirror_s=script.chance(0.2),
+        mirror_t=script.chance(0.2),
         **lod_fields,
     )
+    chroma_range(script, reg.TEX_CHROMA_KEY, reg.TEX_CHROMA_RANGE, to)
     script.set(reg.T_DETAIL, to, max=script.word(), bias=script.randint(0, 8), shift=script.word())
     for register in reg.TEX_BASE, reg.TEX_BASE_1, reg.TEX_BASE_2, reg.TEX_BASE_3_8:
         script.set(register, to, address=texture_base(script))
@@ -193,8 +214,9 @@ def game_tmu(script, tmu, combiner=LOCAL, smallest=None, **lod_fields):
 
 def game_two_tmus(script):
     if script.chance(0.25):
-        game_tmu(script, 0, {**LERP, "factor": Factor.TEXTURE_RGB_OR_LOD, "reverse_blend": 1}, 0, split=1, odd=0)
-        game_tmu(script, 1, LOCAL, 0, split=1, odd=1)
+        split = script.chance(0.6)
+        game_tmu(script, 0, {**LERP, "factor": Factor.TEXTURE_RGB_OR_LOD, "reverse_blend": 1}, 0, split=split, odd=0)
+        game_tmu(script, 1, LOCAL, 0, split=split, odd=1)
     else:
         game_tmu(script, 0, script.choice([MODULATE, ADD, OTHER, *COMMON_COMBINERS]))
         game_tmu(script, 1, LOCAL)

@@ -6,11 +6,13 @@ from chip import drawing, states
 from chip.port import Triangle
 from chip.script import Script
 
+from hw import CARDS, MipRule, find_card
 from hw import registers as reg
 
 _FBI_MODES = [reg.FBZ_COLOR_PATH, reg.FBZ_MODE, reg.ALPHA_MODE, reg.FOG_MODE]
 _FBI_CONSTANTS = [reg.COLOR0, reg.COLOR1, reg.FOG_COLOR, reg.ZA_COLOR, reg.CHROMA_KEY, reg.CLIP_LEFT_RIGHT]
 _TMU_REGISTERS = [reg.TEXTURE_MODE, reg.T_LOD, reg.T_LOD, reg.T_DETAIL, reg.TEX_BASE, reg.TEX_BASE_3_8]
+_TMU_REGISTERS += [reg.TEX_CHROMA_KEY, reg.TEX_CHROMA_RANGE]
 
 
 def _any_game_state(script, **options):
@@ -75,7 +77,8 @@ def large_triangles(script):
 
 def hidden_surfaces(script):
     """Opaque triangles several deep over whole bands, which are shaded only where they stay in view."""
-    states.set_layout(script, stride=2, pages=4, y_origin=47)
+    # With many pages, the screen counts as tall, and its bands have 32 rows.
+    states.set_layout(script, stride=2, pages=script.choice([4, 4, 100]), y_origin=47)
     states.set_clip(script, script.choice([0, 5]), script.choice([128, 121]), 0, 48)
     for _ in range(6):
         _any_game_state(script, blend=0)
@@ -126,8 +129,9 @@ def palette_changes(script):
     states.game_fbi(script, textured=True, fog=0)
     states.game_tmu(script, 0, smallest=script.randint(2, 5))
     mode = {"perspective": 1, "rgb_zero_other": 1, "rgb_add_local": 1, "alpha_zero_other": 1, "alpha_add_local": 1}
+    texel_format = script.choice([reg.TexelFormat.P8, reg.TexelFormat.AP88] * 2 + [reg.TexelFormat.P8_6666])
     filters = {name: script.chance(0.7) for name in ("bilinear_minify", "bilinear_magnify", "clamp_s")}
-    script.set(reg.TEXTURE_MODE, format=script.choice([reg.TexelFormat.P8, reg.TexelFormat.AP88]), **mode, **filters)
+    script.set(reg.TEXTURE_MODE, format=texel_format, **mode, **filters)
     for step in range(24):
         for entry in range(0, 256 if step < 10 else 0, 2):
             script.write(reg.NCC_TABLE0.offset + 16, 1 << 31 | entry << 23 | script.getrandbits(24))
@@ -171,7 +175,9 @@ def far_vertices(script):
     for _ in range(3):
         _any_state(script)
         near = drawing.corners(script, 4)[:2]
-        far = tuple(script.choice([-2048, 2047.9375, 4100, script.randint(-32768, 32767) / 16]) for _ in "xy")
+        far = tuple(
+            script.choice([-2048, -2032, 2047.9375, 2063.9375, 4100, script.randint(-32768, 32767) / 16]) for _ in "xy"
+        )
         drawing.send(script, drawing.shaded(script, script.sample([*near, far], 3)))
 
 
@@ -253,7 +259,7 @@ def bus_noise(script):
     """Any word to any address, but for those that could draw millions of pixels."""
     draws = (reg.TRIANGLE_CMD.offset, reg.FTRIANGLE_CMD.offset, reg.FASTFILL_CMD.offset)
     for _ in range(1500):
-        address = script.getrandbits(24) & script.choice([0x3FF, 0x3FF, 0x201FFF, 0x3FFFFF, 0x3FFFFF, 0xFFFFFF])
+        address = script.getrandbits(25) & script.choice([0x3FF, 0x3FF, 0x201FFF, 0x3FFFFF, 0x3FFFFF, 0x1FFFFFF])
         word = script.choice([script.word(), script.word(), script.getrandbits(12), 0, 0xFFFFFFFF])
         if script.chance(0.3):
             script.do("read", address)
@@ -261,7 +267,7 @@ def bus_noise(script):
             script.do("write16", address, word & 0xFFFF)
         elif script.chance(0.02):
             script.do("set_init_enable", word)
-        elif address >= reg.LFB_SPACE or address & 0x3FC not in draws:
+        elif address % reg.WINDOW_BYTES >= reg.LFB_SPACE or address & 0x3FC not in draws:
             script.write(address, word)
     script.do("triangle", Triangle((0, 0, 30, 3, 5, 30), {}))
 
@@ -306,9 +312,16 @@ SUITES = {
 }
 
 
-def make_script(suite, seed):
-    """Every fourth seed is on the card with one TMU."""
-    script = Script(f"{suite.__name__}-{seed}", tmus=1 if seed % 4 == 3 else 2)
+CARDS_AND_RULES = [find_card(name, rule) for rule in MipRule for name in CARDS]
+
+
+def card_for(suite, seed):
+    """A suite's seeds go round the cards and the mip rules, each suite from a different start."""
+    return CARDS_AND_RULES[(list(SUITES).index(suite) + 3 * seed) % len(CARDS_AND_RULES)]
+
+
+def make_script(suite, seed, card=CARDS["voodoo1"]):
+    script = Script(f"{suite.__name__}-{seed}", card)
     states.screen(script)
     suite(script)
     drawing.read_counters(script)

@@ -9,8 +9,9 @@ import os
 import numpy as np
 import pytest
 from chip import script as scripts
-from chip.suites import SUITES, make_script
+from chip.suites import SUITES, card_for, make_script
 
+from hw import CARDS
 from hw import registers as reg
 
 
@@ -19,12 +20,16 @@ def seeds(usual):
     return range(int(first), int(last) + 1) if last else range(usual * int(first))
 
 
-CASES = [pytest.param(suite, seed, id=f"{suite.__name__}-{seed}") for suite in SUITES for seed in seeds(SUITES[suite])]
+def case(suite, seed):
+    card = card_for(suite, seed)
+    return pytest.param(suite, seed, card, id=f"{suite.__name__}-{seed}-{card.name}-{card.mip_rule}")
 
 
-@pytest.mark.parametrize(("suite", "seed"), CASES)
-def test_the_chip_equals_the_model(suite, seed):
-    script = make_script(suite, seed)
+@pytest.mark.parametrize(
+    ("suite", "seed", "card"), [case(suite, seed) for suite in SUITES for seed in seeds(SUITES[suite])]
+)
+def test_the_chip_equals_the_model(suite, seed, card):
+    script = make_script(suite, seed, card)
     expected = scripts.on_model(script)
     for threads in 1, 2, 5:
         if scripts.difference(expected, scripts.on_chip(script, threads)):
@@ -32,10 +37,13 @@ def test_the_chip_equals_the_model(suite, seed):
 
 
 @pytest.mark.parametrize("seed", seeds(1))
-def test_thread_count_never_changes_a_run_too_long_for_the_model(seed):
-    script = scripts.Script(f"long-{seed}")
+@pytest.mark.parametrize("card", ["voodoo1", "voodoo3"])
+def test_thread_count_never_changes_a_run_too_long_for_the_model(seed, card):
+    script = scripts.Script(f"long-{seed}", CARDS[card])
     scenes = [
-        make_script(suite, 4 * seed).steps for suite in SUITES if suite.__name__ not in ("snapshots", "bus_noise")
+        make_script(suite, seed, script.card).steps
+        for suite in SUITES
+        if suite.__name__ not in ("snapshots", "bus_noise")
     ]
     for steps in script.choices(scenes, k=60):
         script.steps += [step for step in steps if not step[0].startswith("read")]
@@ -49,7 +57,7 @@ def test_each_suite_draws_something(suite):
     def changed_pixels(seed):
         script = make_script(suite, seed)
         _, snapshot = scripts.on_chip(script, threads=1)
-        return np.count_nonzero(snapshot.frame_memory != scripts.noisy_card(script.tmus).frame_memory)
+        return np.count_nonzero(snapshot.frame_memory != scripts.noisy_card(script.card).frame_memory)
 
     assert any(changed_pixels(seed) > 20 for seed in range(SUITES[suite]))
 

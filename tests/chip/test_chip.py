@@ -31,7 +31,7 @@ def chip():
 def test_a_new_chip_and_a_reset_one_are_in_the_reset_state(tmus):
     with Chip(tmus) as chip:
         assert snapshot_difference(Model(tmus).snapshot(), chip.snapshot()) is None
-        chip.restore(noisy_card(tmus))
+        chip.restore(noisy_card(chip.card))
         draw(open_screen(chip), r=255)
         chip.reset()
         assert snapshot_difference(Model(tmus).snapshot(), chip.snapshot()) is None
@@ -56,7 +56,7 @@ def test_a_frame_is_a_copy(chip):
 def test_frames_equal_the_models_whatever_the_layout(layout, size):
     frames = []
     for card in Model(tmus=1), Chip(tmus=1, threads=1):
-        card.restore(noisy_card(1))
+        card.restore(noisy_card(card.card))
         card.set_init_enable(1)
         set_fields(card, reg.FBI_INIT1, stride=layout[0])
         set_fields(card, reg.FBI_INIT2, buffer_pages=layout[1], triple_buffer=layout[2])
@@ -125,7 +125,7 @@ def test_playing_the_tap_gives_the_same_card(chip, suite):
     run(NativePort(chip), make_script(suite, 0).steps)
     tapped = chip.drain_tap()
     for card in Model(), Chip(threads=1):
-        card.restore(noisy_card(2))
+        card.restore(noisy_card(card.card))
         card.play(tapped)
         assert snapshot_difference(chip.snapshot(), card.snapshot()) is None
 

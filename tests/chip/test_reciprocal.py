@@ -5,6 +5,7 @@ from chip import script as scripts
 from chip import states
 from chip.port import Triangle
 
+from hw import find_card
 from hw import registers as reg
 
 SHOW_THE_TEXTURE = {"other_rgb": reg.Other.TEXTURE, "other_alpha": reg.Other.TEXTURE, "texturing": 1}
@@ -31,7 +32,7 @@ def test_each_reciprocal(w):
 
 @pytest.mark.parametrize("w", [2**-7, -(2**-7), 1.0])
 def test_each_logarithm(w):
-    script = scripts.Script("logarithm")
+    script = scripts.Script("logarithm", find_card(mip_rule="dosbox"))
     # TMU 1 gives full alpha, which TMU 0 scales by its LOD fraction on the way to the aux buffer.
     script.set(reg.TEXTURE_MODE, to=reg.TO_TMU1, alpha_zero_other=1, alpha_invert=1)
     script.set(

@@ -1,6 +1,6 @@
 """Any accesses leave the chip whole, and where it is cheap to tell, just as they leave the plain model.
 
-An input is a byte for the number of TMUs, and then the steps of a tests/chip script.
+An input is a byte for the card and the mip rule, and then the steps of a tests/chip script.
 """
 
 import functools
@@ -13,11 +13,11 @@ from contextlib import suppress
 import numpy as np
 from chip import script as scripts
 from chip.port import NativePort, Triangle
-from chip.suites import SUITES, make_script
+from chip.suites import CARDS_AND_RULES, SUITES, card_for, make_script
 
 from hw import Chip
 from hw import registers as reg
-from hw.snapshot import SLOTS, STATE, Snapshot
+from hw.snapshot import SLOTS, STATE, Snapshot, memory_bytes
 
 # Each step's numbers. A run's items or a triangle's planes follow them.
 STEPS = {
@@ -38,6 +38,7 @@ ACTIONS = list(STEPS)
 ITEMS = {"write_words": "I", "write_halves": "H"}
 MOST_SNAPSHOTS = 2
 CHEAP_SECONDS = 0.1
+STATE_BYTES = sum(STATE[name].itemsize for name in STATE.names)
 
 
 def encode_step(action, arguments):
@@ -88,25 +89,26 @@ def with_few_snapshots(steps):
 class DamagingPort(NativePort):
     def __init__(self, chip):
         super().__init__(chip)
-        self.file = bytearray(scripts.noisy_card(chip.card.tmus).to_bytes())
+        self.file = bytearray(scripts.noisy_card(chip.card).to_bytes())
+        self.state_start = len(self.file) - memory_bytes(chip.card) - STATE_BYTES
 
     def damage(self, word, value):
         """Take on a snapshot in which one word is as a hostile file would have it."""
-        self.file[: STATE.itemsize] = self.card.state.tobytes()
-        struct.pack_into("<I", self.file, 4 * word % STATE.itemsize, value)
+        self.file[self.state_start : self.state_start + STATE_BYTES] = self.card.state.tobytes()[:STATE_BYTES]
+        struct.pack_into("<I", self.file, self.state_start + 4 * word % STATE_BYTES, value)
         with suppress(ValueError):
             self.card.restore(Snapshot.from_bytes(self.file))
 
 
 @functools.cache
-def port_with(tmus):
-    return DamagingPort(Chip(tmus, threads=1))
+def port_with(card):
+    return DamagingPort(Chip(card=card, threads=1))
 
 
 def play(data):
-    script = scripts.Script("the input", tmus=2 - sum(data[:1]) % 2)
+    script = scripts.Script("the input", CARDS_AND_RULES[sum(data[:1]) % len(CARDS_AND_RULES)])
     script.steps = list(with_few_snapshots(decode(data)))
-    port, start = port_with(script.tmus), time.process_time()
+    port, start = port_with(script.card), time.process_time()
     read = scripts.run(port, script.steps)
     port.card.frame()
     is_cheap = time.process_time() - start < CHEAP_SECONDS
@@ -123,8 +125,8 @@ def encode(steps):
 def seeds():
     for suite in SUITES:
         for seed in range(4):
-            script = make_script(suite, seed)
-            yield bytes([script.tmus]) + encode(script.steps)[:3000]
+            script = make_script(suite, seed, card_for(suite, seed))
+            yield bytes([CARDS_AND_RULES.index(script.card)]) + encode(script.steps)[:3000]
 
 
 def mutate(data, choices):
