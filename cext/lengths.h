@@ -18,6 +18,7 @@ enum {
     SMALLEST_LEVEL = 8,
     SQUARE_ASPECT = 3,
     LFB_SIDE = 1024,          /* The linear frame buffer addresses this many rows, of this many pixels. */
+    MAX_LFB_SIDE = 2048,      /* No card's linear frame buffer has more rows or columns than this. */
     MAX_VERTEX_OFFSET = 65535 /* grVertexLayout records no offset above this or below 0. */
 };
 
@@ -98,6 +99,6 @@ static inline int64_t region_start(uint32_t height, int32_t stride) {
 }
 
 static inline int64_t region_bytes(uint32_t format, uint32_t width, uint32_t height, int32_t stride) {
-    if (!lfb_pixel_bytes(format) || !width || width > LFB_SIDE || height > LFB_SIDE) return 0;
+    if (!lfb_pixel_bytes(format) || !width || width > MAX_LFB_SIDE || height > MAX_LFB_SIDE) return 0;
     return strided_bytes(height, stride < 0 ? 0u - (uint32_t)stride : (uint32_t)stride, width * lfb_pixel_bytes(format));
 }

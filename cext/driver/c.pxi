@@ -6,11 +6,13 @@ from cython import (
 from libc cimport math as libm
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
+cimport card_spec as cards
 cimport fields
 cimport glide_constants as gr
 cimport lengths
 cimport port
 cimport register_map as sst
+from card_spec cimport Card
 from driver cimport memory as libc
 from driver.support cimport *
 from port cimport Port, TrianglePacket

@@ -1,23 +1,20 @@
 # module: glide.driver._core
 # cython: infer_types=True
-"""The compiled driver: the modules beside this file as one unit, and the object that owns their memory."""
+"""The compiled driver: the modules beside this file as one unit, and the objects that own their memory."""
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 
 include "c.pxi"
 include "driver_types.pxi"
 include "driver_modules.pxi"
 include "driver_dispatch.pxi"
-
-# The whole linear frame buffer, and the pixel that pairs up with each end of a run.
-cdef enum:
-    REPLY_BYTES = 2 * lengths.LFB_SIDE * lengths.LFB_SIDE + 8
-
-MAX_SLOTS = 65536
-SLOT_BYTES = (sizeof(State), sizeof(Layout))
+include "driver_scrub.pxi"
+include "null_port.pxi"
 
 
 cdef void save_slot(Glide* glide, u32 kind, u32 slot, void* source, u32 size) noexcept with gil:
     slots = <dict><void*>glide.slots
-    if len(slots) < MAX_SLOTS or (kind, slot) in slots:
+    if len(slots) < gr.MAX_SLOTS or (kind, slot) in slots:
         slots[kind, slot] = (<char*>source)[:size]
     else:
         reject(glide, "there may be 65536 slots of saved state at most")
@@ -35,20 +32,45 @@ cdef str decoded(text phrase):
     return None if phrase == NULL else phrase.decode()
 
 
-cdef class Core:
-    cdef Glide glide
-    cdef object chip  # It owns the port.
-    cdef bint running
-    cdef readonly dict slots
+cdef u8* aligned_start(const u8[::1] records) except NULL:
+    if <size_t>&records[0] & 3:
+        raise ValueError("records must lie at a multiple of 4 bytes in memory")
+    return <u8*>&records[0]
 
-    def __cinit__(self, u32 api, chip, bint strict):
+
+cdef class Exclusive:
+    """A context that only one thread can be in. It is native, so no signal can come between its test and its flag."""
+
+    cdef bint is_in_use
+
+    def __enter__(self):
+        if self.is_in_use:
+            raise RuntimeError("the driver is in use by another thread. Use it from one thread at a time")
+        self.is_in_use = True
+
+    def __exit__(self, kind, error, traceback):
+        self.is_in_use = False
+
+
+cdef class Core(Exclusive):
+    """One library's state. With no chip, its port does nothing. Run it and change it only inside `with core`."""
+
+    cdef Glide glide
+    cdef Port null_port
+    cdef object chip  # It owns the port.
+    cdef readonly dict slots
+    cdef readonly u32 events  # The latest run stopped for these.
+
+    def __cinit__(self, u32 api, card, chip, bint strict):
         self.chip = chip
         self.slots = {}
         self.glide.api = api
         self.glide.strict = strict
-        self.glide.port = port.port_in(chip.port)
+        cards.fill_Card(&self.glide.card, card)
+        self.glide.port = make_null_port(&self.null_port) if chip is None else port.port_in(chip.port)
         self.glide.slots = <u8*><void*>self.slots
-        self.glide.reply.out = <u8*>libc.malloc(REPLY_BYTES)
+        # The longest reply is the whole linear frame buffer, with a spare pixel at each end.
+        self.glide.reply.out = <u8*>libc.malloc(2 * self.glide.card.max_side * self.glide.card.max_side + 8)
         if self.glide.reply.out == NULL:
             raise MemoryError
         load_library(&self.glide)
@@ -62,15 +84,13 @@ cdef class Core:
             raise ValueError(f"a stream of {size} bytes has no record at {start}")
         if start == size:
             return start, start, 0
-        if <size_t>&records[start] & 3:
+        if start & 3:
             raise ValueError("records must lie at a multiple of 4 bytes in memory")
-        if self.running:
-            raise RuntimeError("a driver can run on only one thread at a time")
-        self.running = True
+        data = aligned_start(records)
         with nogil:
-            last = run_records(&self.glide, <u8*>&records[0], size, start, limit, stop_at)
-        self.running = False
-        return last.start, last.end, self.glide.outcome.events
+            last = run_records(&self.glide, data, size, start, limit, stop_at)
+        self.events = self.glide.outcome.events
+        return last.start, last.end, self.events
 
     @property
     def index(self):
@@ -110,18 +130,61 @@ cdef class Core:
             return None
         return dict(mipmap[0], ncc_table=(<char*>mipmap.ncc_table)[:lengths.NCC_TABLE_BYTES])
 
-    cdef char* memory(self) noexcept:
+    cdef char* stored_start(self) noexcept:
         return <char*>&self.glide.started
 
-    @property
-    def memory_bytes(self):
-        return <char*>(&self.glide.manager + 1) - self.memory()
+    cdef Py_ssize_t stored_bytes(self) noexcept:
+        return <char*>(&self.glide + 1) - self.stored_start()
 
     def save(self):
-        return self.memory()[:self.memory_bytes]
+        """The members that a snapshot stores, as they lie in memory."""
+        return self.stored_start()[:self.stored_bytes()]
 
     def load(self, bytes memory not None):
-        if len(memory) != self.memory_bytes:
-            raise ValueError(f"the driver's state has {self.memory_bytes} bytes, not {len(memory)}")
-        libc.memcpy(self.memory(), <char*>memory, len(memory))
+        if len(memory) != self.stored_bytes():
+            raise ValueError(f"the driver's state has {self.stored_bytes()} bytes, not {len(memory)}")
+        libc.memcpy(self.stored_start(), <char*>memory, len(memory))
         layout_changed(&self.glide)
+
+
+cdef class ScrubberCore(Exclusive):
+    """The state of scrubbing.py. Use it only inside `with core`."""
+
+    cdef Scrubber scrubber
+    cdef list cores
+
+    def follow(self, list cores not None):
+        """Go on with these drivers, as after a snapshot whose strip has been zeroed."""
+        if not 1 <= len(cores) <= MAX_DRIVERS:
+            raise ValueError(f"a scrubber has from 1 to {MAX_DRIVERS} drivers")
+        libc.memset(&self.scrubber, 0, sizeof(Scrubber))
+        self.cores = list(cores)
+        for index, core in enumerate(self.cores):
+            self.scrubber.drivers[index] = &(<Core?>core).glide
+        self.scrubber.count = len(cores)
+        self.scrubber.vertex.is_stale = True
+
+    def scrub(self, const u8[::1] records, scrub_snapshot):
+        """Give the scrubbed stream in pieces, or raise ValueError with the place of a malformed record."""
+        cdef i64 size = records.shape[0], start = 0, taken = 0
+        if size == 0:
+            return []
+        cdef bytes scrubbed = PyBytes_FromStringAndSize(NULL, size)
+        source, pieces = aligned_start(records), []
+        while start < size:
+            self.scrubber.source, self.scrubber.target = source, <u8*>PyBytes_AS_STRING(scrubbed)
+            with nogil:
+                last = scrub_records(&self.scrubber, size, start)
+            if self.scrubber.is_malformed:
+                raise ValueError(f"the record at byte {last.start} is malformed, so it cannot be recorded")
+            if last.start == size:
+                break
+            pieces.append(scrubbed[taken:last.start])
+            if self.scrubber.inserted_words:
+                pieces.append((<char*>self.scrubber.inserted)[:4 * self.scrubber.inserted_words])
+                taken = last.start
+            else:
+                pieces.append(scrub_snapshot(last.start + gr.HEADER_BYTES, last.end))
+                taken = last.end
+            start = last.end
+        return [*pieces, scrubbed[taken:]]

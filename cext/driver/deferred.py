@@ -1,17 +1,32 @@
 """Settings, which Glide 2 applies at once and Glide 3 only records (Glide 3, section 3).
 
-Their opcodes are consecutive and in replay order, and the API table gives their groups.
+The API table gives their groups and their order. `setting_index` turns an opcode into a place in that order.
 """
 
-from .c import apply_setting, bint, declare, fields, gr, libc, native, pointer, run_of, setting_group, u32, void
+from .c import (
+    apply_setting,
+    bint,
+    declare,
+    gr,
+    libc,
+    lowest_bit,
+    native,
+    pointer,
+    run_of,
+    setting_group,
+    setting_index,
+    u32,
+    u64,
+    void,
+)
 from .copies import release_writes
 from .parameters import choose_parameters
-from .state import SETTING_COUNT, SETTING_WORDS, Glide, Setting
+from .state import Glide, Setting
 
 
 @native
 def defer(glide: pointer[Glide], opcode: u32, words: run_of[u32], count: u32) -> void:
-    libc.memcpy(glide.state.settings[opcode - gr.grAlphaBlendFunction].words, words, 4 * count)
+    libc.memcpy(glide.state.settings[setting_index(opcode)].words, words, 4 * count)
     glide.pending |= setting_group(opcode)
 
 
@@ -21,19 +36,20 @@ def request(glide: pointer[Glide], opcode: u32, a: u32, b: u32 = 0, c: u32 = 0, 
     setting = declare(Setting)
     setting.words[0], setting.words[1], setting.words[2], setting.words[3], setting.words[4] = a, b, c, d, 0
     if glide.api == 2:
-        apply_setting(glide, opcode, setting.words)
+        apply_setting(glide, setting_index(opcode), setting.words)
     else:
-        defer(glide, opcode, setting.words, SETTING_WORDS)
+        defer(glide, opcode, setting.words, gr.SETTING_WORDS)
 
 
 @native
 def apply_pending(glide: pointer[Glide]) -> void:
-    pending: u32 = glide.pending & (1 << SETTING_COUNT) - 1
+    pending: u64 = glide.pending
     glide.pending = 0
     glide.holding_writes = True
     while pending:
-        index = fields.trailing_zeros(pending)
-        apply_setting(glide, gr.grAlphaBlendFunction + index, glide.state.settings[index].words)
+        index = lowest_bit(pending)
+        if index < gr.SETTING_COUNT:
+            apply_setting(glide, index, glide.state.settings[index].words)
         pending &= pending - 1
     release_writes(glide)
 

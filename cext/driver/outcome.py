@@ -1,7 +1,7 @@
 """How a call answers: replies, refusals and errors. A reason finishes a sentence that starts with the argument."""
 
-from .c import NULL, bint, cast, i64, native, pointer, run_of, text, u32, void
-from .state import BAD_RECORD, ERROR, IGNORED, REPLY, Blob, Glide
+from .c import NULL, bint, cast, gr, i64, native, pointer, run_of, text, u32, void
+from .state import Blob, Glide
 
 
 @native
@@ -16,20 +16,20 @@ def note(glide: pointer[Glide], event: u32, argument: text, reason: text) -> voi
 @native
 def ignore(glide: pointer[Glide], argument: text, reason: text) -> bint:
     """Refuse a call that has changed nothing yet. Always false."""
-    note(glide, IGNORED, argument, reason)
+    note(glide, gr.EVENT_IGNORED, argument, reason)
     return False
 
 
 @native
 def reject(glide: pointer[Glide], reason: text) -> bint:
     """Refuse a record that no sound program could have made. Always false."""
-    note(glide, BAD_RECORD, NULL, reason)
+    note(glide, gr.EVENT_BAD_RECORD, NULL, reason)
     return False
 
 
 @native
 def report(glide: pointer[Glide], argument: text, reason: text) -> void:
-    note(glide, ERROR, argument, reason)
+    note(glide, gr.EVENT_ERROR, argument, reason)
 
 
 @native
@@ -47,7 +47,7 @@ def holds(glide: pointer[Glide], blob: Blob, needed: i64) -> bint:
     """Whether a blob is long enough. If not, the record is bad."""
     if blob.size >= needed:
         return True
-    note(glide, BAD_RECORD, blob.name, NULL)
+    note(glide, gr.EVENT_BAD_RECORD, blob.name, NULL)
     glide.outcome.given = blob.size
     glide.outcome.needed = needed
     return False
@@ -55,7 +55,7 @@ def holds(glide: pointer[Glide], blob: Blob, needed: i64) -> bint:
 
 @native
 def begin_reply(glide: pointer[Glide], failure: u32) -> void:
-    glide.outcome.events |= REPLY
+    glide.outcome.events |= gr.EVENT_REPLY
     glide.reply.index = glide.index
     glide.reply.result = failure
     glide.reply.size = 0

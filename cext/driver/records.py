@@ -2,21 +2,17 @@
 
 from .c import NULL, address, bint, cast, dispatch, gr, i64, inline, libc, native, pointer, run_of, text, u8, u32, void
 from .outcome import reject
-from .state import BAD_RECORD, MISMATCH, RESTORE, Blob, Cursor, Glide, Payload, Vertex
+from .state import Blob, Cursor, Glide, Payload, Vertex
 from .triangles import draw_triangle
 
-EXPECT = 1
-HEADER_BYTES = 8
-MAX_PAYLOAD_BYTES = 0x4000000
-TRIANGLE_BYTES = 180
-NULL_SIZE = 0xFFFFFFFF
+TRIANGLE_BYTES = 3 * gr.VERTEX_BYTES
 
 
 @native
 @inline
 def next_blob(payload: pointer[Payload], size: u32, name: text) -> Blob:
     """It may not be read until `is_used_up` has passed."""
-    if size == NULL_SIZE:
+    if size == gr.NULL_SIZE:
         return Blob(NULL, 0, name)
     blob = Blob(payload.data + min(payload.used, payload.size), size, name)
     payload.used += cast(i64, size) + 3 & ~3
@@ -57,13 +53,13 @@ def check_reply(glide: pointer[Glide], words: run_of[u32], size: u32) -> void:
     if glide.reply.index != glide.index - 1:
         reject(glide, "a result is logged for a call that gives nothing back")
     elif (words[0] and words[1] != glide.reply.result) or (logged.data != NULL and not is_same_output(glide, logged)):
-        glide.outcome.events |= MISMATCH
+        glide.outcome.events |= gr.EVENT_MISMATCH
 
 
 @native
 def snapshot(glide: pointer[Glide], chip: Blob, driver: Blob) -> void:
     """Python takes it from here."""
-    glide.outcome.events |= RESTORE
+    glide.outcome.events |= gr.EVENT_RESTORE
 
 
 @native
@@ -76,10 +72,10 @@ def run_triangles(glide: pointer[Glide], data: run_of[u8], most: i64) -> i64:
         and cast(run_of[u32], data)[0] == gr.grDrawTriangle
         and cast(run_of[u32], data)[1] == TRIANGLE_BYTES
     ):
-        corners = cast(run_of[Vertex], data + HEADER_BYTES)
+        corners = cast(run_of[Vertex], data + gr.HEADER_BYTES)
         glide.port.tag = index + count
         draw_triangle(glide, address(corners[0]), address(corners[1]), address(corners[2]))
-        data += HEADER_BYTES + TRIANGLE_BYTES
+        data += gr.HEADER_BYTES + TRIANGLE_BYTES
         count += 1
     return count
 
@@ -89,19 +85,19 @@ def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, 
     """The last record that was run. The outcome has events only if it stopped there for one of them."""
     end = start
     last_index = glide.index + limit
-    stop_at |= BAD_RECORD | RESTORE
-    while size - end >= HEADER_BYTES and glide.index < last_index:
+    stop_at |= gr.EVENT_BAD_RECORD | gr.EVENT_RESTORE
+    while size - end >= gr.HEADER_BYTES and glide.index < last_index:
         header = cast(run_of[u32], data + end)
         opcode, payload_bytes = header[0], header[1]
         glide.outcome.events = 0
-        if payload_bytes & 3 or payload_bytes > MAX_PAYLOAD_BYTES:
+        if payload_bytes & 3 or payload_bytes > gr.MAX_PAYLOAD_BYTES:
             reject(glide, "the record's size is impossible")
             return Cursor(end, end)
-        if size - end - HEADER_BYTES < payload_bytes:
+        if size - end - gr.HEADER_BYTES < payload_bytes:
             break
         start = end
-        end += HEADER_BYTES + payload_bytes
-        if opcode == EXPECT:
+        end += gr.HEADER_BYTES + payload_bytes
+        if opcode == gr.EXPECT:
             check_reply(glide, header + 2, payload_bytes)
         else:
             glide.port.tag = cast(u32, glide.index)
@@ -111,9 +107,9 @@ def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, 
         if glide.outcome.events & stop_at:
             return Cursor(start, end)
         if opcode == gr.grDrawTriangle and glide.api == 2 and glide.screen.is_open:
-            whole = (size - end) // (HEADER_BYTES + TRIANGLE_BYTES)
+            whole = (size - end) // (gr.HEADER_BYTES + TRIANGLE_BYTES)
             count = run_triangles(glide, data + end, min(whole, last_index - glide.index))
             glide.index += count
-            end += count * (HEADER_BYTES + TRIANGLE_BYTES)
+            end += count * (gr.HEADER_BYTES + TRIANGLE_BYTES)
     glide.outcome.events = 0
     return Cursor(start, end)

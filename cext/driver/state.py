@@ -1,20 +1,13 @@
 """The driver's structures. The build turns each class into a C struct, and each number into a C constant.
 
-Snapshots are copies of these bytes and come from strangers, so no code trusts a member as an index without a check.
-A change to any structure that a snapshot holds needs a new SNAPSHOT_FORMAT in glide/driver/snapshot.py.
+Snapshots are untrusted, so no code uses a stored member as an index without a check. They store members by name, so a
+new member needs no migration. A renamed one keeps its old name in `stored_as`, and an array may grow at its end.
 """
 
-from .c import Port, Struct, TrianglePacket, array, bint, f32, i64, pointer, run_of, text, u8, u32, u64
+from .c import Card, Port, Struct, TrianglePacket, array, bint, f32, gr, i64, pointer, run_of, text, u8, u32, u64
 
-# Events. All but the last are glide.driver.Event.
-SWAP = 1
-REPLY = 2
-IGNORED = 4
-ERROR = 8
-MISMATCH = 16
-SCREEN = 32
-RESTORE = 64
-BAD_RECORD = 128
+SWAP = gr.EVENT_SWAP
+SCREEN = gr.EVENT_SCREEN
 
 # What became of a triangle.
 EMPTY = 0
@@ -22,18 +15,18 @@ CULLED = 1
 DRAWN = 2
 
 # The parameters of a Glide 3 vertex.
-PARAM_XY = 0
-PARAM_Z = 1
-PARAM_W = 2
-PARAM_Q = 3
-PARAM_A = 4
-PARAM_RGB = 5
-PARAM_PARGB = 6
-PARAM_ST0 = 7
-PARAM_Q0 = 8
-PARAM_ST1 = 9
-PARAM_Q1 = 10
-PARAM_COUNT = 11
+PARAM_XY = gr.PARAM_XY
+PARAM_Z = gr.PARAM_Z
+PARAM_W = gr.PARAM_W
+PARAM_Q = gr.PARAM_Q
+PARAM_A = gr.PARAM_A
+PARAM_RGB = gr.PARAM_RGB
+PARAM_PARGB = gr.PARAM_PARGB
+PARAM_ST0 = gr.PARAM_ST0
+PARAM_Q0 = gr.PARAM_Q0
+PARAM_ST1 = gr.PARAM_ST1
+PARAM_Q1 = gr.PARAM_Q1
+PARAM_COUNT = gr.PARAM_COUNT
 
 # Glide 3's anti-aliasing switches.
 SMOOTH_POINTS = 1
@@ -45,8 +38,6 @@ LAYOUT_SLOT = 1
 
 TMU_COUNT = 2
 MIPMAP_COUNT = 1024
-SETTING_COUNT = 22
-SETTING_WORDS = 5
 MEMORY_BYTES = 0x400000  # Of the frame buffer, and of each TMU.
 NULL_HANDLE = 0xFFFFFFFF
 
@@ -166,7 +157,7 @@ class Axis(Struct):
 
 
 class Setting(Struct):
-    words: run_of[u32] = array(SETTING_WORDS)
+    words: run_of[u32] = array(gr.SETTING_WORDS)
 
 
 class State(Struct):
@@ -190,7 +181,7 @@ class State(Struct):
     lfb_depth: u32
 
     # Glide 3 only.
-    settings: run_of[Setting] = array(SETTING_COUNT)
+    settings: run_of[Setting] = array(gr.SETTING_COUNT)
     layout: Layout
     clip_space: bint
     viewport_x: Axis
@@ -322,10 +313,11 @@ class Reply(Struct):
 
 
 class Glide(Struct):
-    """One library. A snapshot holds the members from `started` to `manager`, which are all made of 32-bit words."""
+    """One library. A snapshot holds the members from `started` on."""
 
     api: u32
     strict: bint
+    card: Card
     port: pointer[Port]
     slots: run_of[u8]  # A Python dict.
     index: i64
@@ -343,7 +335,7 @@ class Glide(Struct):
     started: bint
     ever_started: bint
     state: State
-    pending: u32  # A bit for each setting that Glide 3 has yet to apply.
+    pending: u64  # A bit for each setting that Glide 3 has yet to apply.
     screen: Screen
     counts: Counts
     strip: Strip

@@ -1,6 +1,6 @@
 # What the driver needs of C that Cython cannot say.
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 
 cdef extern from * nogil:
@@ -14,6 +14,7 @@ cdef extern from * nogil:
     static inline float float_of(uint32_t bits) { float value; memcpy(&value, &bits, 4); return value; }
     static inline float load_f32(const uint8_t *source) { float value; memcpy(&value, source, 4); return value; }
     static inline uint32_t load_u32(const uint8_t *source) { return bits_of(load_f32(source)); }
+    static inline void store_u32(uint8_t *target, uint32_t word) { memcpy(target, &word, 4); }
     static inline f32x4 load_lanes(const float *source) { f32x4 lanes; memcpy(&lanes, source, 16); return lanes; }
     static inline void store_lanes(float *target, f32x4 lanes) { memcpy(target, &lanes, 16); }
     static inline f32x4 lanes_of(float a, float b, float c, float d) { return (f32x4){a, b, c, d}; }
@@ -25,6 +26,7 @@ cdef extern from * nogil:
         __asm__("" : "+r"(first), "+r"(a), "+r"(b));
         return __builtin_expect_with_probability(first != 0, 1, 0.5) ? a : b;
     }
+    #define lowest_bit(bits) __builtin_ctzll(bits)
     #define rarely(condition) __builtin_expect(condition, 0)
     """
     # Declared as a float so that Cython allows arithmetic on it.
@@ -40,9 +42,11 @@ cdef extern from * nogil:
     float float_of(uint32_t bits)
     float load_f32(const uint8_t* source)
     uint32_t load_u32(const uint8_t* source)
+    void store_u32(uint8_t* target, uint32_t word)
     f32x4 lanes_of(float a, float b, float c, float d)
     f32x4 load_lanes(const float* source)
     f32x4 gather_lanes(const float* source, const uint32_t* indices)
     void store_lanes(float* target, f32x4 lanes)
+    uint32_t lowest_bit(uint64_t bits)
     bint rarely(bint condition)
     void* pick(bint first, void* a, void* b)

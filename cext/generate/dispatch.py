@@ -1,19 +1,14 @@
-"""Turns the API table into the driver's dispatcher, and Glide's enums and opcodes into constants for Cython."""
+"""Turns the API table into the two dispatchers of the driver: one runs a record, and the other scrubs it."""
 
-import re
+import ast
 from collections.abc import Iterator
-from enum import IntEnum
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from glide.api.constants import SPELLINGS, VERSIONS
-from glide.api.schema import BLOBS, WORD_COUNTS, Call, Kind, Param, Role
-from glide.api.table import calls_by_opcode
-
-DRIVER = Path("cext/driver")
-HANDLERS = {name for path in DRIVER.glob("*.py") for name in re.findall(r"^def (\w+)", path.read_text(), re.M)}
-TMU_COUNT = 2
+from glide.api.schema import BLOBS, WORD_COUNTS, Call, Element, Kind, Param, Role, card_field
+from glide.api.table import calls_by_opcode, deferred_calls
 
 # How a handler gets each kind of argument from the record's words. A blob follows, if the kind has one.
 ARGUMENTS = {
@@ -27,14 +22,8 @@ ARGUMENTS = {
     Kind.TEXTURE: "<TexInfo*>&words[{}]",
 }
 
-
-def constants() -> Iterator[tuple[str, int]]:
-    """`Lod.LOD_256` is LOD_256, `Compare.LESS` is COMPARE_LESS, and a call's name is its opcode."""
-    for enum, spelling in SPELLINGS.items():
-        prefix = re.sub(r"(?<=.)([A-Z])", r"_\1", enum.__name__).upper()
-        for name, member in enum.__members__.items():
-            yield f"{prefix}_{spelling.c_name(name).removeprefix(spelling.prefix)}", member.value
-    yield from {call.name: opcode for api in VERSIONS for opcode, call in calls_by_opcode(api).items()}.items()
+# The kinds of argument that a record copies from the program's memory.
+POINTED_AT = BLOBS | {Kind.VERTEX, Kind.TEX_INFO}
 
 
 def placed_params(call: Call) -> Iterator[tuple[Param, int, int]]:
@@ -50,44 +39,73 @@ def argument(param: Param, first: int) -> str:
     return ARGUMENTS.get(param.kind, "words[{}]").format(first)
 
 
-def arguments(call: Call) -> str:
-    found = ["glide"]
+def arguments_by_name(call: Call) -> dict[str, list[str]]:
+    """The one or two arguments that a handler gets for each parameter."""
+    found = {}
     for param, first, last in placed_params(call):
-        if param.kind not in BLOBS or first < last:
-            found.append(argument(param, first))
+        found[param.name] = [argument(param, first)] if param.kind not in BLOBS or first < last else []
         if param.kind in BLOBS:
-            found.append(f"blob_{param.name}")
-    return ", ".join(found)
+            found[param.name].append(f"blob_{param.name}")
+    return found
+
+
+def arguments(call: Call) -> str:
+    return ", ".join(["glide", *(part for parts in arguments_by_name(call).values() for part in parts)])
 
 
 def is_allowed(param: Param, first: int) -> str:
     """The test of an enum argument."""
-    enum: type[IntEnum] = param.enum
-    flags = SPELLINGS[enum].flags
-    values = {member.value & ~flags for member in enum} | ({-1} if param.optional else set())
-    if param.name == "tmu":
-        values = set(range(TMU_COUNT))
+    flags = SPELLINGS[param.enum].flags
+    values = {member.value & ~flags for member in param.enum} | ({-1} if param.optional else set())
     value = f"<i32>{argument(param, first)}" + (f" & ~{flags}" if flags else "")
     if max(values) - min(values) + 1 == len(values):
         return f"{min(values)} <= ({value}) <= {max(values)}"
     return f"({value}) in {tuple(sorted(values))}"
 
 
-def handler(call: Call, api: int) -> str | None:
-    if call.inert:
-        return None
-    return f"{call.name}3" if api == 3 and f"{call.name}3" in HANDLERS else call.name
+def is_on_card(call: Call) -> str:
+    """The test of whether the card has the feature that a call needs."""
+    return f"glide.card.{card_field(call.needs)} & {call.needs.value} == {call.needs.value}"
+
+
+def is_one_vertex(param: Param) -> bool:
+    return param.kind is Kind.VERTEX or (param.element is Element.VERTEX3 and not param.vertex_count)
+
+
+def has_host_data(call: Call) -> bool:
+    """Whether scrubbing can change the call's record. A snapshot is scrubbed in Python."""
+    return call.role is not Role.RESTORE and any(param.kind in POINTED_AT or param.unread for param in call.params)
+
+
+def read_rule(call: Call) -> str:
+    """The call of cext/driver/reads.py that `call.reads` stands for, or nothing. Each blob must be in it."""
+    named, rule, given = arguments_by_name(call), "", []
+    if call.reads:
+        match ast.parse(call.reads, mode="eval").body:
+            case ast.Call(func=ast.Name(rule), args=args, keywords=[]):
+                given = [ast.unparse(arg) for arg in args]
+    missed = [p.name for p in call.params if p.kind in BLOBS and not is_one_vertex(p) and p.name not in given]
+    if missed or bool(rule) != bool(call.reads) or not all(name in named or name.isdigit() for name in given):
+        raise ValueError(
+            f"glide/api/table.py: `reads` of {call.name} must call a function with parameters and numbers, and name "
+            f"each blob. It is {call.reads!r}"
+        )
+    parts = ["scrubber", "glide", *(part for name in given for part in named.get(name, [name]))]
+    return rule and f"{rule}({', '.join(parts)})"
+
+
+def group_mask(call: Call) -> int:
+    """The bits of `Glide.pending` that a deferred call sets."""
+    return sum(1 << index for index, other in enumerate(deferred_calls()) if other.group == call.group)
 
 
 def sources() -> dict[str, str]:
-    settings = {opcode: call for opcode, call in calls_by_opcode(3).items() if call.group}
-    groups = {
-        opcode: sum(1 << other - min(settings) for other in settings if settings[other].group == call.group)
-        for opcode, call in settings.items()
-    }
-    environment = Environment(trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
-    dispatcher = environment.from_string((DRIVER / "dispatch.pxi.j2").read_text()).render(
-        globals() | {"Role": Role, "settings": settings, "groups": groups}
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
     )
-    names = [f'    enum: {name} "({value})"' for name, value in constants()]
-    return {"driver_dispatch.pxi": dispatcher, "glide_constants.pxd": "\n".join(["cdef extern from *:", *names, ""])}
+    environment.globals |= globals() | {"VERSIONS": VERSIONS, "calls_by_opcode": calls_by_opcode}
+    environment.tests["one_vertex"] = is_one_vertex
+    return {f"driver_{name}.pxi": environment.get_template(f"{name}.pxi.j2").render() for name in ("dispatch", "scrub")}

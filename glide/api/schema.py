@@ -1,7 +1,10 @@
 """The terms in which the API table describes a call."""
 
-from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from dataclasses import dataclass, fields
+from enum import Enum, IntEnum, IntFlag, auto
+
+from glide.api.records import VERTEX_WORDS
+from hw.cards import CardSpec
 
 
 class Kind(Enum):
@@ -34,8 +37,8 @@ class Kind(Enum):
     OUT_LFB_INFO = auto()  # Three words come back: the stride, the write mode and the origin.
 
     UNUSED = auto()  # A pointer that is never followed.
-    STRING = auto()  # Only as a result.
-    HOST = auto()  # Something of the host's, which no stream can hold.
+    STRING = auto()  # Only a result can be a string.
+    HOST = auto()  # A value that belongs to the host, which no stream can hold.
 
 
 SCALARS = frozenset({Kind.I32, Kind.U32, Kind.U8, Kind.U16, Kind.I16, Kind.BOOL, Kind.F32, Kind.HANDLE})
@@ -47,11 +50,19 @@ OUTPUTS = frozenset({Kind.OUT_WORDS, Kind.OUT_BYTES, Kind.OUT_LFB_INFO})
 WORD_COUNTS = {
     **dict.fromkeys(SCALARS | SLOTS | BLOBS, 1),
     **dict.fromkeys(OUTPUTS | {Kind.UNUSED}, 0),
-    Kind.VERTEX: 15,
+    Kind.VERTEX: VERTEX_WORDS,
     Kind.TEX_INFO: 4,
     Kind.TEXTURE: 5,
     Kind.POINTERS: 2,
 }
+
+
+class Element(Enum):
+    """What a BYTES pointer points at, where the call says."""
+
+    U8 = auto()
+    U16 = auto()
+    VERTEX3 = auto()  # Glide 3 vertices, in the program's layout. There is one, unless `vertex_count` is given.
 
 
 class Role(Enum):
@@ -75,7 +86,7 @@ class Linkage(Enum):
     DECLARED = auto()
     UNDECLARED = auto()  # Exported, though 3dfx's glide.h does not mention it.
     PROC_ADDRESS = auto()
-    NONE = auto()  # Not a function: only a stream has it.
+    NONE = auto()  # It is not a function. Only a stream has it.
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,9 @@ class Param:
     `length`, `start`, `count` and `stride` are C expressions over the call's parameters and the functions of
     cext/lengths.h. A pointer's data is the `length` bytes from `start` bytes past it. With a `count` there are that
     many pieces of `length` bytes: one behind each of an array's pointers, or the rows of an output, `stride` apart.
+
+    If the call reads only some of the `length` bytes, the rest may be unmapped. `parts` then names the function of the
+    C libraries that copies the right ones, with its arguments.
     """
 
     name: str
@@ -92,16 +106,27 @@ class Param:
     c_type: str
     enum: type[IntEnum] | None = None
     checked: bool = False  # A value outside the enum makes the driver ignore the call.
-    optional: bool = False  # A pointer may be null, or a number -1, without that.
+    optional: bool = False  # A pointer may be null, and a checked number may be -1.
+    names_tmu: bool = False  # The driver ignores the call if the card lacks this TMU.
+    unread: bool = False  # No card reads the value, so a recording holds 0 for it.
+    hexadecimal: bool = False  # A dump shows the value in hexadecimal.
+    element: Element | None = None
+    vertex_count: str = ""  # For an array of VERTEX3, the parameter that counts the vertices.
+    vertex_stride: str = ""  # For such an array, the parameter that gives the distance between two vertices.
     length: str = ""
     start: str = ""
     count: str = ""
     stride: str = ""
+    parts: str = ""
 
 
 @dataclass(frozen=True)
 class Call:
-    """One function as one version of Glide has it. A call that only concerns the host has no opcode."""
+    """One function as one version of Glide has it. A call that only concerns the host has no opcode.
+
+    `reads` says which bytes behind the call's pointers a recording keeps. It is a call of a function in
+    cext/driver/reads.py, with parameters and numbers as arguments. A single vertex and a GrTexInfo need no rule.
+    """
 
     name: str
     opcode: int | None
@@ -111,10 +136,22 @@ class Call:
     role: Role = Role.STATE
     linkage: Linkage = Linkage.DECLARED
     needs_screen: bool = True
-    inert: bool = False  # It does nothing on this card.
-    group: str = ""  # Glide 3 applies the calls of a group late, together, and in the order of their opcodes.
+    needs: IntFlag | None = None  # This is a flag of hw/cards.py. A card that lacks it ignores the call.
+    inert: bool = False  # The call does nothing.
+    group: str = ""  # Glide 3 defers the calls of a group, and later applies them together, in the table's order.
+    own_handler: bool = False  # Glide 3 has a handler of its own for the call, whose name ends in 3.
+    wrapped: bool = False  # The C export is written by hand, in cext/dropin.
+    antialiased: bool = False  # The call reads the alpha of its vertices in any state.
+    loads_table: bool = False  # The call may replace a TMU's palette or one of its NCC tables.
+    reads: str = ""
     failure: int = 0  # The result of an ignored call.
     unlisted_output: Param | None = None  # An output that no parameter points at.
+    api: int = 0  # The version of Glide, which `table.calls` fills in.
+
+    @property
+    def handler(self) -> str:
+        """The name of the driver's function that carries the call out."""
+        return f"{self.name}3" if self.own_handler and self.api == 3 else self.name
 
     @property
     def host_only(self) -> bool:
@@ -133,3 +170,12 @@ class Call:
     @property
     def fixed_words(self) -> int:
         return sum(WORD_COUNTS[param.kind] for param in self.params)
+
+    def is_on(self, card: CardSpec) -> bool:
+        """Whether a card has this call."""
+        return self.needs is None or self.needs in getattr(card, card_field(self.needs))
+
+
+def card_field(flag: IntFlag) -> str:
+    """The name of the field of CardSpec that holds flags of this type."""
+    return next(field.name for field in fields(CardSpec) if field.type is type(flag))

@@ -21,19 +21,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from glide.api.records import EXPECT as EXPECT
+from glide.api.records import MAX_PAYLOAD_BYTES as MAX_PAYLOAD_BYTES
+from glide.api.records import NULL_SIZE
 from glide.api.schema import BLOBS, WORD_COUNTS, Call, Kind, Param
+from glide.api.structures import structures
 from glide.api.table import calls, calls_by_opcode
 
 Bytes = bytes | bytearray | memoryview
 
 HEADER = struct.Struct("<II")  # The opcode, and the bytes of payload that follow.
-MAX_PAYLOAD_BYTES = 64 << 20
-NULL = 0xFFFFFFFF  # In place of a blob's size.
 
-# The opcode of the record that holds what the call before it gave back when it was logged.
-EXPECT = 1
-
-VERTEX_FIELDS = ("x", "y", "z", "r", "g", "b", "ooz", "a", "oow", "sow0", "tow0", "oow0", "sow1", "tow1", "oow1")
+# A GrVertex as a flat list of floats. The name of each TMU's field ends in the TMU's number.
+*_COMMON_FIELDS, _TMU_FIELDS = structures(2)["GrVertex"].members
+VERTEX_FIELDS = (
+    *(member.name for member in _COMMON_FIELDS),
+    *(f"{name}{tmu}" for tmu in range(*_TMU_FIELDS.shape) for name in structures(2)["GrTmuVertex"].member_names),
+)
 VERTEX = np.dtype([(name, "<f4") for name in VERTEX_FIELDS])
 
 _WORD = struct.Struct("<I")
@@ -103,7 +107,7 @@ def encode(call: Call, args: Sequence[Any]) -> bytes:
         words, blob = _encode_argument(call, param, value)
         fixed.append(words)
         if param.kind in BLOBS:
-            fixed.append(_WORD.pack(NULL if blob is None else len(blob)))
+            fixed.append(_WORD.pack(NULL_SIZE if blob is None else len(blob)))
             blobs.append(_padded(blob or b""))
     return record(call.opcode, b"".join(fixed + blobs))
 
@@ -121,7 +125,7 @@ def decode(api: int, opcode: int, payload: Bytes) -> tuple[Call, list[Any]]:
         words = payload[at : at + 4 * WORD_COUNTS[param.kind]]
         at += len(words)
         blob = None
-        if param.kind in BLOBS and (size := _WORD.unpack(words[-4:])[0]) != NULL:
+        if param.kind in BLOBS and (size := _WORD.unpack(words[-4:])[0]) != NULL_SIZE:
             blob = bytes(payload[blob_at : blob_at + size])
             blob_at += size + -size % 4
         args.append(_decode_argument(param, words, blob))
@@ -136,7 +140,7 @@ def encode_expect(reply: Reply) -> bytes:
     if isinstance(result, str):
         return encode_expect(Reply(out=result.encode()))
     word = _float_bytes(result) if isinstance(result, float) else _integer_bytes(result or 0)
-    fixed = _WORD.pack(result is not None) + word + _WORD.pack(NULL if out is None else len(out))
+    fixed = _WORD.pack(result is not None) + word + _WORD.pack(NULL_SIZE if out is None else len(out))
     return record(EXPECT, fixed + _padded(out or b""))
 
 
@@ -144,7 +148,7 @@ def decode_expect(call: Call, payload: Bytes) -> Reply:
     if len(payload) < _EXPECT.size:
         raise StreamError(f"the logged result of {call.name} is cut short")
     has_result, word, size = _EXPECT.unpack_from(payload)
-    out = None if size == NULL else bytes(payload[_EXPECT.size : _EXPECT.size + size])
+    out = None if size == NULL_SIZE else bytes(payload[_EXPECT.size : _EXPECT.size + size])
     if len(payload) != _EXPECT.size + (0 if out is None else size + -size % 4):
         raise StreamError(f"the logged output of {call.name} does not fill its record")
     return make_reply(call, word if has_result else None, out)

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum
 from functools import cache, partial
+from typing import Any
 
 from glide.api import constants as gr
-from glide.api.schema import Call, Kind, Linkage, Param, Role
+from glide.api.schema import Call, Element, Kind, Linkage, Param, Role
 
 _UNSIGNED_TYPES = {
     "FxU32", "GrLock_t", "GrTexTable_t", "GrNCCTable_t", "GrTexBaseRange_t", "GrLfbSrcFmt_t", "GrHint_t",
@@ -23,8 +24,8 @@ def is_unsigned(enum: type[IntEnum]) -> bool:
     return gr.SPELLINGS[enum].c_type in _UNSIGNED_TYPES
 
 
-def _each(names: str, kind: Kind, c_type: str) -> tuple[Param, ...]:
-    return tuple(Param(name, kind, c_type) for name in names.split())
+def _each(names: str, kind: Kind, c_type: str, **fields: Any) -> tuple[Param, ...]:
+    return tuple(Param(name, kind, c_type, **fields) for name in names.split())
 
 
 # Each of these gives a tuple, so that a parameter list is a sum.
@@ -52,8 +53,10 @@ def checked(names: str, enum: type[IntEnum]) -> tuple[Param, ...]:
     return tuple(replace(param, checked=True) for param in lenient(names, enum))
 
 
-def data(names: str, length: str, c_type: str = "const void *", kind: Kind = Kind.BYTES) -> tuple[Param, ...]:
-    return tuple(Param(name, kind, c_type, length=length) for name in names.split())
+def data(
+    names: str, length: str, c_type: str = "const void *", kind: Kind = Kind.BYTES, **fields: Any
+) -> tuple[Param, ...]:
+    return _each(names, kind, c_type, length=length, **fields)
 
 
 I32 = Param("", Kind.I32, "FxI32")
@@ -63,13 +66,15 @@ BOOL = Param("", Kind.BOOL, "FxBool")
 MIPMAP = Param("", Kind.U32, "GrMipMapId_t")
 STRING = Param("", Kind.STRING, "const char *")
 
-TMU = checked("tmu", gr.Tmu)
+TMU = tuple(replace(param, names_tmu=True) for param in checked("tmu", gr.Tmu))
+ADDRESS = u32("address", hexadecimal=True)
 MASK = checked("even_odd", gr.LevelMask)
 FORMAT = checked("format", gr.TextureFormat)
 TEX_INFO = (Param("info", Kind.TEX_INFO, "GrTexInfo *"),)
 PATH = host("path", c_type="const char *")
 
 draw = partial(Call, role=Role.DRAW)
+smooth = partial(draw, antialiased=True)
 download = partial(Call, role=Role.DOWNLOAD)
 any_time = partial(Call, needs_screen=False)
 inert = partial(Call, needs_screen=False, inert=True)
@@ -77,19 +82,25 @@ query = partial(Call, role=Role.QUERY, needs_screen=False)
 
 
 def _corners(api: int, names: str) -> tuple[Param, ...]:
-    return vertex(names) if api == 2 else data(names, "vertex_bytes()")
+    if api == 2:
+        return vertex(names)
+    return data(names, "vertex_bytes()", element=Element.VERTEX3, parts="vertex()")
 
 
 # fmt: off
-def _stream_only() -> Iterator[Call]:
-    """Opcode 1 is no call: see stream.EXPECT."""
-    yield any_time("snapshot", 2, "Take on a saved state of the whole card and driver.",
+def _stream_only(api: int) -> Iterator[Call]:
+    """Opcode 1 is not a call. It is records.EXPECT."""
+    yield any_time("snapshot", 2, "Restore a saved state of the whole card and driver.",
         data("chip driver", ""), role=Role.RESTORE, linkage=Linkage.NONE)
     yield Call("lfbWrite", 3, "Store a run of pixels through the write lock's pointer.",
-        u32("x y") + data("pixels", ""), role=Role.STORE, linkage=Linkage.NONE)
+        u32("x y") + data("pixels", ""), role=Role.STORE, linkage=Linkage.NONE, reads="keep_pixel_run(pixels)")
     yield Call("lfbRead", 4, "Load a run of 16-bit pixels through the read lock's pointer.",
         u32("x y count"), role=Role.QUERY, linkage=Linkage.NONE,
         unlisted_output=Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(count, 2)"))
+    if api == 3:
+        yield any_time("keptVertex", 5, "Set a parameter of one of the two vertices that a strip or fan goes on from.",
+            u32("which") + checked("parameter", gr.VertexParameter) + u32("first second third", hexadecimal=True),
+            linkage=Linkage.NONE)
 
 
 def _library(api: int) -> Iterator[Call]:
@@ -98,13 +109,15 @@ def _library(api: int) -> Iterator[Call]:
     yield any_time("grGlideShutdown", 11, "Close any screen and stop the library.", role=Role.CLOSE)
     yield any_time("grSstSelect", 12, "Choose a board. There is only board 0.", i32("board"))
     yield any_time("grSstWinOpen", 13, "Open a screen, with zeroed memory and the default state.",
-        _each("window", Kind.HANDLE, "FxU32") + lenient("resolution", gr.Resolution) + lenient("refresh", gr.Refresh)
-        + checked("color_format", gr.ColorFormat) + lenient("origin", gr.Origin) + i32("color_buffers aux_buffers"),
+        _each("window", Kind.HANDLE, "FxU32", unread=True) + lenient("resolution", gr.Resolution)
+        + lenient("refresh", gr.Refresh) + checked("color_format", gr.ColorFormat) + lenient("origin", gr.Origin)
+        + i32("color_buffers aux_buffers"),
         BOOL if api == 2 else context, Role.OPEN)
     yield any_time("grSstWinClose", 14, "Close the screen, if one is open.",
-        () if api == 2 else (replace(context, name="context"),), None if api == 2 else BOOL, Role.CLOSE)
+        () if api == 2 else (replace(context, name="context"),), None if api == 2 else BOOL, Role.CLOSE,
+        own_handler=True)
     yield Call("grBufferClear", 15, "Fill the clip window of the colour and aux buffers, as the masks allow.",
-        color("color") + u8("alpha") + (u16 if api == 2 else u32)("depth"), role=Role.CLEAR)
+        color("color") + u8("alpha") + (u16 if api == 2 else u32)("depth", hexadecimal=True), role=Role.CLEAR)
     yield Call("grBufferSwap", 16, "Show the back buffer. This ends a frame.",
         (i32 if api == 2 else u32)("interval"), role=Role.SWAP)
     state_bytes = "312" if api == 2 else "588"
@@ -132,7 +145,7 @@ def _library(api: int) -> Iterator[Call]:
     yield any_time("grSstIdle", 24, "Wait until everything is drawn.")
     yield any_time("grSstControl", 25, "Show or hide the picture.", lenient("code", gr.Control), BOOL)
     yield any_time("grHints", 26, "Say which TMUs have coordinates of their own, or allow LOD dither.",
-        lenient("type", gr.Hint) + u32("mask"))
+        lenient("type", gr.Hint) + u32("mask", hexadecimal=True))
     yield inert("grCheckForRoom", 27, "Do nothing: there is always room.", i32("bytes"))
     yield inert("grGlideShamelessPlug", 28, "Do nothing: no logo is drawn.", flag("on"))
     yield Call("grSstConfigPipeline", 29, "Write a register of one TMU, or of every chip.",
@@ -229,7 +242,8 @@ def _pixel_state(api: int) -> Iterator[Call]:
 
 def _tables(api: int) -> Iterator[Call]:
     fog_out = data("table", "64", "GrFog_t *", Kind.OUT_BYTES)
-    yield Call("grFogTable", 80, "Load the 64 fog factors.", data("table", "64", "const GrFog_t *"))
+    yield Call("grFogTable", 80, "Load the 64 fog factors.",
+        data("table", "64", "const GrFog_t *", element=Element.U8), reads="keep_start(table, 64)")
     yield query("guFogTableIndexToW", 81, "The distance that an entry of the fog table stands for.", i32("index"), F32)
     yield query("guFogGenerateExp", 82, "Make a table of exponential fog.", fog_out + f32("density"))
     yield query("guFogGenerateExp2", 83, "Make a table of squared exponential fog.", fog_out + f32("density"))
@@ -239,21 +253,26 @@ def _tables(api: int) -> Iterator[Call]:
     else:
         yield Call("guGammaCorrectionRGB", 86, "Load the gamma table from three exponents.", f32("red green blue"))
         yield Call("grLoadGammaTable", 87, "Load the gamma table from three arrays.",
-            u32("count") + data("red green blue", "array_bytes(count, 4)", "const FxU32 *", Kind.WORDS))
+            u32("count") + data("red green blue", "array_bytes(count, 4)", "const FxU32 *", Kind.WORDS),
+            reads="keep_gamma_tables(count, red, green, blue)")
 
 
 def _primitives(api: int) -> Iterator[Call]:
-    yield draw("grDrawTriangle", 90, "Draw a triangle.", _corners(api, "a b c"))
-    yield draw("grDrawLine", 91, "Draw a line one pixel wide.", _corners(api, "a b"))
-    yield draw("grDrawPoint", 92, "Draw one pixel.", _corners(api, "a"))
-    yield draw("grAADrawTriangle", 93, "Draw a triangle, and fade out the chosen edges.",
-        _corners(api, "a b c") + flag("smooth_ab smooth_bc smooth_ca"))
+    yield draw("grDrawTriangle", 90, "Draw a triangle.", _corners(api, "a b c"), own_handler=True)
+    yield draw("grDrawLine", 91, "Draw a line one pixel wide.", _corners(api, "a b"), own_handler=True)
+    yield draw("grDrawPoint", 92, "Draw one pixel.", _corners(api, "a"), own_handler=True)
+    yield smooth("grAADrawTriangle", 93, "Draw a triangle, and fade out the chosen edges.",
+        _corners(api, "a b c") + flag("smooth_ab smooth_bc smooth_ca"), own_handler=True)
     if api == 3:
         array = checked("primitive", gr.Primitive) + u32("count")
         yield draw("grDrawVertexArray", 110, "Draw primitives from an array of pointers to vertices.",
-            (*array, Param("vertices", Kind.POINTERS, "void *", length="vertex_bytes()", count="count")))
+            (*array, Param("vertices", Kind.POINTERS, "void *", length="vertex_bytes()", count="count",
+                           parts="vertex_pointers(primitive, count)")),
+            reads="keep_pointed_vertices(primitive, count, vertices)")
         yield draw("grDrawVertexArrayContiguous", 111, "Draw primitives from vertices that lie `stride` bytes apart.",
-            array + data("vertices", "strided_bytes(count, stride, vertex_bytes())") + u32("stride"))
+            array + data("vertices", "strided_bytes(count, stride, vertex_bytes())", element=Element.VERTEX3,
+                         vertex_count="count", vertex_stride="stride", parts="vertex_array(primitive, count, stride)")
+            + u32("stride"), reads="keep_vertex_array(primitive, count, stride, vertices)")
         yield any_time("grVertexLayout", 112, "Say where in a vertex a parameter lies, and whether it is there.",
             checked("parameter", gr.VertexParameter) + i32("offset") + lenient("mode", gr.ParameterMode))
         yield any_time("grGlideGetVertexLayout", 113, "Save the vertex layout.",
@@ -265,27 +284,29 @@ def _primitives(api: int) -> Iterator[Call]:
         yield any_time("grViewport", 116, "Set the rectangle that clip space maps to.", i32("x y width height"))
         yield any_time("grDepthRange", 117, "Set the depths that clip space maps to.", f32("near_z far_z"))
         return
-    listed = i32("count") + data("vertices", "array_bytes(count, 60)", "const GrVertex *", Kind.VERTICES)
-    indexed = (
-        i32("count") + data("indices", "array_bytes(count, 4)", "const int *", Kind.WORDS)
-        + data("vertices", "indexed_bytes(count, indices)", "const GrVertex *", Kind.VERTICES)
-    )
-    yield draw("grAADrawLine", 94, "Draw a line that fades out to each side.", vertex("a b"))
-    yield draw("grAADrawPoint", 95, "Draw a point that fades out all round.", vertex("a"))
-    yield draw("grDrawPolygon", 96, "Draw a convex polygon from indices.", indexed)
-    yield draw("grDrawPolygonVertexList", 97, "Draw a convex polygon.", listed)
-    yield draw("grDrawPlanarPolygon", 98, "Draw a convex polygon from indices, with one set of gradients.", indexed)
-    yield draw("grDrawPlanarPolygonVertexList", 99, "Draw a convex polygon with one set of gradients.", listed)
-    yield draw("grAADrawPolygon", 100, "Draw a convex polygon from indices, and fade out its edges.", indexed)
-    yield draw("grAADrawPolygonVertexList", 101, "Draw a convex polygon, and fade out its edges.", listed)
+    listed = partial(draw, reads="keep_listed_polygon(count, vertices)",
+        params=i32("count") + data("vertices", "array_bytes(count, 60)", "const GrVertex *", Kind.VERTICES))
+    indexed = partial(draw, reads="keep_indexed_polygon(count, indices, vertices)",
+        params=i32("count") + data("indices", "array_bytes(count, 4)", "const int *", Kind.WORDS)
+        + data("vertices", "indexed_bytes(count, indices)", "const GrVertex *", Kind.VERTICES,
+               parts="indexed(count, indices)"))
+    yield smooth("grAADrawLine", 94, "Draw a line that fades out to each side.", vertex("a b"))
+    yield smooth("grAADrawPoint", 95, "Draw a point that fades out all round.", vertex("a"))
+    yield indexed("grDrawPolygon", 96, "Draw a convex polygon from indices.")
+    yield listed("grDrawPolygonVertexList", 97, "Draw a convex polygon.")
+    yield indexed("grDrawPlanarPolygon", 98, "Draw a convex polygon from indices, with one set of gradients.")
+    yield listed("grDrawPlanarPolygonVertexList", 99, "Draw a convex polygon with one set of gradients.")
+    yield indexed("grAADrawPolygon", 100, "Draw a convex polygon from indices, and fade out its edges.",
+        antialiased=True)
+    yield listed("grAADrawPolygonVertexList", 101, "Draw a convex polygon, and fade out its edges.", antialiased=True)
     yield draw("guDrawTriangleWithClip", 102, "Clip a triangle to the clip window, and draw it.", vertex("a b c"))
-    yield draw("guAADrawTriangleWithClip", 103, "Clip a triangle, draw it, and fade out its edges.", vertex("a b c"))
-    yield draw("guDrawPolygonVertexListWithClip", 104, "Clip a convex polygon, and draw it.", listed)
+    yield smooth("guAADrawTriangleWithClip", 103, "Clip a triangle, draw it, and fade out its edges.", vertex("a b c"))
+    yield listed("guDrawPolygonVertexListWithClip", 104, "Clip a convex polygon, and draw it.")
 
 
 def _textures(api: int) -> Iterator[Call]:
     lod, aspect = (gr.Lod, checked("aspect", gr.Aspect)) if api == 2 else (gr.Lod3, checked("aspect", gr.Aspect3))
-    place = TMU + u32("address")
+    place = TMU + ADDRESS
     level = place + checked("this_lod large_lod", lod) + aspect + FORMAT + MASK
     log2 = "" if api == 2 else "Log2"
     chain = f"chain_bytes({api}, info->smallLod{log2}, info->largeLod{log2}, info->aspectRatio{log2}, info->format)"
@@ -305,7 +326,8 @@ def _textures(api: int) -> Iterator[Call]:
         TMU + i32("lod_bias") + u8("scale") + f32("maximum"))
     yield Call("grTexMultibase", 127, "Use four base addresses, or one.", TMU + flag("enable"))
     yield Call("grTexMultibaseAddress", 128, "Set one of the four base addresses.",
-        TMU + checked("range", gr.TextureBase if api == 2 else gr.TextureBase3) + u32("address") + MASK + TEX_INFO)
+        TMU + checked("range", gr.TextureBase if api == 2 else gr.TextureBase3) + ADDRESS + MASK + TEX_INFO,
+        reads="forget_levels(info)")
     yield query("grTexMinAddress", 129, "The lowest address for a texture.", TMU, U32)
     yield query("grTexMaxAddress", 130, "The highest address for a texture.", TMU, U32)
     yield query("grTexCalcMemRequired", 131, "The texture memory that a chain of levels takes.",
@@ -313,32 +335,37 @@ def _textures(api: int) -> Iterator[Call]:
     yield query("grTexTextureMemRequired", 132, "The texture memory that a texture's even or odd levels take.",
         MASK + TEX_INFO, U32)
     yield download("grTexDownloadMipMap", 133, "Load a chain of levels.",
-        place + MASK + data("info", chain, "GrTexInfo *", Kind.TEXTURE))
+        place + MASK + data("info", chain, "GrTexInfo *", Kind.TEXTURE), reads="keep_chain(even_odd, info)")
     yield download("grTexDownloadMipMapLevel", 134, "Load one level of a chain.",
-        level + data("texels", f"chain_bytes({api}, this_lod, this_lod, aspect, format)"))
+        level + data("texels", f"chain_bytes({api}, this_lod, this_lod, aspect, format)"),
+        reads="keep_level(this_lod, aspect, format, even_odd, texels)")
     yield download("grTexDownloadMipMapLevelPartial", 135, "Load some rows of a level. `texels` starts at the first.",
         level + data("texels", f"rows_bytes({api}, this_lod, aspect, format, first_row, last_row)")
-        + i32("first_row last_row"), None if api == 2 else BOOL)
+        + i32("first_row last_row"), None if api == 2 else BOOL,
+        reads="keep_rows(this_lod, aspect, format, even_odd, texels, first_row, last_row)")
 
     # In Glide 3 these go to both TMUs.
     tmu = TMU if api == 2 else ()
     table = checked("type", gr.TextureTable if api == 2 else gr.TextureTable3)
-    yield download("grTexDownloadTable", 136, "Load the palette or an NCC table.",
-        tmu + table + data("table", "table_bytes(type, 255)"))
-    yield download("grTexDownloadTablePartial", 137, "Load some entries of a palette. `table` starts at entry 0.",
-        tmu + table + data("table", "table_bytes(type, last)") + i32("first last"))
-    yield Call("grTexNCCTable", 138, "Choose the NCC table.", tmu + lenient("table", gr.NccTable))
+    load_table = partial(download, loads_table=True, reads="keep_table(type, table, 0, 255)")
+    yield load_table("grTexDownloadTable", 136, "Load the palette or an NCC table.",
+        tmu + table + data("table", "table_bytes(type, 255)"), own_handler=True)
+    yield load_table("grTexDownloadTablePartial", 137, "Load some entries of a palette. `table` starts at entry 0.",
+        tmu + table + data("table", "table_bytes(type, last)", parts="table_entries(type, first)") + i32("first last"),
+        own_handler=True, reads="keep_table(type, table, first, last)")
+    yield Call("grTexNCCTable", 138, "Choose the NCC table.", tmu + lenient("table", gr.NccTable), own_handler=True)
     if api == 3:
-        yield download("grTexDownloadTableExt", 139, "Load one TMU's palette or NCC table.",
+        yield load_table("grTexDownloadTableExt", 139, "Load one TMU's palette or NCC table.",
             TMU + table + data("table", "table_bytes(type, 255)"), linkage=Linkage.PROC_ADDRESS)
         return
     preset = TMU + lenient("function", gr.TextureCombine)
     yield Call("grTexCombineFunction", 140, "Program a TMU's combine units from a preset.", preset)
     yield Call("guTexCombineFunction", 141, "Program a TMU's combine units from a preset.", preset)
     yield download("ConvertAndDownloadRle", 142, "Load part of a run-length bitmap as a level of 16-bit texels.",
-        level + data("bitmap", "rle_bytes(bitmap, bitmap_height)", "const FxU8 *")
+        level + data("bitmap", "rle_bytes(bitmap, bitmap_height)", "const FxU8 *", element=Element.U8)
         + _each("bitmap_height", Kind.I32, "long") + u32("u0 v0 width height dest_width dest_height")
-        + data("colors", "512", "const FxU16 *"))
+        + data("colors", "512", "const FxU16 *", element=Element.U16),
+        reads="keep_rle(this_lod, even_odd, bitmap, bitmap_height, u0, v0, height, dest_width, colors)")
 
 
 def _texture_manager() -> Iterator[Call]:
@@ -355,11 +382,13 @@ def _texture_manager() -> Iterator[Call]:
         handle + tuple(replace(param, optional=True) for param in attributes), BOOL)
     yield download("guTexDownloadMipMap", 152, "Load a texture's levels, and keep its NCC table if it needs one.",
         (*handle, *data("texels", "mipmap_bytes(handle)"),
-         Param("table", Kind.BYTES, "const GuNccTable *", optional=True, length="mipmap_table_bytes(handle)")))
+         Param("table", Kind.BYTES, "const GuNccTable *", optional=True, length="mipmap_table_bytes(handle)")),
+        reads="keep_managed_texture(handle, texels, table)")
     yield download("guTexDownloadMipMapLevel", 153, "Load one level of a texture.",
         handle + checked("lod", gr.Lod)
-        + data("texels", "mipmap_level_bytes(handle, lod)", "const void **", Kind.CURSOR))
-    yield Call("guTexSource", 154, "Sample a texture, with all its attributes.", handle)
+        + data("texels", "mipmap_level_bytes(handle, lod)", "const void **", Kind.CURSOR),
+        reads="keep_managed_level(handle, lod, texels)")
+    yield Call("guTexSource", 154, "Sample a texture, with all its attributes.", handle, loads_table=True)
     yield query("guTexGetCurrentMipMap", 155, "The texture that a TMU samples.",
         TMU, MIPMAP, failure=gr.GR_NULL_MIPMAP_HANDLE)
     yield query("guTexMemQueryAvail", 156, "The bytes that the manager has left on a TMU.", TMU, U32)
@@ -372,7 +401,7 @@ def _texture_manager() -> Iterator[Call]:
     yield undeclared("guMPTexCombineFunction", 162, "Choose how the two multipass textures combine.",
         lenient("function", gr.MultipassCombine))
     yield draw("guMPDrawTriangle", 163, "Draw a triangle once with each multipass texture.",
-        vertex("a b c"), linkage=Linkage.UNDECLARED)
+        vertex("a b c"), linkage=Linkage.UNDECLARED, loads_table=True)
 
 
 def _frame_buffer(api: int) -> Iterator[Call]:
@@ -384,7 +413,7 @@ def _frame_buffer(api: int) -> Iterator[Call]:
     yield Call("grLfbUnlock", 171, "Give a lock back.", lock, BOOL)
     yield any_time("grLfbConstantAlpha", 172, "Set the alpha of later write locks' pixels that have none.", u8("alpha"))
     yield any_time("grLfbConstantDepth", 173, "Set the depth of later write locks' pixels that have none.",
-        (u16 if api == 2 else u32)("depth"))
+        (u16 if api == 2 else u32)("depth", hexadecimal=True))
     yield Call("grLfbReadRegion", 174, "Copy a rectangle of 16-bit pixels out of a buffer.",
         (*buffer, *u32("x y width height stride"),
          Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(width, 2)", count="height", stride="stride")),
@@ -393,8 +422,8 @@ def _frame_buffer(api: int) -> Iterator[Call]:
         (*buffer, *u32("x y"), *lenient("format", gr.LfbSourceFormat), *u32("width height"),
          *(flag("pixel_pipeline") if api == 3 else ()), *i32("stride"),
          Param("pixels", Kind.BYTES, "const void *", length="region_bytes(format, width, height, stride)",
-               start="region_start(height, stride)")),
-        BOOL, Role.STORE)
+               start="region_start(height, stride)", parts="rows(height, stride, width * lfb_pixel_bytes(format))")),
+        BOOL, Role.STORE, own_handler=True, reads="keep_region(format, width, height, stride, pixels)")
     if api == 2:
         region = i32("x y width height") + unused("pixels") + i32("stride")
         yield inert("guFbReadRegion", 176, "Do nothing.", region, linkage=Linkage.UNDECLARED)
@@ -412,6 +441,24 @@ def _utilities(api: int) -> Iterator[Call]:
         yield query("guEndianSwapWords", None, "Exchange two halves.", u32("value"), U32)
         yield query("guTexCreateColorMipMap", None, "Make an RGB565 chain with one colour in each level.",
             result=Param("", Kind.HOST, "FxU16 *"))
+
+
+# The calls that have more to do on the program's side than to send a record. So has each call with no opcode.
+_WRAPPED_IN_BOTH = {
+    "grSstSelect", "grSstWinOpen", "grGlideGetState", "grGlideSetState", "grTexMipMapMode", "grTexDownloadMipMap",
+    "grTexDownloadMipMapLevel", "grLfbLock", "grLfbUnlock",
+}
+_WRAPPED = {
+    2: _WRAPPED_IN_BOTH | {
+        "grSstIdle", "grSstConfigPipeline", "grSstQueryHardware", "grSstStatus", "grSstVRetraceOn", "grSstVideoLine",
+        "grTexDownloadMipMapLevelPartial", "grTexCombineFunction", "guTexCombineFunction", "guTexAllocateMemory",
+        "guTexChangeAttributes", "guTexDownloadMipMap", "guTexMemReset", "guMPDrawTriangle",
+    },
+    3: _WRAPPED_IN_BOTH | {
+        "grGlideInit", "grGlideShutdown", "grFinish", "grGet", "grReset", "grVertexLayout", "grGlideGetVertexLayout",
+        "grGlideSetVertexLayout", "grCoordinateSpace",
+    },
+}
 # fmt: on
 
 
@@ -421,10 +468,20 @@ def calls(api: int) -> dict[str, Call]:
     if api not in gr.VERSIONS:
         raise ValueError(f"the Glide version must be 2 or 3, not {api!r}")
     shared = (_library, _queries, _pixel_state, _tables, _primitives, _textures, _frame_buffer, _utilities)
-    parts = [_stream_only(), *(part(api) for part in shared), *([_texture_manager()] if api == 2 else [])]
-    return {call.name: call for part in parts for call in part}
+    parts = [_stream_only(api), *(part(api) for part in shared), *([_texture_manager()] if api == 2 else [])]
+    return {
+        call.name: replace(call, api=api, wrapped=call.host_only or call.name in _WRAPPED[api])
+        for part in parts
+        for call in part
+    }
 
 
 @cache
 def calls_by_opcode(api: int) -> dict[int, Call]:
     return {call.opcode: call for call in calls(api).values() if call.opcode is not None}
+
+
+@cache
+def deferred_calls() -> tuple[Call, ...]:
+    """The calls that Glide 3 defers, in the order in which it applies them. The driver numbers them in this order."""
+    return tuple(call for call in calls(3).values() if call.group)

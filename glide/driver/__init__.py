@@ -1,7 +1,9 @@
 """The Glide 2 and Glide 3 driver: it turns a command stream into accesses to a chip. Its source is in cext/driver."""
 
-from glide.driver._core import MAX_SLOTS
+from glide.api.events import Event
+from glide.api.records import MAX_SLOTS
 from glide.driver.driver import Driver, Lock
-from glide.driver.events import BadRecord, Event, Stop
+from glide.driver.events import BadRecord, Stop
+from glide.driver.scrubber import Scrubber
 
-__all__ = ["MAX_SLOTS", "BadRecord", "Driver", "Event", "Lock", "Stop"]
+__all__ = ["MAX_SLOTS", "BadRecord", "Driver", "Event", "Lock", "Scrubber", "Stop"]

@@ -5,23 +5,22 @@ from typing import NamedTuple
 
 from glide.api import stream
 from glide.api.constants import Refresh, VertexParameter, spell
+from glide.api.events import Event
 from glide.api.schema import SCALARS, Call, Kind
 from glide.api.stream import Bytes, Reply
 from glide.api.table import calls_by_opcode
+from glide.api.vertices import PARAMETERS
 from glide.driver._core import Core
-from glide.driver.events import BadRecord, Event, Stop, describe_mismatch
+from glide.driver.events import BadRecord, Stop, describe_mismatch
 from glide.driver.snapshot import encode_snapshot, restore_snapshot
 from hw import Chip
 
 # As plain integers: arithmetic on flags would cost more than most calls do.
 _REPLY, _MISMATCH, _RESTORE = Event.REPLY.value, Event.MISMATCH.value, Event.RESTORE.value
 _COMPLAINT = (Event.IGNORED | Event.ERROR).value
-_BAD_RECORD = 128
+_BAD_RECORD = Event.BAD_RECORD.value
 _NO_LIMIT = 1 << 62
 _FRAMES_AND_MISMATCHES = Event.SWAP | Event.MISMATCH
-
-# In the order of cext/driver/state.py.
-_PARAMETERS = [VertexParameter[name] for name in ("XY", "Z", "W", "Q", "A", "RGB", "PARGB", "ST0", "Q0", "ST1", "Q1")]
 
 
 class Lock(NamedTuple):
@@ -32,19 +31,19 @@ class Lock(NamedTuple):
 
 
 class Driver:
-    """One Glide library, as it is when loaded, over one two-TMU chip. Use it from one thread at a time.
+    """One Glide library, as it is when loaded, over one chip. The chip says which card it drives.
+
+    Use it from one thread at a time: a second thread gets RuntimeError. Once the chip is closed, it raises ValueError.
 
     A `strict` driver ignores more: a value outside its enum even where the reference gives it a meaning, such as
     "off", and a call that would report a fatal error.
     """
 
     def __init__(self, api: int, chip: Chip, *, strict: bool = False) -> None:
-        if chip.card.tmus != 2:
-            raise ValueError("Glide needs a card with two TMUs")
         self.api = api
         self.chip = chip
         self._calls = calls_by_opcode(api)
-        self._core = Core(api, chip, strict)
+        self._core = Core(api, chip.card, chip, strict)
 
     def run(
         self, records: Bytes, start: int = 0, *, stop_at: Event = _FRAMES_AND_MISMATCHES, limit: int | None = None
@@ -55,19 +54,20 @@ class Driver:
         Raises BadRecord.
         """
         core = self._core
-        last_index = core.index + (_NO_LIMIT if limit is None else limit)
-        while True:
-            start, end, events = core.run(records, start, last_index - core.index, stop_at)
-            if not events:
-                return Stop(end)
-            if events & _BAD_RECORD:
-                raise self._bad_record(records, start, end)
-            if events & _RESTORE:
-                self._take_on(_payload(records, start, end), start)
-                if not stop_at & Event.RESTORE:
-                    start = end
-                    continue
-            return self._stop(records, start, end, events)
+        with core:
+            last_index = core.index + (_NO_LIMIT if limit is None else limit)
+            while True:
+                start, end, events = core.run(records, start, last_index - core.index, stop_at)
+                if not events:
+                    return Stop(end)
+                if events & _BAD_RECORD:
+                    raise self._bad_record(records, start, end)
+                if events & _RESTORE:
+                    self._restore(_payload(records, start, end), start)
+                    if not stop_at & Event.RESTORE:
+                        start = end
+                        continue
+                return self._stop(records, start, end, events)
 
     def play(self, records: Bytes, *, stop_at: Event = _FRAMES_AND_MISMATCHES) -> Iterator[Stop]:
         """Run a buffer of whole records, and pause at each event of `stop_at`."""
@@ -80,11 +80,13 @@ class Driver:
 
     def snapshot(self) -> bytes:
         """The record that brings any driver of this version, and its chip, to the present state."""
-        return encode_snapshot(self.api, self._core, self.chip)
+        with self._core:
+            return encode_snapshot(self.api, self._core, self.chip)
 
     def restore(self, snapshot: Bytes) -> None:
         """Run such a record without counting it as a call."""
-        self._take_on(_payload(snapshot, 0, len(snapshot)), 0)
+        with self._core:
+            self._restore(_payload(snapshot, 0, len(snapshot)), 0)
 
     @property
     def index(self) -> int:
@@ -93,7 +95,13 @@ class Driver:
 
     @index.setter
     def index(self, index: int) -> None:
-        self._core.index = index
+        with self._core:
+            self._core.index = index
+
+    @property
+    def last_events(self) -> Event:
+        """The events that the latest `run` stopped for, even if an interrupt kept it from returning them."""
+        return Event(self._core.events)
 
     @property
     def is_open(self) -> bool:
@@ -142,7 +150,7 @@ class Driver:
     def vertex_layout(self) -> dict[VertexParameter, int]:
         """The byte offset of each enabled parameter of a Glide 3 vertex."""
         layout = self._core.layout
-        return {name: layout["offsets"][at] for at, name in enumerate(_PARAMETERS) if layout["enabled"] >> at & 1}
+        return {name: layout["offsets"][at] for at, name in enumerate(PARAMETERS) if layout["enabled"] >> at & 1}
 
     def saved(self, slot: int, *, layout: bool = False) -> bytes | None:
         """What a slot of saved state, or of vertex layout, holds. Equal states give equal bytes."""
@@ -182,7 +190,7 @@ class Driver:
         lock = self._core.screen["locks"][kind]
         return Lock(lock["buffer"], lock["write_mode"], lock["origin"], lock["pipeline"]) if lock["held"] else None
 
-    def _take_on(self, payload: Bytes, start: int) -> None:
+    def _restore(self, payload: Bytes, start: int) -> None:
         try:
             restore_snapshot(self.api, self._core, self.chip, payload)
         except ValueError as error:

@@ -1,25 +1,12 @@
 """What the driver has to say about the records that it runs."""
 
 from dataclasses import dataclass
-from enum import IntFlag
 
+from glide.api.events import Event
 from glide.api.schema import Call
 from glide.api.stream import Reply, StreamError
 
 _NO_REPLY = Reply()
-
-
-class Event(IntFlag):
-    """What a record can bring about. One record may bring several."""
-
-    NONE = 0
-    SWAP = 1  # A frame is finished.
-    REPLY = 2  # The call has a result or outputs, even if it was ignored.
-    IGNORED = 4  # A bad argument, or no screen: nothing changed.
-    ERROR = 8  # Glide reports this to the program's error callback.
-    MISMATCH = 16  # An EXPECT record differs from the reply of the call before it.
-    SCREEN = 32  # A screen was opened, closed, shown or hidden.
-    RESTORE = 64  # A snapshot was taken on.
 
 
 class BadRecord(StreamError):

@@ -87,7 +87,8 @@ def machine_for(api):
             chip, driver = stream.decode(api, saved.opcode, saved.payload)[1]
             words = np.frombuffer(zlib.decompress(driver), "<u4").copy()
             random = np.random.default_rng(seed)
-            words[random.integers(2, 500, 60)] = random.integers(0, 2 ** random.choice([1, 4, 32], 60))
+            after_header = 3 + words[2] // 4
+            words[after_header + random.integers(0, 500, 60)] = random.integers(0, 2 ** random.choice([1, 4, 32], 60))
             stop = self.run(stream.encode(calls(api)["snapshot"], [chip, zlib.compress(words)]))
             assert stop.events == Event.RESTORE
 

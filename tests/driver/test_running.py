@@ -121,9 +121,11 @@ def test_the_driver_describes_its_screen():
     assert (driver.is_open, driver.write_lock) == (False, None)
 
 
-def test_glide_needs_two_tmus():
-    with pytest.raises(ValueError, match="two TMUs"):
-        Driver(2, Chip(tmus=1, threads=1))
+def test_a_call_for_a_tmu_that_the_card_lacks_is_ignored():
+    driver = Driver(2, Chip(card="voodoo1-2mb", threads=1))
+    assert driver.run(record(2, "grTexMinAddress", 0), stop_at=Event.IGNORED).events == Event.NONE
+    stop = driver.run(record(2, "grTexMinAddress", 1), stop_at=Event.IGNORED)
+    assert stop.message == "grTexMinAddress: tmu = GR_TMU1 is not a TMU of this card"
 
 
 def interrupted_strip():

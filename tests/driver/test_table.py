@@ -67,14 +67,6 @@ def test_no_opcode_has_changed_since_traces_first_stored_it(api):
     assert {call.name: call.opcode for call in streamed}.items() <= stored.items()
 
 
-def test_deferred_calls_fit_the_room_that_the_driver_has_for_them():
-    state = (TESTS.parent / "cext/driver/state.py").read_text()
-    count, words = (int(re.search(rf"^SETTING_{name} = (\d+)", state, re.M)[1]) for name in ("COUNT", "WORDS"))
-    settings = [call for call in calls(3).values() if call.group]
-    assert [call.opcode - calls(3)["grAlphaBlendFunction"].opcode for call in settings] == list(range(count))
-    assert max(call.fixed_words for call in settings) == words
-
-
 @pytest.mark.parametrize(
     ("enum", "value", "spelled"),
     [

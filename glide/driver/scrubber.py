@@ -1,0 +1,53 @@
+"""Removes from a recording the program's memory that no card would read (docs/formats/stream.md)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from glide.api.stream import Bytes, StreamError
+from glide.driver._core import Core, ScrubberCore
+from glide.driver.members import members_of
+from glide.driver.snapshot import decode_driver, encode_driver, join_blobs, split_blobs
+from hw.cards import CARDS, CardSpec
+
+_UNPACKED_NCC_BYTES = 64
+
+
+class Scrubber:
+    """A filter that every record of one recording passes through, from its first call or from a snapshot.
+
+    It follows the calls with a driver of its own for each card, so the result replays on any card as the original
+    would. It needs no chip. Use it from one thread at a time.
+    """
+
+    def __init__(self, api: int, card: CardSpec) -> None:
+        self._api, self._card = api, card
+        self._core = ScrubberCore()
+        others = [row for row in CARDS.values() if replace(row, mip_rule=card.mip_rule) != card]
+        self._core.follow([Core(api, each, None, False) for each in (card, *others)])
+
+    def scrub(self, records: Bytes) -> bytes:
+        """The same whole records, with zeros in place of what is not read. It runs without the GIL.
+
+        A snapshot is rewritten, and `keptVertex` records may be added. Raises StreamError for a malformed record.
+        """
+        with self._core:
+            try:
+                pieces = self._core.scrub(records, lambda start, end: self._snapshot(memoryview(records)[start:end]))
+            except ValueError as error:
+                raise StreamError(str(error)) from None
+        return b"".join(pieces)
+
+    def _snapshot(self, payload: Bytes) -> bytes:
+        chip_blob, driver_blob = split_blobs(self._api, payload)
+        memory = decode_driver(self._api, driver_blob)
+        core = Core(self._api, self._card, None, False)
+        memory.load_into(core)
+        self._core.follow([core])  # No other card can restore this snapshot.
+
+        # The kept vertices of a strip are recorded later, if the strip goes on.
+        members = members_of(memory)
+        members["strip.vertices.words"] = np.zeros_like(members["strip.vertices.words"])
+        tables = members["manager.mipmaps.ncc_table"] = members["manager.mipmaps.ncc_table"].copy()
+        tables[:, :_UNPACKED_NCC_BYTES] = 0
+        return join_blobs(self._api, chip_blob, encode_driver(self._api, members))
