@@ -1,7 +1,7 @@
 # The names that the driver's modules import from `c`. c.pyi describes them to mypy.
 
 from cython import (
-    address, bint, cast, cfunc, declare, exceptval, inline, nogil, pointer, pointer as run_of, sizeof, void
+    address, bint, cast, cfunc, declare, exceptval, inline, nogil, pointer, pointer as array_ptr, sizeof, void
 )
 from libc cimport math as libm
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t

@@ -1,10 +1,12 @@
 """The helpers that clip against the float clip window (section 7)."""
 
 from .antialias import grAADrawTriangle
-from .c import NULL, address, bint, cast, declare, f32, i32, libc, native, pointer, port, run_of, sizeof, void
-from .outcome import reject
-from .polygons import draw_fan, draw_smooth_fan, listed
-from .state import Blob, Glide, Polygon, Vertex
+from .arguments import Blob
+from .c import NULL, address, array_ptr, bint, cast, declare, f32, i32, libc, native, pointer, port, sizeof, void
+from .geometry import Polygon, Vertex
+from .polygons import draw_aa_fan, draw_fan, polygon_from_list
+from .state import Glide
+from .status import reject
 from .triangles import draw_triangle
 
 
@@ -14,7 +16,7 @@ def coordinate_of(vertex: pointer[Vertex], in_y: bint) -> f32:
 
 
 @native
-def is_kept(vertex: pointer[Vertex], in_y: bint, limit: f32, below: bint) -> bint:
+def is_inside(vertex: pointer[Vertex], in_y: bint, limit: f32, below: bint) -> bint:
     return coordinate_of(vertex, in_y) < limit if below else coordinate_of(vertex, in_y) > limit
 
 
@@ -32,19 +34,19 @@ def crossing(s: pointer[Vertex], e: pointer[Vertex], in_y: bint, limit: f32) -> 
 
 @native
 def clip_to_edge(glide: pointer[Glide], polygon: Polygon, in_y: bint, limit: f32, below: bint) -> Polygon:
-    """A polygon that the caller frees."""
-    # Each run of vertices that is cut off is one at least, and gives way to two crossings.
-    room = max(polygon.count + (polygon.count >> 1), 1)
-    kept = Polygon(cast(run_of[Vertex], libc.malloc(room * sizeof(Vertex))), NULL, 0)
+    """Returns a new polygon, whose vertices the caller must free."""
+    # In the worst case every second vertex is cut off, and two crossings replace it.
+    capacity = max(polygon.count + (polygon.count >> 1), 1)
+    kept = Polygon(cast(array_ptr[Vertex], libc.malloc(capacity * sizeof(Vertex))), NULL, 0)
     if kept.vertices == NULL:
         reject(glide, "there is no memory to clip the polygon")
         return kept
     for i in range(polygon.count):
         s, e = address(polygon.vertices[(i if i else polygon.count) - 1]), address(polygon.vertices[i])
-        if is_kept(s, in_y, limit, below) != is_kept(e, in_y, limit, below):
+        if is_inside(s, in_y, limit, below) != is_inside(e, in_y, limit, below):
             kept.vertices[kept.count] = crossing(s, e, in_y, limit)
             kept.count += 1
-        if is_kept(e, in_y, limit, below):
+        if is_inside(e, in_y, limit, below):
             kept.vertices[kept.count] = polygon.vertices[i]
             kept.count += 1
     return kept
@@ -58,7 +60,7 @@ def clip_further(glide: pointer[Glide], polygon: Polygon, in_y: bint, limit: f32
 
 
 @native
-def draw_clipped(glide: pointer[Glide], polygon: Polygon, smooth: bint) -> void:
+def draw_clipped(glide: pointer[Glide], polygon: Polygon, antialiased: bint) -> void:
     polygon = clip_to_edge(glide, polygon, False, glide.state.clip_high.x, True)
     polygon = clip_further(glide, polygon, True, glide.state.clip_high.y, True)
     polygon = clip_further(glide, polygon, False, glide.state.clip_low.x, False)
@@ -67,8 +69,8 @@ def draw_clipped(glide: pointer[Glide], polygon: Polygon, smooth: bint) -> void:
     for i in range(polygon.count):
         polygon.vertices[i].x = polygon.vertices[i].x + to_sixteenths - to_sixteenths
         polygon.vertices[i].y = polygon.vertices[i].y + to_sixteenths - to_sixteenths
-    if smooth:
-        draw_smooth_fan(glide, polygon)
+    if antialiased:
+        draw_aa_fan(glide, polygon)
     else:
         draw_fan(glide, polygon)
     libc.free(polygon.vertices)
@@ -82,15 +84,15 @@ def is_in_window(glide: pointer[Glide], vertex: pointer[Vertex]) -> bint:
 
 @native
 def draw_if_outside(
-    glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex], smooth: bint
+    glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex], c: pointer[Vertex], antialiased: bint
 ) -> bint:
     if is_in_window(glide, a) and is_in_window(glide, b) and is_in_window(glide, c):
         return False
     libc.memcpy(glide.corners, a, sizeof(Vertex))
     libc.memcpy(glide.corners + 1, b, sizeof(Vertex))
     libc.memcpy(glide.corners + 2, c, sizeof(Vertex))
-    corners = glide.corners  # A pointer: Cython's struct constructor would copy an array through the member.
-    draw_clipped(glide, Polygon(corners, NULL, 3), smooth)
+    corners = glide.corners  # Cython's struct constructor would copy an array, so give it a pointer.
+    draw_clipped(glide, Polygon(corners, NULL, 3), antialiased)
     return True
 
 
@@ -108,4 +110,4 @@ def guAADrawTriangleWithClip(glide: pointer[Glide], a: pointer[Vertex], b: point
 
 @native
 def guDrawPolygonVertexListWithClip(glide: pointer[Glide], count: i32, vertices: Blob) -> void:
-    draw_clipped(glide, listed(glide, count, vertices), False)
+    draw_clipped(glide, polygon_from_list(glide, count, vertices), False)

@@ -1,16 +1,16 @@
 """The four combine units, and flat mode (section 4)."""
 
 from .c import bint, f32, fields, gr, native, pointer, sst, u32, void
-from .copies import copy_of, placed, send_float, set_register, set_tmu_register, tmu_copy, tmu_state
+from .shadow_registers import field_bits, send_float, set_register, set_tmu_register, shadow_of, tmu_shadow, tmu_state
 from .state import Glide
-from .textures import apply_odd_rule
+from .texture_state import apply_odd_rule
 
 UNIT_BITS = 0x1FF
 
 
 @native
-def unit(function: u32, factor: u32, invert: bint) -> u32:
-    """The nine bits of a combine unit."""
+def combine_unit_bits(function: u32, factor: u32, invert: bint) -> u32:
+    """Returns the nine bits that program a combine unit."""
     zero: u32 = sst.COMBINER_ZERO_OTHER
     subtract: u32 = sst.COMBINER_SUBTRACT_LOCAL
     local: u32 = sst.COMBINER_ADD_LOCAL
@@ -38,9 +38,9 @@ def unit(function: u32, factor: u32, invert: bint) -> u32:
         bits = zero | subtract | alpha
     return (
         bits
-        | placed(sst.COMBINER_FACTOR, factor)
-        | placed(sst.COMBINER_REVERSE_BLEND, factor & gr.COMBINE_FACTOR_ONE == 0)
-        | placed(sst.COMBINER_INVERT, invert)
+        | field_bits(sst.COMBINER_FACTOR, factor)
+        | field_bits(sst.COMBINER_REVERSE_BLEND, factor & gr.COMBINE_FACTOR_ONE == 0)
+        | field_bits(sst.COMBINER_INVERT, invert)
     )
 
 
@@ -66,8 +66,8 @@ def grColorCombine(glide: pointer[Glide], function: u32, factor: u32, local: u32
     constant: bint = local == gr.COMBINE_LOCAL_CONSTANT
     glide.state.color_iterated = not constant or other == gr.COMBINE_OTHER_ITERATED
     glide.state.color_textured = reads_texture(factor, other)
-    path = copy_of(glide, sst.FBZ_COLOR_PATH)
-    path = with_unit(path, sst.FBZ_COLOR_PATH_RGB_ZERO_OTHER, unit(function, factor, invert))
+    path = shadow_of(glide, sst.FBZ_COLOR_PATH)
+    path = with_unit(path, sst.FBZ_COLOR_PATH_RGB_ZERO_OTHER, combine_unit_bits(function, factor, invert))
     path = fields.with_field(path, sst.FBZ_COLOR_PATH_LOCAL_RGB, constant)
     set_color_path(glide, fields.with_field(path, sst.FBZ_COLOR_PATH_OTHER_RGB, other))
 
@@ -76,10 +76,10 @@ def grColorCombine(glide: pointer[Glide], function: u32, factor: u32, local: u32
 def grAlphaCombine(glide: pointer[Glide], function: u32, factor: u32, local: u32, other: u32, invert: bint) -> void:
     glide.state.alpha_iterated = local == gr.COMBINE_LOCAL_ITERATED or other == gr.COMBINE_OTHER_ITERATED
     glide.state.alpha_textured = reads_texture(factor, other)
-    bits = unit(function, factor, invert)
+    bits = combine_unit_bits(function, factor, invert)
     if bits & sst.COMBINER_ADD_LOCAL:
         bits ^= sst.COMBINER_ADD_LOCAL | sst.COMBINER_ADD_LOCAL_ALPHA
-    path = with_unit(copy_of(glide, sst.FBZ_COLOR_PATH), sst.FBZ_COLOR_PATH_ALPHA_ZERO_OTHER, bits)
+    path = with_unit(shadow_of(glide, sst.FBZ_COLOR_PATH), sst.FBZ_COLOR_PATH_ALPHA_ZERO_OTHER, bits)
     path = fields.with_field(path, sst.FBZ_COLOR_PATH_LOCAL_ALPHA, local)
     set_color_path(glide, fields.with_field(path, sst.FBZ_COLOR_PATH_OTHER_ALPHA, other))
 
@@ -108,9 +108,9 @@ def grTexCombine(
     rgb_invert: bint,
     alpha_invert: bint,
 ) -> void:
-    rgb = unit(rgb_function, rgb_factor, rgb_invert)
-    alpha = unit(alpha_function, alpha_factor, alpha_invert)
-    mode = with_texture_units(tmu_copy(glide, tmu, sst.TEXTURE_MODE), rgb, alpha)
+    rgb = combine_unit_bits(rgb_function, rgb_factor, rgb_invert)
+    alpha = combine_unit_bits(alpha_function, alpha_factor, alpha_invert)
+    mode = with_texture_units(tmu_shadow(glide, tmu, sst.TEXTURE_MODE), rgb, alpha)
     set_tmu_register(glide, tmu, sst.TEXTURE_MODE, mode)
     apply_odd_rule(glide, tmu)
     tmu_state(glide, tmu).used = reads_own_texel(rgb) or reads_own_texel(alpha)

@@ -89,7 +89,7 @@ cdef class Core(Exclusive):
         data = aligned_start(records)
         with nogil:
             last = run_records(&self.glide, data, size, start, limit, stop_at)
-        self.events = self.glide.outcome.events
+        self.events = self.glide.status.events
         return last.start, last.end, self.events
 
     @property
@@ -117,9 +117,9 @@ cdef class Core(Exclusive):
     def layout(self):
         return self.glide.state.layout
 
-    def outcome(self):
-        cdef Outcome* outcome = &self.glide.outcome
-        return decoded(outcome.argument), decoded(outcome.reason), outcome.fatal, outcome.given, outcome.needed
+    def status(self):
+        cdef CallStatus* status = &self.glide.status
+        return decoded(status.argument), decoded(status.reason), status.fatal, status.given, status.needed
 
     def reply(self):
         return self.glide.reply.result, (<char*>self.glide.reply.out)[:self.glide.reply.size]

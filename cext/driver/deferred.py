@@ -5,6 +5,7 @@ The API table gives their groups and their order. `setting_index` turns an opcod
 
 from .c import (
     apply_setting,
+    array_ptr,
     bint,
     declare,
     gr,
@@ -12,26 +13,26 @@ from .c import (
     lowest_bit,
     native,
     pointer,
-    run_of,
     setting_group,
     setting_index,
     u32,
     u64,
     void,
 )
-from .copies import release_writes
-from .parameters import choose_parameters
-from .state import Glide, Setting
+from .drawing_state import Setting
+from .parameter_list import choose_parameters
+from .shadow_registers import release_writes
+from .state import Glide
 
 
 @native
-def defer(glide: pointer[Glide], opcode: u32, words: run_of[u32], count: u32) -> void:
+def defer(glide: pointer[Glide], opcode: u32, words: array_ptr[u32], count: u32) -> void:
     libc.memcpy(glide.state.settings[setting_index(opcode)].words, words, 4 * count)
     glide.pending |= setting_group(opcode)
 
 
 @native
-def request(glide: pointer[Glide], opcode: u32, a: u32, b: u32 = 0, c: u32 = 0, d: u32 = 0) -> void:
+def apply_or_defer(glide: pointer[Glide], opcode: u32, a: u32, b: u32 = 0, c: u32 = 0, d: u32 = 0) -> void:
     """Make a setting's call as the program would."""
     setting = declare(Setting)
     setting.words[0], setting.words[1], setting.words[2], setting.words[3], setting.words[4] = a, b, c, d, 0
@@ -70,9 +71,9 @@ def apply_state(glide: pointer[Glide]) -> void:
 
 @native
 def grDisableAllEffects(glide: pointer[Glide]) -> void:
-    request(glide, gr.grAlphaBlendFunction, gr.BLEND_ONE, gr.BLEND_ZERO, gr.BLEND_ONE, gr.BLEND_ZERO)
-    request(glide, gr.grAlphaTestFunction, gr.COMPARE_ALWAYS)
-    request(glide, gr.grChromakeyMode, gr.CHROMAKEY_MODE_DISABLE)
-    request(glide, gr.grDepthBiasLevel, 0)
-    request(glide, gr.grDepthBufferMode, gr.DEPTH_BUFFER_MODE_DISABLE)
-    request(glide, gr.grFogMode, gr.FOG_MODE_DISABLE)
+    apply_or_defer(glide, gr.grAlphaBlendFunction, gr.BLEND_ONE, gr.BLEND_ZERO, gr.BLEND_ONE, gr.BLEND_ZERO)
+    apply_or_defer(glide, gr.grAlphaTestFunction, gr.COMPARE_ALWAYS)
+    apply_or_defer(glide, gr.grChromakeyMode, gr.CHROMAKEY_MODE_DISABLE)
+    apply_or_defer(glide, gr.grDepthBiasLevel, 0)
+    apply_or_defer(glide, gr.grDepthBufferMode, gr.DEPTH_BUFFER_MODE_DISABLE)
+    apply_or_defer(glide, gr.grFogMode, gr.FOG_MODE_DISABLE)

@@ -1,22 +1,23 @@
 """Fog tables (section 3)."""
 
-from .c import FULL, ONE, bint, cast, f32, libm, native, pointer, run_of, sst, u8, u32, void
-from .copies import placed, send
-from .outcome import holds, ignore
-from .state import Blob, Glide
+from .arguments import Blob
+from .c import FULL, ONE, array_ptr, bint, cast, f32, libm, native, pointer, sst, u8, u32, void
+from .shadow_registers import field_bits, send
+from .state import Glide
+from .status import check_blob_size, ignore
 
 FOG_ENTRIES = 64
 
 
 @native
-def fog_entry(table: run_of[u8], i: u32) -> u32:
+def fog_entry(table: array_ptr[u8], i: u32) -> u32:
     slope = 4 * (table[i + 1] - table[i]) if i + 1 < FOG_ENTRIES else 0
-    return placed(sst.FOG_TABLE_EVEN_LEVEL, table[i]) | placed(sst.FOG_TABLE_EVEN_SLOPE, slope)
+    return field_bits(sst.FOG_TABLE_EVEN_LEVEL, table[i]) | field_bits(sst.FOG_TABLE_EVEN_SLOPE, slope)
 
 
 @native
 def grFogTable(glide: pointer[Glide], table: Blob) -> void:
-    if holds(glide, table, FOG_ENTRIES):
+    if check_blob_size(glide, table, FOG_ENTRIES):
         for i in range(0, FOG_ENTRIES, 2):
             send(glide, sst.FOG_TABLE + 2 * i, fog_entry(table.data, i) | fog_entry(table.data, i + 1) << 16)
 

@@ -1,13 +1,14 @@
 """The record that gives a continued strip or fan the values that scrubbing held back (docs/formats/stream.md)."""
 
-from .c import gr, native, pointer, run_of, u32, void
-from .outcome import ignore
-from .state import Glide, Remembered
+from .c import array_ptr, gr, native, pointer, u32, void
+from .state import Glide
+from .status import ignore
+from .vertex_types import StripVertex
 
 
 @native
 def store_kept_parameter(
-    vertices: run_of[Remembered], which: u32, name: u32, first: u32, second: u32, third: u32
+    vertices: array_ptr[StripVertex], which: u32, name: u32, first: u32, second: u32, third: u32
 ) -> void:
     for parameter in range(gr.PARAM_COUNT):
         if which < 2 and gr.PARAM_NAMES[parameter] == name:

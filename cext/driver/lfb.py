@@ -1,10 +1,29 @@
 """The linear frame buffer (section 10)."""
 
-from .c import NULL, bint, cast, fields, gr, i32, i64, lengths, libc, native, pointer, run_of, sst, text, u8, u32, void
-from .copies import copy_of, placed, restore, send, set_bits
+from .arguments import Blob
+from .c import (
+    NULL,
+    array_ptr,
+    bint,
+    cast,
+    fields,
+    gr,
+    i32,
+    i64,
+    lengths,
+    libc,
+    native,
+    pointer,
+    sst,
+    text,
+    u8,
+    u32,
+    void,
+)
 from .deferred import apply_state
-from .outcome import holds, ignore, output
-from .state import Blob, Glide, Lock
+from .shadow_registers import field_bits, restore, send, set_bits, shadow_of
+from .state import Glide, Lock
+from .status import check_blob_size, ignore, output_word
 
 
 @native
@@ -18,8 +37,8 @@ def grLfbConstantDepth(glide: pointer[Glide], depth: u32) -> void:
 
 
 @native
-def is_lockable(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
-    """Glide 3 applies state even for a lock that fails, though a strict driver's refusal changes nothing."""
+def check_lock(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
+    """Glide 3 applies state even for a lock that fails. A strict driver does not, so that a refusal changes nothing."""
     if not glide.strict:
         apply_state(glide)
     if kind > gr.LOCK_WRITE_ONLY:
@@ -33,11 +52,11 @@ def is_lockable(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
 
 @native
 def lock_for_reading(glide: pointer[Glide], buffer: u32, origin: u32) -> bint:
-    if not is_lockable(glide, gr.LOCK_READ_ONLY, buffer):
+    if not check_lock(glide, gr.LOCK_READ_ONLY, buffer):
         return False
     apply_state(glide)
     glide.screen.locks[gr.LOCK_READ_ONLY] = Lock(True, buffer, 0, origin, False)
-    bits = placed(sst.LFB_MODE_READ_BUFFER, buffer) | placed(sst.LFB_MODE_FLIP_Y, origin != 0)
+    bits = field_bits(sst.LFB_MODE_READ_BUFFER, buffer) | field_bits(sst.LFB_MODE_FLIP_Y, origin != 0)
     set_bits(glide, sst.LFB_MODE, sst.LFB_MODE_READ_BUFFER | sst.LFB_MODE_FLIP_Y, bits)
     return True
 
@@ -46,7 +65,7 @@ def lock_for_reading(glide: pointer[Glide], buffer: u32, origin: u32) -> bint:
 def lock_for_writing(
     glide: pointer[Glide], buffer: u32, mode: u32, origin: u32, pipeline: bint, argument: text
 ) -> bint:
-    if not is_lockable(glide, gr.LOCK_WRITE_ONLY, buffer):
+    if not check_lock(glide, gr.LOCK_WRITE_ONLY, buffer):
         return False
     to_aux: bint = buffer == gr.BUFFER_AUXBUFFER
     if mode == gr.LFB_WRITE_MODE_ANY:
@@ -58,11 +77,11 @@ def lock_for_writing(
     apply_state(glide)
     glide.screen.locks[gr.LOCK_WRITE_ONLY] = Lock(True, buffer, mode, origin, pipeline)
     mask = sst.LFB_MODE_FORMAT | sst.LFB_MODE_WRITE_BUFFER | sst.LFB_MODE_PIPELINE | sst.LFB_MODE_FLIP_Y
-    bits = placed(sst.LFB_MODE_FORMAT, mode) | placed(sst.LFB_MODE_WRITE_BUFFER, buffer == gr.BUFFER_BACKBUFFER)
-    bits |= placed(sst.LFB_MODE_PIPELINE, pipeline) | placed(sst.LFB_MODE_FLIP_Y, origin != 0)
+    bits = field_bits(sst.LFB_MODE_FORMAT, mode) | field_bits(sst.LFB_MODE_WRITE_BUFFER, buffer == gr.BUFFER_BACKBUFFER)
+    bits |= field_bits(sst.LFB_MODE_PIPELINE, pipeline) | field_bits(sst.LFB_MODE_FLIP_Y, origin != 0)
     set_bits(glide, sst.LFB_MODE, mask, bits)
-    send(glide, sst.ZA_COLOR, placed(sst.ZA_COLOR_ALPHA, glide.state.lfb_alpha) | glide.state.lfb_depth)
-    unbiased = copy_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DEPTH_BIAS
+    send(glide, sst.ZA_COLOR, field_bits(sst.ZA_COLOR_ALPHA, glide.state.lfb_alpha) | glide.state.lfb_depth)
+    unbiased = shadow_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DEPTH_BIAS
     send(glide, sst.FBZ_MODE, fields.with_field(unbiased, sst.FBZ_MODE_FLIP_Y, origin != 0) if pipeline else unbiased)
     return True
 
@@ -76,15 +95,15 @@ def write_pixel_bytes(glide: pointer[Glide]) -> u32:
 def grLfbLock(glide: pointer[Glide], kind: u32, buffer: u32, mode: u32, origin: u32, pipeline: bint) -> bint:
     kind &= ~gr.LOCK_NOIDLE
     if kind > gr.LOCK_WRITE_ONLY:
-        return is_lockable(glide, kind, buffer)
+        return check_lock(glide, kind, buffer)
     if kind == gr.LOCK_READ_ONLY:
         if not lock_for_reading(glide, buffer, origin):
             return False
     elif not lock_for_writing(glide, buffer, mode, origin, pipeline, "write_mode"):
         return False
-    output(glide, lengths.LFB_SIDE * (write_pixel_bytes(glide) if kind == gr.LOCK_WRITE_ONLY else 2))
-    output(glide, glide.screen.locks[kind].write_mode)
-    output(glide, origin)
+    output_word(glide, lengths.LFB_SIDE * (write_pixel_bytes(glide) if kind == gr.LOCK_WRITE_ONLY else 2))
+    output_word(glide, glide.screen.locks[kind].write_mode)
+    output_word(glide, origin)
     return True
 
 
@@ -105,14 +124,14 @@ def pixel_address(x: u32, y: u32, pixel_bytes: u32) -> u32:
 
 
 @native
-def is_addressable_run(glide: pointer[Glide], x: i64, y: i64, count: i64) -> bint:
+def check_run(glide: pointer[Glide], x: i64, y: i64, count: i64) -> bint:
     if y * lengths.LFB_SIDE + x + count > lengths.LFB_SIDE * lengths.LFB_SIDE:
         return ignore(glide, NULL, "the pixels lie past the 1024 rows of the linear frame buffer")
     return True
 
 
 @native
-def is_addressable_region(glide: pointer[Glide], x: i64, y: i64, width: i64, height: i64) -> bint:
+def check_region(glide: pointer[Glide], x: i64, y: i64, width: i64, height: i64) -> bint:
     if x + width > lengths.LFB_SIDE:
         return ignore(glide, "width", "takes the region past column 1023")
     if y + height > lengths.LFB_SIDE:
@@ -122,7 +141,7 @@ def is_addressable_region(glide: pointer[Glide], x: i64, y: i64, width: i64, hei
 
 @native
 def output_pixels(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
-    """The chip is read in pairs of pixels, for which the reply has room to spare."""
+    """The chip is read in pairs of pixels. The reply has room for an extra pixel at each end."""
     if count == 0:
         return
     target = glide.reply.out + glide.reply.size
@@ -137,7 +156,7 @@ def output_pixels(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
 def lfbRead(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
     if not glide.screen.locks[gr.LOCK_READ_ONLY].held:
         ignore(glide, NULL, "no read lock is held")
-    elif is_addressable_run(glide, x, y, count):
+    elif check_run(glide, x, y, count):
         output_pixels(glide, x, y, count)
 
 
@@ -147,7 +166,7 @@ def lfbWrite(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
     count = pixels.size // pixel_bytes
     if not glide.screen.locks[gr.LOCK_WRITE_ONLY].held:
         ignore(glide, NULL, "no write lock is held")
-    elif holds(glide, pixels, pixels.size + pixel_bytes - 1 & ~(pixel_bytes - 1)) and is_addressable_run(
+    elif check_blob_size(glide, pixels, pixels.size + pixel_bytes - 1 & ~(pixel_bytes - 1)) and check_run(
         glide, x, y, count
     ):
         write = glide.port.write_words if pixel_bytes == 4 else glide.port.write_halves
@@ -156,7 +175,7 @@ def lfbWrite(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
 
 @native
 def grLfbReadRegion(glide: pointer[Glide], buffer: u32, x: u32, y: u32, width: u32, height: u32, stride: u32) -> bint:
-    if not is_addressable_region(glide, x, y, width, height):
+    if not check_region(glide, x, y, width, height):
         return False
     if not lock_for_reading(glide, buffer, gr.ORIGIN_UPPER_LEFT):
         return False
@@ -166,8 +185,8 @@ def grLfbReadRegion(glide: pointer[Glide], buffer: u32, x: u32, y: u32, width: u
 
 
 @native
-def write_region_row(glide: pointer[Glide], x: u32, y: u32, pixels: run_of[u8], count: u32) -> void:
-    """Pairs of 2-byte pixels go as one word, which matters when a swizzle is on."""
+def write_region_row(glide: pointer[Glide], x: u32, y: u32, pixels: array_ptr[u8], count: u32) -> void:
+    """Each pair of 2-byte pixels is written as one word, which matters when a swizzle is on."""
     if write_pixel_bytes(glide) == 4:
         glide.port.write_words(glide.port, pixel_address(x, y, 4), pixels, count)
         return
@@ -192,9 +211,9 @@ def grLfbWriteRegion3(
     stride: i32,
     pixels: Blob,
 ) -> bint:
-    if not is_addressable_region(glide, x, y, width, height):
+    if not check_region(glide, x, y, width, height):
         return False
-    if not holds(glide, pixels, lengths.region_bytes(mode, width, height, stride)):
+    if not check_blob_size(glide, pixels, lengths.region_bytes(mode, width, height, stride)):
         return False
     run_length: bint = mode == gr.LFB_SOURCE_FORMAT_RLE16
     if run_length and glide.strict:

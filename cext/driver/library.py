@@ -1,20 +1,22 @@
 """Starting and stopping the library, and its switches (section 2; Glide 3, sections 1, 2 and 9)."""
 
 from .c import address, bint, gr, libc, native, pointer, sizeof, sst, u32, void
-from .copies import send, to_tmu
-from .layout import grDepthRange, reset_layout
-from .manager import guTexMemReset
-from .outcome import ignore, survives_fatal
+from .drawing_state import AA_LINES, AA_POINTS, AA_TRIANGLES
+from .gu_textures import guTexMemReset
 from .screen import grSstControl, grSstWinClose
-from .state import SMOOTH_LINES, SMOOTH_POINTS, SMOOTH_TRIANGLES, TMU_COUNT, Counts, Glide, Strip
+from .shadow_registers import send, to_tmu
+from .state import TMU_COUNT, Counts, Glide
+from .status import ignore, report_fatal
+from .vertex_layout import grDepthRange, reset_layout
+from .vertex_types import Strip
 
 
 @native
 def reset_lasting_values(glide: pointer[Glide]) -> void:
-    """Those of Glide 3's values that opening a screen leaves alone."""
+    """Resets the Glide 3 state that opening a screen leaves alone."""
     libc.memset(glide.state.settings, 0, sizeof(glide.state.settings))
     libc.memset(address(glide.strip), 0, sizeof(Strip))
-    glide.pending = glide.state.smooth = 0
+    glide.pending = glide.state.antialiasing = 0
     glide.counts = Counts(0, 0, 0, 0)
     reset_layout(glide)
     grDepthRange(glide, 0, 1)
@@ -22,7 +24,7 @@ def reset_lasting_values(glide: pointer[Glide]) -> void:
 
 @native
 def load_library(glide: pointer[Glide]) -> void:
-    """From zeroed memory."""
+    """Sets up a library whose state is all zeros."""
     reset_lasting_values(glide)
     guTexMemReset(glide)
     glide.reply.index = -2
@@ -52,7 +54,7 @@ def grGlideShutdown(glide: pointer[Glide]) -> void:
 @native
 def grSstSelect(glide: pointer[Glide], board: u32) -> void:
     if board != 0:
-        survives_fatal(glide, "board", "does not exist: there is only board 0")
+        report_fatal(glide, "board", "does not exist: there is only board 0")
 
 
 @native
@@ -88,20 +90,20 @@ def grSstConfigPipeline(glide: pointer[Glide], chip: u32, register_index: u32, v
 
 @native
 def switch_feature(glide: pointer[Glide], feature: u32, on: bint) -> void:
-    smooth: u32 = 0
+    switches: u32 = 0
     if feature == gr.FEATURE_AA_ORDERED:
-        smooth = SMOOTH_POINTS | SMOOTH_LINES | SMOOTH_TRIANGLES
+        switches = AA_POINTS | AA_LINES | AA_TRIANGLES
     elif feature == gr.FEATURE_AA_ORDERED_POINTS_OGL:
-        smooth = SMOOTH_POINTS
+        switches = AA_POINTS
     elif feature == gr.FEATURE_AA_ORDERED_LINES_OGL:
-        smooth = SMOOTH_LINES
+        switches = AA_LINES
     elif feature == gr.FEATURE_AA_ORDERED_TRIANGLES_OGL:
-        smooth = SMOOTH_TRIANGLES
+        switches = AA_TRIANGLES
     elif feature == gr.FEATURE_ALLOW_MIPMAP_DITHER:
         glide.state.lod_dither_allowed = on
     elif feature == gr.FEATURE_PASSTHRU:
         grSstControl(glide, gr.CONTROL_ACTIVATE if on else gr.CONTROL_DEACTIVATE)
-    glide.state.smooth = glide.state.smooth | smooth if on else glide.state.smooth & ~smooth
+    glide.state.antialiasing = glide.state.antialiasing | switches if on else glide.state.antialiasing & ~switches
 
 
 @native

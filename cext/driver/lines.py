@@ -17,21 +17,23 @@ from .c import (
     u32,
     void,
 )
-from .copies import canonical_bits, send
 from .deferred import apply_state
-from .parameters import restart
-from .state import Glide, Point, Vertex
-from .triangles import draw_corners, submit
+from .floats import canonical_bits
+from .geometry import Point, Vertex
+from .gradients import draw_corners, submit
+from .parameter_list import restart
+from .shadow_registers import send
+from .state import Glide
 
 
 @native
-def moved(vertex: pointer[Vertex], x: f32, y: f32) -> Point:
+def offset_position(vertex: pointer[Vertex], x: f32, y: f32) -> Point:
     return Point(vertex.x + x, vertex.y + y)
 
 
 @native
-def light_pixel(glide: pointer[Glide], vertex: pointer[Vertex], x_12_4: u32, y_12_4: u32) -> void:
-    """A triangle from the pixel's centre that covers no other."""
+def draw_pixel(glide: pointer[Glide], vertex: pointer[Vertex], x_12_4: u32, y_12_4: u32) -> void:
+    """Draws a small triangle that starts at the pixel's centre and covers no other pixel."""
     send(glide, sst.VERTICES, x_12_4)
     send(glide, sst.VERTICES + 4, y_12_4)
     send(glide, sst.VERTICES + 8, x_12_4 + 8)
@@ -52,14 +54,14 @@ def pixel_center(coordinate: f32) -> u32:
 @native
 def grDrawPoint(glide: pointer[Glide], vertex: pointer[Vertex]) -> void:
     apply_state(glide)
-    light_pixel(glide, vertex, pixel_center(vertex.x), pixel_center(vertex.y))
+    draw_pixel(glide, vertex, pixel_center(vertex.x), pixel_center(vertex.y))
 
 
 @native
 def line_packet(
     glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex], scale: f32, wide: bint
 ) -> TrianglePacket:
-    """Parameters that change along one axis only."""
+    """Returns a packet whose parameters change along one axis only."""
     packet = declare(TrianglePacket)
     packet.slots = glide.parameters.slots
     for slot in range(port.SLOT_COUNT):
@@ -85,5 +87,12 @@ def grDrawLine(glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex]) ->
     x: f32 = 0 if wide else HALF
     y: f32 = HALF if wide else 0
     sign = dx if wide else -ONE
-    submit(glide, address(packet), moved(a, -x, -y), moved(b, -x, -y), moved(b, x, y), canonical_bits(sign))
-    draw_corners(glide, moved(a, -x, -y), moved(a, x, y), moved(b, x, y), -sign)
+    submit(
+        glide,
+        address(packet),
+        offset_position(a, -x, -y),
+        offset_position(b, -x, -y),
+        offset_position(b, x, y),
+        canonical_bits(sign),
+    )
+    draw_corners(glide, offset_position(a, -x, -y), offset_position(a, x, y), offset_position(b, x, y), -sign)

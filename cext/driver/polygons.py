@@ -1,27 +1,29 @@
-"""Glide 2's polygons (sections 5.2 and 6.3), each a fan round its first vertex."""
+"""Glide 2's polygons (sections 5.2 and 6.3). Each is a fan of triangles around its first vertex."""
 
-from .antialias import fade_edge
-from .c import NULL, address, cast, i32, i64, lengths, native, pointer, run_of, sizeof, u32, void
-from .outcome import holds, ignore
-from .state import DRAWN, EMPTY, Blob, Glide, Polygon, Vertex
+from .antialias import draw_edge_fringe
+from .arguments import Blob
+from .c import NULL, address, array_ptr, cast, i32, i64, lengths, native, pointer, sizeof, u32, void
+from .geometry import DRAWN, EMPTY, Polygon, Vertex
+from .state import Glide
+from .status import check_blob_size, ignore
 from .triangles import continue_plane, draw_triangle
 
 
 @native
-def listed(glide: pointer[Glide], count: i32, vertices: Blob) -> Polygon:
-    """It has no vertices if the call is refused."""
-    whole = holds(glide, vertices, lengths.array_bytes(count, sizeof(Vertex)))
-    return Polygon(cast(run_of[Vertex], vertices.data), NULL, count if whole else 0)
+def polygon_from_list(glide: pointer[Glide], count: i32, vertices: Blob) -> Polygon:
+    """The polygon has no vertices if the call is refused."""
+    is_complete = check_blob_size(glide, vertices, lengths.array_bytes(count, sizeof(Vertex)))
+    return Polygon(cast(array_ptr[Vertex], vertices.data), NULL, count if is_complete else 0)
 
 
 @native
-def indexed(glide: pointer[Glide], count: i32, indices: Blob, vertices: Blob) -> Polygon:
-    polygon = Polygon(cast(run_of[Vertex], vertices.data), cast(run_of[u32], indices.data), 0)
-    if count > 0 and holds(glide, indices, lengths.array_bytes(count, 4)):
-        needed = lengths.indexed_bytes(count, cast(run_of[i32], indices.data))
+def polygon_from_indices(glide: pointer[Glide], count: i32, indices: Blob, vertices: Blob) -> Polygon:
+    polygon = Polygon(cast(array_ptr[Vertex], vertices.data), cast(array_ptr[u32], indices.data), 0)
+    if count > 0 and check_blob_size(glide, indices, lengths.array_bytes(count, 4)):
+        needed = lengths.indexed_bytes(count, cast(array_ptr[i32], indices.data))
         if needed == 0:
             ignore(glide, "indices", "has a negative index")
-        elif holds(glide, vertices, needed):
+        elif check_blob_size(glide, vertices, needed):
             polygon.count = count
     return polygon
 
@@ -39,53 +41,53 @@ def draw_fan(glide: pointer[Glide], polygon: Polygon) -> void:
 
 @native
 def draw_planar_fan(glide: pointer[Glide], polygon: Polygon) -> void:
-    fate: u32 = EMPTY
+    result: u32 = EMPTY
     for i in range(2, polygon.count):
-        if fate == EMPTY:
-            fate = draw_triangle(glide, corner(polygon, 0), corner(polygon, i - 1), corner(polygon, i))
-        elif fate == DRAWN:
+        if result == EMPTY:
+            result = draw_triangle(glide, corner(polygon, 0), corner(polygon, i - 1), corner(polygon, i))
+        elif result == DRAWN:
             continue_plane(glide, corner(polygon, 0), corner(polygon, i - 1), corner(polygon, i))
 
 
 @native
-def draw_smooth_fan(glide: pointer[Glide], polygon: Polygon) -> void:
+def draw_aa_fan(glide: pointer[Glide], polygon: Polygon) -> void:
     for i in range(2, polygon.count):
         a, b, c = corner(polygon, 0), corner(polygon, i - 1), corner(polygon, i)
         if draw_triangle(glide, a, b, c) != DRAWN:
             continue
-        # As in 3dfx's driver, a polygon of three vertices goes without its last strip.
+        # As in 3dfx's driver, a polygon of three vertices gets no fringe on its last edge.
         if i == 2:
-            fade_edge(glide, a, b, c)
+            draw_edge_fringe(glide, a, b, c)
         elif i == polygon.count - 1:
-            fade_edge(glide, c, a, b)
-        fade_edge(glide, b, c, a)
+            draw_edge_fringe(glide, c, a, b)
+        draw_edge_fringe(glide, b, c, a)
 
 
 @native
 def grDrawPolygon(glide: pointer[Glide], count: i32, indices: Blob, vertices: Blob) -> void:
-    draw_fan(glide, indexed(glide, count, indices, vertices))
+    draw_fan(glide, polygon_from_indices(glide, count, indices, vertices))
 
 
 @native
 def grDrawPolygonVertexList(glide: pointer[Glide], count: i32, vertices: Blob) -> void:
-    draw_fan(glide, listed(glide, count, vertices))
+    draw_fan(glide, polygon_from_list(glide, count, vertices))
 
 
 @native
 def grDrawPlanarPolygon(glide: pointer[Glide], count: i32, indices: Blob, vertices: Blob) -> void:
-    draw_planar_fan(glide, indexed(glide, count, indices, vertices))
+    draw_planar_fan(glide, polygon_from_indices(glide, count, indices, vertices))
 
 
 @native
 def grDrawPlanarPolygonVertexList(glide: pointer[Glide], count: i32, vertices: Blob) -> void:
-    draw_planar_fan(glide, listed(glide, count, vertices))
+    draw_planar_fan(glide, polygon_from_list(glide, count, vertices))
 
 
 @native
 def grAADrawPolygon(glide: pointer[Glide], count: i32, indices: Blob, vertices: Blob) -> void:
-    draw_smooth_fan(glide, indexed(glide, count, indices, vertices))
+    draw_aa_fan(glide, polygon_from_indices(glide, count, indices, vertices))
 
 
 @native
 def grAADrawPolygonVertexList(glide: pointer[Glide], count: i32, vertices: Blob) -> void:
-    draw_smooth_fan(glide, listed(glide, count, vertices))
+    draw_aa_fan(glide, polygon_from_list(glide, count, vertices))

@@ -1,9 +1,16 @@
 """The combine units' presets (section 4)."""
 
-from .c import bint, gr, native, pointer, u32, void
+from .c import Struct, bint, gr, native, pointer, u32, void
 from .combine import grAlphaCombine, grColorCombine, grTexCombine, load_flat_iterators
-from .outcome import survives_fatal
-from .state import Glide, Preset
+from .state import Glide
+from .status import report_fatal
+
+
+class Preset(Struct):
+    function: u32
+    factor: u32
+    local: u32
+    other: u32
 
 
 @native
@@ -51,14 +58,14 @@ def guColorCombineFunction(glide: pointer[Glide], name: u32) -> void:
 
 @native
 def guAlphaSource(glide: pointer[Glide], source: u32) -> void:
-    twin: u32 = gr.COLOR_COMBINE_TEXTURE_TIMES_ITRGB
+    color_preset_name: u32 = gr.COLOR_COMBINE_TEXTURE_TIMES_ITRGB
     if source == gr.ALPHA_SOURCE_CC_ALPHA:
-        twin = gr.COLOR_COMBINE_CCRGB
+        color_preset_name = gr.COLOR_COMBINE_CCRGB
     elif source == gr.ALPHA_SOURCE_ITERATED_ALPHA:
-        twin = gr.COLOR_COMBINE_ITRGB
+        color_preset_name = gr.COLOR_COMBINE_ITRGB
     elif source == gr.ALPHA_SOURCE_TEXTURE_ALPHA:
-        twin = gr.COLOR_COMBINE_DECAL_TEXTURE
-    preset = color_preset(twin)
+        color_preset_name = gr.COLOR_COMBINE_DECAL_TEXTURE
+    preset = color_preset(color_preset_name)
     grAlphaCombine(glide, preset.function, preset.factor, preset.local, preset.other, False)
 
 
@@ -90,7 +97,7 @@ def guTexCombineFunction(glide: pointer[Glide], tmu: u32, name: u32) -> void:
     elif name == gr.TEXTURE_COMBINE_TRILINEAR_EVEN:
         combine_both(glide, tmu, gr.COMBINE_FUNCTION_BLEND, gr.COMBINE_FACTOR_LOD_FRACTION)
     else:
-        survives_fatal(glide, "function", "is not a preset")
+        report_fatal(glide, "function", "is not a preset")
 
 
 @native

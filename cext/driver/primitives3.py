@@ -1,88 +1,100 @@
-"""Glide 3's single primitives (Glide 3, section 6): mostly Glide 2's, on converted vertices."""
+"""Glide 3's single primitives (Glide 3, section 6). Most convert their vertices and then run Glide 2's code."""
 
 from .antialias import grAADrawLine, grAADrawPoint, grAADrawTriangle
-from .c import address, bint, f32, load_f32, native, pointer, run_of, u8, u32, void
-from .copies import canonical_bits
+from .arguments import Blob
+from .c import address, array_ptr, bint, f32, gr, load_f32, native, pointer, u8, u32, void
 from .deferred import apply_state
-from .lines import grDrawLine, light_pixel
-from .outcome import holds
-from .state import DRAWN, PARAM_XY, SMOOTH_LINES, SMOOTH_POINTS, Blob, Glide, Vertex
-from .triangles import draw_triangle, fate_of, sort_corners
-from .vertices import converted, read_vertex
+from .drawing_state import AA_LINES, AA_POINTS
+from .floats import canonical_bits
+from .geometry import DRAWN, Vertex
+from .gradients import sort_corners
+from .lines import draw_pixel, grDrawLine
+from .state import Glide
+from .status import check_blob_size
+from .triangles import cull_result, draw_triangle
+from .vertices import convert_vertex, read_vertex
 
 
 @native
-def is_vertex(glide: pointer[Glide], blob: Blob) -> bint:
-    return holds(glide, blob, glide.reading.size)
+def check_vertex_size(glide: pointer[Glide], blob: Blob) -> bint:
+    return check_blob_size(glide, blob, glide.vertex_format.size)
 
 
 @native
-def unrounded(glide: pointer[Glide], corner_index: u32, data: run_of[u8]) -> pointer[Vertex]:
-    """A scratch corner with x and y as they were given."""
+def read_position(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]) -> pointer[Vertex]:
+    """Returns a scratch vertex with only x and y, as the program gave them."""
     vertex = address(glide.corners[corner_index])
-    xy = data + glide.state.layout.offsets[PARAM_XY]
+    xy = data + glide.state.layout.offsets[gr.PARAM_XY]
     vertex.x, vertex.y = load_f32(xy), load_f32(xy + 4)
     return vertex
 
 
 @native
-def draw_point3(glide: pointer[Glide], data: run_of[u8]) -> void:
-    if glide.state.smooth & SMOOTH_POINTS:
-        grAADrawPoint(glide, converted(glide, 0, data))
+def draw_point3(glide: pointer[Glide], data: array_ptr[u8]) -> void:
+    if glide.state.antialiasing & AA_POINTS:
+        grAADrawPoint(glide, convert_vertex(glide, 0, data))
         return
     apply_state(glide)
     to_whole_pixels: f32 = 3 << 22
     vertex = address(glide.corners[0])
     read_vertex(glide, data, glide.state.layout.offsets, to_whole_pixels, vertex)
-    light_pixel(glide, vertex, 16 * canonical_bits(vertex.x) + 8, 16 * canonical_bits(vertex.y) + 8)
+    draw_pixel(glide, vertex, 16 * canonical_bits(vertex.x) + 8, 16 * canonical_bits(vertex.y) + 8)
 
 
 @native
-def draw_line3(glide: pointer[Glide], a: run_of[u8], b: run_of[u8]) -> void:
-    if not glide.state.smooth & SMOOTH_LINES:
-        grDrawLine(glide, converted(glide, 0, a), converted(glide, 1, b))
+def draw_line3(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8]) -> void:
+    if not glide.state.antialiasing & AA_LINES:
+        grDrawLine(glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b))
         return
-    if not glide.state.clip_space and unrounded(glide, 1, b).y < unrounded(glide, 0, a).y:
+    if not glide.state.clip_space and read_position(glide, 1, b).y < read_position(glide, 0, a).y:
         a, b = b, a
-    grAADrawLine(glide, converted(glide, 0, a), converted(glide, 1, b))
+    grAADrawLine(glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b))
 
 
 @native
-def draw_triangle3(glide: pointer[Glide], a: run_of[u8], b: run_of[u8], c: run_of[u8]) -> void:
-    draw_triangle(glide, converted(glide, 0, a), converted(glide, 1, b), converted(glide, 2, c))
+def draw_triangle3(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8], c: array_ptr[u8]) -> void:
+    draw_triangle(glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b), convert_vertex(glide, 2, c))
 
 
 @native
-def draw_smooth_triangle3(glide: pointer[Glide], a: run_of[u8], b: run_of[u8], c: run_of[u8]) -> void:
-    """A triangle of an anti-aliased array."""
+def draw_aa_triangle3(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8], c: array_ptr[u8]) -> void:
+    """Draws one triangle of an anti-aliased array."""
     if not glide.state.clip_space:
-        as_given = sort_corners(unrounded(glide, 0, a), unrounded(glide, 1, b), unrounded(glide, 2, c))
-        if fate_of(glide, address(as_given)) != DRAWN:
+        as_given = sort_corners(read_position(glide, 0, a), read_position(glide, 1, b), read_position(glide, 2, c))
+        if cull_result(glide, address(as_given)) != DRAWN:
             return
-    grAADrawTriangle(glide, converted(glide, 0, a), converted(glide, 1, b), converted(glide, 2, c), True, True, True)
+    grAADrawTriangle(
+        glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b), convert_vertex(glide, 2, c), True, True, True
+    )
 
 
 @native
 def grDrawPoint3(glide: pointer[Glide], a: Blob) -> void:
-    if is_vertex(glide, a):
+    if check_vertex_size(glide, a):
         draw_point3(glide, a.data)
 
 
 @native
 def grDrawLine3(glide: pointer[Glide], a: Blob, b: Blob) -> void:
-    if is_vertex(glide, a) and is_vertex(glide, b):
+    if check_vertex_size(glide, a) and check_vertex_size(glide, b):
         draw_line3(glide, a.data, b.data)
 
 
 @native
 def grDrawTriangle3(glide: pointer[Glide], a: Blob, b: Blob, c: Blob) -> void:
-    if is_vertex(glide, a) and is_vertex(glide, b) and is_vertex(glide, c):
+    if check_vertex_size(glide, a) and check_vertex_size(glide, b) and check_vertex_size(glide, c):
         draw_triangle3(glide, a.data, b.data, c.data)
 
 
 @native
 def grAADrawTriangle3(glide: pointer[Glide], a: Blob, b: Blob, c: Blob, ab: bint, bc: bint, ca: bint) -> void:
-    if is_vertex(glide, a) and is_vertex(glide, b) and is_vertex(glide, c):
+    if check_vertex_size(glide, a) and check_vertex_size(glide, b) and check_vertex_size(glide, c):
         grAADrawTriangle(
-            glide, converted(glide, 0, a.data), converted(glide, 1, b.data), converted(glide, 2, c.data), ab, bc, ca
+            glide,
+            convert_vertex(glide, 0, a.data),
+            convert_vertex(glide, 1, b.data),
+            convert_vertex(glide, 2, c.data),
+            ab,
+            bc,
+            ca,
         )

@@ -1,9 +1,9 @@
-"""What a program can ask about the board (section 2)."""
+"""Queries about the card and its screen (section 2; cards.md, section 3)."""
 
 from .c import NULL, bint, cast, gr, native, pointer, sst, u32, u64, void
-from .copies import send
-from .outcome import ignore, output
+from .shadow_registers import send
 from .state import MEMORY_BYTES, TMU_COUNT, Glide
+from .status import ignore, output_word
 
 FBI_REVISION = 2
 TMU_REVISION = 1
@@ -21,15 +21,15 @@ def read_register(glide: pointer[Glide], register: u32) -> u32:
 def grSstQueryHardware(glide: pointer[Glide]) -> bint:
     if not glide.ever_started:
         return ignore(glide, NULL, "grGlideInit has not been called")
-    output(glide, 1)
-    output(glide, gr.SST_TYPE_VOODOO)
-    output(glide, MEMORY_BYTES >> 20)
-    output(glide, FBI_REVISION)
-    output(glide, TMU_COUNT)
-    output(glide, False)  # No second board in scan-line interleave.
+    output_word(glide, 1)
+    output_word(glide, gr.SST_TYPE_VOODOO)
+    output_word(glide, MEMORY_BYTES >> 20)
+    output_word(glide, FBI_REVISION)
+    output_word(glide, TMU_COUNT)
+    output_word(glide, False)  # No second board in scan-line interleave.
     for _ in range(TMU_COUNT):
-        output(glide, TMU_REVISION)
-        output(glide, MEMORY_BYTES >> 20)
+        output_word(glide, TMU_REVISION)
+        output_word(glide, MEMORY_BYTES >> 20)
     return True
 
 
@@ -50,7 +50,7 @@ def visible_lines(glide: pointer[Glide]) -> u64:
 
 @native
 def grSstVideoLine(glide: pointer[Glide]) -> u32:
-    """Asking is what moves the beam, so a poll always ends, and replays the same."""
+    """Each query advances the scan line, so a polling loop always ends and replays the same way."""
     glide.screen.scan_line = (cast(u64, glide.screen.scan_line) + 1) % (visible_lines(glide) + RETRACE_LINES)
     return glide.screen.scan_line
 
@@ -80,7 +80,7 @@ def grBufferNumPending(glide: pointer[Glide]) -> u32:
 def grSstPerfStats(glide: pointer[Glide]) -> void:
     register: u32
     for register in range(sst.PIXELS_IN, sst.PIXELS_OUT + 4, 4):
-        output(glide, read_register(glide, register))
+        output_word(glide, read_register(glide, register))
 
 
 @native
@@ -90,5 +90,5 @@ def grSstResetPerfStats(glide: pointer[Glide]) -> void:
 
 @native
 def grTriStats(glide: pointer[Glide]) -> void:
-    output(glide, glide.counts.triangles_in)
-    output(glide, glide.counts.triangles_out)
+    output_word(glide, glide.counts.triangles_in)
+    output_word(glide, glide.counts.triangles_out)

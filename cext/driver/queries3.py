@@ -1,12 +1,10 @@
 """grGet, grGetString and grReset (Glide 3, section 10)."""
 
 from .c import NULL, bint, gr, i64, libc, native, pointer, sst, text, u32, void
-from .copies import truncate
+from .floats import truncate
 from .fog import FOG_ENTRIES
 from .gamma import GAMMA_ENTRIES
-from .layout import reset_layout
 from .library import grResetTriStats
-from .outcome import ignore, output
 from .queries import (
     FBI_REVISION,
     TMU_REVISION,
@@ -17,12 +15,14 @@ from .queries import (
     read_register,
 )
 from .state import MEMORY_BYTES, TMU_COUNT, Glide
+from .status import ignore, output_word
+from .vertex_layout import reset_layout
 
 UNKNOWN = -1
 
 
 @native
-def constant_named(name: u32) -> i64:
+def constant_answer(name: u32) -> i64:
     if name in (gr.QUERY_MEMORY_UMA, gr.QUERY_NON_POWER_OF_TWO_TEXTURES, gr.QUERY_NUM_SWAP_HISTORY_BUFFER):
         return 0
     if name in (gr.QUERY_LFB_PIXEL_PIPE, gr.QUERY_NUM_BOARDS, gr.QUERY_NUM_FB, gr.QUERY_SUPPORTS_PASSTHRU):
@@ -55,7 +55,7 @@ def constant_named(name: u32) -> i64:
 
 
 @native
-def count_named(glide: pointer[Glide], name: u32) -> i64:
+def counter_answer(glide: pointer[Glide], name: u32) -> i64:
     if name == gr.QUERY_STATS_PIXELS_IN:
         return read_register(glide, sst.PIXELS_IN)
     if name == gr.QUERY_STATS_PIXELS_CHROMA_FAIL:
@@ -83,17 +83,17 @@ def count_named(glide: pointer[Glide], name: u32) -> i64:
 
 @native
 def output_pair(glide: pointer[Glide], first: u32, second: u32) -> void:
-    output(glide, first)
-    output(glide, second)
+    output_word(glide, first)
+    output_word(glide, second)
 
 
 @native
 def output_answer(glide: pointer[Glide], name: u32, length: u32) -> bint:
-    """False for a name that has none."""
+    """Returns false for a name that has no answer."""
     x, y = glide.state.viewport_x, glide.state.viewport_y
-    word = max(constant_named(name), count_named(glide, name))
+    word = max(constant_answer(name), counter_answer(glide, name))
     if word != UNKNOWN:
-        output(glide, word)
+        output_word(glide, word)
     elif name == gr.QUERY_BITS_RGBA:
         output_pair(glide, 5, 6)
         output_pair(glide, 5, 0)
@@ -128,7 +128,7 @@ def grGet(glide: pointer[Glide], name: u32, length: u32) -> u32:
 
 
 @native
-def string_named(name: u32) -> text:
+def string_answer(name: u32) -> text:
     if name == gr.STRING_QUERY_EXTENSION:
         return "FOGALPHA "
     if name == gr.STRING_QUERY_HARDWARE:
@@ -144,8 +144,8 @@ def string_named(name: u32) -> text:
 
 @native
 def grGetString(glide: pointer[Glide], name: u32) -> void:
-    glide.reply.size = libc.strlen(string_named(name))
-    libc.memcpy(glide.reply.out, string_named(name), glide.reply.size)
+    glide.reply.size = libc.strlen(string_answer(name))
+    libc.memcpy(glide.reply.out, string_answer(name), glide.reply.size)
 
 
 @native

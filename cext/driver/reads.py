@@ -4,13 +4,15 @@ A rule runs after one of the scrubber's drivers has carried the call out. It ret
 call reads the same bytes, so that no other driver needs to be asked. vertex_reads.py has the rules for drawing.
 """
 
-from .addressing import chain_of, is_held, make_chain
-from .c import NULL, bint, cast, fields, gr, i32, i64, lengths, native, pointer, run_of, sst, u8, u32, void
-from .copies import copy_of
-from .downloads import RUN_MARK
-from .manager import find_mipmap, uses_ncc
+from .arguments import Blob, TexInfo
+from .c import NULL, array_ptr, bint, cast, fields, gr, i32, i64, lengths, native, pointer, sst, u8, u32, void
+from .gu_textures import find_mipmap, uses_ncc
+from .run_length import RUN_MARK
 from .scrubbing import ALL_BITS, Scrubber, copy_of_byte, keep_range, keep_words
-from .state import Blob, Chain, Glide, TexInfo
+from .shadow_registers import shadow_of
+from .state import Glide
+from .texture_addresses import chain_of, has_level, make_chain
+from .texture_types import Chain
 
 MAX_GAMMA_ENTRIES = 256
 PACKED_NCC_START = 64  # The chip is given only `packed_data`, which starts here in a GuNccTable.
@@ -53,7 +55,7 @@ def keep_table(
 @native
 def forget_levels(scrubber: pointer[Scrubber], glide: pointer[Glide], info: pointer[TexInfo]) -> bint:
     """The call reads only the aspect ratio and the format."""
-    recorded = cast(pointer[TexInfo], copy_of_byte(scrubber, cast(run_of[u8], info)))
+    recorded = cast(pointer[TexInfo], copy_of_byte(scrubber, cast(array_ptr[u8], info)))
     recorded.small = recorded.large = 0
     return False  # Each driver has to follow the call, since it changes their state.
 
@@ -63,7 +65,7 @@ def keep_held_levels(scrubber: pointer[Scrubber], chain: Chain, large: u32, smal
     start: i64 = 0
     for level in range(large, small + 1):
         size = lengths.chain_bytes(2, level, level, chain.aspect, chain.format)
-        if is_held(chain, level):
+        if has_level(chain, level):
             keep_range(scrubber, texels, start, size)
         start += size
 
@@ -104,7 +106,7 @@ def keep_rows(
     first: u32,
     last: u32,
 ) -> bint:
-    if is_held(make_chain(glide, level, level, aspect, texel_format, mask), lengths.glide2_level(glide.api, level)):
+    if has_level(make_chain(glide, level, level, aspect, texel_format, mask), lengths.glide2_level(glide.api, level)):
         keep_range(scrubber, texels, 0, lengths.rows_bytes(glide.api, level, aspect, texel_format, first, last))
     return True
 
@@ -168,7 +170,7 @@ def keep_rle(
     dest_width: u32,
     colors: Blob,
 ) -> bint:
-    if not is_held(make_chain(glide, level, level, 0, 0, mask), level):
+    if not has_level(make_chain(glide, level, level, 0, 0, mask), level):
         return True
     end = cast(i64, v0) + height  # The driver has checked that the bitmap has so many rows.
     keep_range(scrubber, bitmap, 4, end)
@@ -185,7 +187,7 @@ def pixel_mask(glide: pointer[Glide], write_mode: u32) -> u32:
     """The bits of a stored word that count. An 888 pixel has a spare byte, in the place of alpha."""
     if write_mode != gr.LFB_WRITE_MODE_888:
         return ALL_BITS
-    mode = copy_of(glide, sst.LFB_MODE)
+    mode = shadow_of(glide, sst.LFB_MODE)
     spare: u32 = 0 if fields.field(mode, sst.LFB_MODE_CHANNEL_ORDER) >= sst.CHANNEL_ORDER_RGBA else 3
     spare ^= 3 if mode & sst.LFB_MODE_WRITE_REVERSE_BYTES else 0
     spare ^= 2 if mode & sst.LFB_MODE_WRITE_SWAP_HALVES else 0

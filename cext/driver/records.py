@@ -1,8 +1,27 @@
 """Walks a command stream (docs/formats/stream.md). Nothing in it is trusted."""
 
-from .c import NULL, address, bint, cast, dispatch, gr, i64, inline, libc, native, pointer, run_of, text, u8, u32, void
-from .outcome import reject
-from .state import Blob, Cursor, Glide, Payload, Vertex
+from .arguments import Blob, Payload, RecordSpan
+from .c import (
+    NULL,
+    address,
+    array_ptr,
+    bint,
+    cast,
+    dispatch,
+    gr,
+    i64,
+    inline,
+    libc,
+    native,
+    pointer,
+    text,
+    u8,
+    u32,
+    void,
+)
+from .geometry import Vertex
+from .state import Glide
+from .status import reject
 from .triangles import draw_triangle
 
 TRIANGLE_BYTES = 3 * gr.VERTEX_BYTES
@@ -26,7 +45,7 @@ def is_used_up(glide: pointer[Glide], payload: pointer[Payload]) -> bint:
 
 
 @native
-def is_zero(data: run_of[u8], start: u32, end: u32) -> bint:
+def is_zero(data: array_ptr[u8], start: u32, end: u32) -> bint:
     for i in range(start, end):  # noqa: SIM110
         if data[i]:
             return False
@@ -45,34 +64,34 @@ def is_same_output(glide: pointer[Glide], logged: Blob) -> bint:
 
 
 @native
-def check_reply(glide: pointer[Glide], words: run_of[u32], size: u32) -> void:
-    payload = Payload(cast(run_of[u8], words), size, 12)
+def check_reply(glide: pointer[Glide], words: array_ptr[u32], size: u32) -> void:
+    payload = Payload(cast(array_ptr[u8], words), size, 12)
     logged = next_blob(address(payload), words[2] if size >= 12 else 0, NULL)
     if not is_used_up(glide, address(payload)):
         return
     if glide.reply.index != glide.index - 1:
         reject(glide, "a result is logged for a call that gives nothing back")
     elif (words[0] and words[1] != glide.reply.result) or (logged.data != NULL and not is_same_output(glide, logged)):
-        glide.outcome.events |= gr.EVENT_MISMATCH
+        glide.status.events |= gr.EVENT_MISMATCH
 
 
 @native
 def snapshot(glide: pointer[Glide], chip: Blob, driver: Blob) -> void:
     """Python takes it from here."""
-    glide.outcome.events |= gr.EVENT_RESTORE
+    glide.status.events |= gr.EVENT_RESTORE
 
 
 @native
-def run_triangles(glide: pointer[Glide], data: run_of[u8], most: i64) -> i64:
+def run_triangles(glide: pointer[Glide], data: array_ptr[u8], most: i64) -> i64:
     """Take Glide 2 triangles for as long as they come, since they need no checks and bring no events."""
     index = cast(u32, glide.index)
     count: i64 = 0
     while (
         count < most
-        and cast(run_of[u32], data)[0] == gr.grDrawTriangle
-        and cast(run_of[u32], data)[1] == TRIANGLE_BYTES
+        and cast(array_ptr[u32], data)[0] == gr.grDrawTriangle
+        and cast(array_ptr[u32], data)[1] == TRIANGLE_BYTES
     ):
-        corners = cast(run_of[Vertex], data + gr.HEADER_BYTES)
+        corners = cast(array_ptr[Vertex], data + gr.HEADER_BYTES)
         glide.port.tag = index + count
         draw_triangle(glide, address(corners[0]), address(corners[1]), address(corners[2]))
         data += gr.HEADER_BYTES + TRIANGLE_BYTES
@@ -81,18 +100,20 @@ def run_triangles(glide: pointer[Glide], data: run_of[u8], most: i64) -> i64:
 
 
 @native
-def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, limit: i64, stop_at: u32) -> Cursor:
+def run_records(
+    glide: pointer[Glide], data: array_ptr[u8], size: i64, start: i64, limit: i64, stop_at: u32
+) -> RecordSpan:
     """The last record that was run. The outcome has events only if it stopped there for one of them."""
     end = start
     last_index = glide.index + limit
     stop_at |= gr.EVENT_BAD_RECORD | gr.EVENT_RESTORE
     while size - end >= gr.HEADER_BYTES and glide.index < last_index:
-        header = cast(run_of[u32], data + end)
+        header = cast(array_ptr[u32], data + end)
         opcode, payload_bytes = header[0], header[1]
-        glide.outcome.events = 0
+        glide.status.events = 0
         if payload_bytes & 3 or payload_bytes > gr.MAX_PAYLOAD_BYTES:
             reject(glide, "the record's size is impossible")
-            return Cursor(end, end)
+            return RecordSpan(end, end)
         if size - end - gr.HEADER_BYTES < payload_bytes:
             break
         start = end
@@ -104,12 +125,12 @@ def run_records(glide: pointer[Glide], data: run_of[u8], size: i64, start: i64, 
             glide.opcode = opcode
             dispatch(glide, opcode, header + 2, payload_bytes)
             glide.index += 1
-        if glide.outcome.events & stop_at:
-            return Cursor(start, end)
+        if glide.status.events & stop_at:
+            return RecordSpan(start, end)
         if opcode == gr.grDrawTriangle and glide.api == 2 and glide.screen.is_open:
             whole = (size - end) // (gr.HEADER_BYTES + TRIANGLE_BYTES)
             count = run_triangles(glide, data + end, min(whole, last_index - glide.index))
             glide.index += count
             end += count * (gr.HEADER_BYTES + TRIANGLE_BYTES)
-    glide.outcome.events = 0
-    return Cursor(start, end)
+    glide.status.events = 0
+    return RecordSpan(start, end)

@@ -1,16 +1,16 @@
-"""Opening and closing a screen, clearing it and swapping it (sections 2 and 3; Glide 3, sections 1 and 2)."""
+"""Opening and closing a screen (section 2; Glide 3, sections 1 and 2; cards.md, section 2.1)."""
 
 from .c import NULL, address, bint, fields, gr, i32, lengths, libc, native, pointer, sizeof, sst, u32, void
 from .combine import grTexCombine
-from .copies import copy_of, is_on, restore, send, set_register, set_tmu_register, tmu_state
-from .deferred import apply_state, grDisableAllEffects, request
+from .deferred import apply_or_defer, apply_state, grDisableAllEffects
+from .drawing_state import Tmu
 from .gamma import grGammaCorrectionValue
-from .layout import grCoordinateSpace, grViewport
-from .manager import guTexMemReset
-from .outcome import ignore
-from .settings import argb
-from .state import SCREEN, SWAP, TMU_COUNT, Glide, Screen, Tmu, VideoMode
-from .textures import grTexClampMode, grTexDetailControl, grTexMipMapMode
+from .gu_textures import guTexMemReset
+from .shadow_registers import send, set_register, set_tmu_register, tmu_state
+from .state import TMU_COUNT, Glide, Screen, VideoMode
+from .status import ignore
+from .texture_state import grTexClampMode, grTexDetailControl, grTexMipMapMode
+from .vertex_layout import grCoordinateSpace, grViewport
 
 
 @native
@@ -47,7 +47,7 @@ def start_chip(glide: pointer[Glide], mode: VideoMode) -> void:
     send_init_field(glide, sst.FBI_INIT2, sst.FBI_INIT2_BUFFER_PAGES, mode.buffer_pages)
     send_init_field(glide, sst.FBI_INIT3, sst.FBI_INIT3_Y_ORIGIN, mode.height - 1)
     send(glide, sst.VIDEO_DIMENSIONS, mode.height << 16 | mode.width - 1)
-    # Any timing but 0 starts the picture.
+    # The picture starts once both timings are non-zero. Their values do not matter.
     send(glide, sst.H_SYNC, 704 << 16 | 96)
     send(glide, sst.V_SYNC, 523 << 16 | 2)
 
@@ -69,9 +69,9 @@ def set_tmu_defaults(glide: pointer[Glide], tmu: u32) -> void:
 
 @native
 def set_defaults(glide: pointer[Glide], origin: u32) -> void:
-    """What this leaves alone lasts from one screen to the next."""
+    """Any state that is not set here lasts from one screen to the next."""
     state = address(glide.state)
-    libc.memset(state.copies, 0, sizeof(state.copies))
+    libc.memset(state.shadows, 0, sizeof(state.shadows))
     state.cull_mode = gr.CULL_MODE_DISABLE
     state.flat = state.lod_dither_allowed = False
     state.lfb_alpha, state.lfb_depth = 255, 0
@@ -79,19 +79,19 @@ def set_defaults(glide: pointer[Glide], origin: u32) -> void:
     set_register(glide, sst.FBZ_MODE, sst.FBZ_MODE_CLIP)
 
     scale, one = gr.COMBINE_FUNCTION_SCALE_OTHER, gr.COMBINE_FACTOR_ONE
-    request(glide, gr.grColorCombine, scale, one, gr.COMBINE_LOCAL_ITERATED, gr.COMBINE_OTHER_ITERATED)
-    request(glide, gr.grAlphaCombine, scale, one, gr.COMBINE_LOCAL_CONSTANT, gr.COMBINE_OTHER_CONSTANT)
+    apply_or_defer(glide, gr.grColorCombine, scale, one, gr.COMBINE_LOCAL_ITERATED, gr.COMBINE_OTHER_ITERATED)
+    apply_or_defer(glide, gr.grAlphaCombine, scale, one, gr.COMBINE_LOCAL_CONSTANT, gr.COMBINE_OTHER_CONSTANT)
     grDisableAllEffects(glide)
-    request(glide, gr.grAlphaTestReferenceValue, 0)
-    request(glide, gr.grDepthMask, False)
-    request(glide, gr.grDepthBufferFunction, gr.COMPARE_LESS)
-    request(glide, gr.grDitherMode, gr.DITHER_MODE_4x4)
-    request(glide, gr.grRenderBuffer, gr.BUFFER_BACKBUFFER)
-    request(glide, gr.grColorMask, True, False)
-    request(glide, gr.grSstOrigin, origin)
-    request(glide, gr.grClipWindow, 0, 0, glide.screen.width, glide.screen.height)
-    request(glide, gr.grFogColorValue, 0)
-    request(glide, gr.grConstantColorValue, 0xFFFFFFFF)
+    apply_or_defer(glide, gr.grAlphaTestReferenceValue, 0)
+    apply_or_defer(glide, gr.grDepthMask, False)
+    apply_or_defer(glide, gr.grDepthBufferFunction, gr.COMPARE_LESS)
+    apply_or_defer(glide, gr.grDitherMode, gr.DITHER_MODE_4x4)
+    apply_or_defer(glide, gr.grRenderBuffer, gr.BUFFER_BACKBUFFER)
+    apply_or_defer(glide, gr.grColorMask, True, False)
+    apply_or_defer(glide, gr.grSstOrigin, origin)
+    apply_or_defer(glide, gr.grClipWindow, 0, 0, glide.screen.width, glide.screen.height)
+    apply_or_defer(glide, gr.grFogColorValue, 0)
+    apply_or_defer(glide, gr.grConstantColorValue, 0xFFFFFFFF)
     for tmu in range(TMU_COUNT):
         set_tmu_defaults(glide, tmu)
     grCoordinateSpace(glide, gr.COORDINATE_SPACE_WINDOW_COORDS)
@@ -130,7 +130,7 @@ def grSstWinOpen(
     glide.state.color_format = color_format
     start_chip(glide, mode)
     set_defaults(glide, origin)
-    glide.outcome.events |= SCREEN
+    glide.status.events |= gr.EVENT_SCREEN
     return True
 
 
@@ -138,7 +138,7 @@ def grSstWinOpen(
 def grSstWinClose(glide: pointer[Glide]) -> void:
     if glide.screen.is_open:
         glide.screen.is_open = glide.screen.locks[0].held = glide.screen.locks[1].held = False
-        glide.outcome.events |= SCREEN
+        glide.status.events |= gr.EVENT_SCREEN
 
 
 @native
@@ -151,32 +151,5 @@ def grSstWinClose3(glide: pointer[Glide], context: u32) -> bint:
 def grSstControl(glide: pointer[Glide], code: u32) -> bint:
     if code in (gr.CONTROL_ACTIVATE, gr.CONTROL_DEACTIVATE):
         glide.screen.hidden = code == gr.CONTROL_DEACTIVATE
-        glide.outcome.events |= SCREEN
+        glide.status.events |= gr.EVENT_SCREEN
     return True
-
-
-@native
-def grBufferClear(glide: pointer[Glide], color: u32, alpha: u32, depth: u32) -> void:
-    apply_state(glide)
-    if is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_WRITE_COLOR):
-        send(glide, sst.COLOR1, argb(glide, color))
-    has_alpha_planes = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_ALPHA_PLANES)
-    has_depth = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST)
-    if is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_WRITE_AUX) and (has_alpha_planes or has_depth):
-        fill = copy_of(glide, sst.ZA_COLOR)
-        if has_alpha_planes:
-            fill = fields.with_field(fill, sst.ZA_COLOR_ALPHA, alpha)
-        if has_depth:
-            fill = fill & ~sst.ZA_COLOR_DEPTH | depth  # Glide 3 does not cut it to 16 bits.
-        send(glide, sst.ZA_COLOR, fill)
-    send(glide, sst.FASTFILL_CMD, 1)
-    restore(glide, sst.COLOR1)
-    restore(glide, sst.ZA_COLOR)
-
-
-@native
-def grBufferSwap(glide: pointer[Glide], interval: i32) -> void:
-    glide.screen.swap_interval = max(interval, 0)
-    send(glide, sst.SWAPBUFFER_CMD, 2 * glide.screen.swap_interval - 1 if interval > 0 else 0)
-    glide.screen.unfinished = False
-    glide.outcome.events |= SWAP

@@ -4,9 +4,11 @@ The scrubber follows the stream with a driver of its own for each card, over a p
 record starts as zeros, and a rule of reads.py then keeps the bytes that one of those drivers reads.
 """
 
+from .arguments import Blob, RecordSpan
 from .c import (
     Struct,
     array,
+    array_ptr,
     bint,
     cards,
     cast,
@@ -18,7 +20,6 @@ from .c import (
     load_u32,
     native,
     pointer,
-    run_of,
     scrub_record,
     store_u32,
     u8,
@@ -27,7 +28,8 @@ from .c import (
 )
 from .deferred import is_up_to_date
 from .kept_vertices import store_kept_parameter
-from .state import Blob, Cursor, Glide, Remembered
+from .state import Glide
+from .vertex_types import StripVertex
 
 # There is a driver for each row of the table, and one for the recording's own card, which may have other settings.
 MAX_DRIVERS = cards.CARD_COUNT + 1
@@ -50,46 +52,46 @@ class VertexReads(Struct):
 
     is_stale: bint
     glide: pointer[Glide]  # This is the first driver that has a screen open, or null.
-    field_masks: run_of[u32] = array(gr.VERTEX_WORDS)  # Glide 2 has one for each word of a GrVertex.
+    field_masks: array_ptr[u32] = array(gr.VERTEX_WORDS)  # Glide 2 has one for each word of a GrVertex.
     word_count: u32
-    words: run_of[VertexWord] = array(MAX_VERTEX_WORDS)
+    words: array_ptr[VertexWord] = array(MAX_VERTEX_WORDS)
     size: i64  # The last of those words ends here.
-    parameters: run_of[VertexWord] = array(gr.PARAM_COUNT)  # Each parameter's offset, and the masks of its words.
+    parameters: array_ptr[VertexWord] = array(gr.PARAM_COUNT)  # Each parameter's offset, and the masks of its words.
     present: u32  # This has a bit for each parameter that the layout has.
 
 
 class Scrubber(Struct):
     count: u32
-    drivers: run_of[pointer[Glide]] = array(MAX_DRIVERS)  # The first is that of the recording's own card.
-    source: run_of[u8]
-    target: run_of[u8]
+    drivers: array_ptr[pointer[Glide]] = array(MAX_DRIVERS)  # The first is that of the recording's own card.
+    source: array_ptr[u8]
+    target: array_ptr[u8]
     is_malformed: bint
     vertex: VertexReads
     antialiased: bint  # The present call reads alpha in any state.
 
     # The first driver's strip holds its two vertices whole. These are the same two as a replay would have them.
-    replayed: run_of[Remembered] = array(2)
+    replayed: array_ptr[StripVertex] = array(2)
     # These are keptVertex records that must go before the latest record.
     inserted_words: u32
-    inserted: run_of[u32] = array(2 * gr.PARAM_COUNT * KEPT_VERTEX_RECORD_WORDS)
+    inserted: array_ptr[u32] = array(2 * gr.PARAM_COUNT * KEPT_VERTEX_RECORD_WORDS)
 
 
 @native
 @inline
-def copy_of_byte(scrubber: pointer[Scrubber], source: run_of[u8]) -> run_of[u8]:
+def copy_of_byte(scrubber: pointer[Scrubber], source: array_ptr[u8]) -> array_ptr[u8]:
     """The place in the recording of a byte of the stream."""
     return scrubber.target + (source - scrubber.source)
 
 
 @native
 @inline
-def keep_bytes(scrubber: pointer[Scrubber], source: run_of[u8], size: i64) -> void:
+def keep_bytes(scrubber: pointer[Scrubber], source: array_ptr[u8], size: i64) -> void:
     libc.memcpy(copy_of_byte(scrubber, source), source, size)
 
 
 @native
 @inline
-def keep_bits(scrubber: pointer[Scrubber], word: run_of[u8], mask: u32) -> void:
+def keep_bits(scrubber: pointer[Scrubber], word: array_ptr[u8], mask: u32) -> void:
     target = copy_of_byte(scrubber, word)
     store_u32(target, load_u32(target) | load_u32(word) & mask)
 
@@ -114,24 +116,26 @@ def keep_words(scrubber: pointer[Scrubber], blob: Blob, start: i64, size: i64, m
 
 
 @native
-def follow_call(scrubber: pointer[Scrubber], glide: pointer[Glide], opcode: u32, words: run_of[u32], size: u32) -> bint:
+def follow_call(
+    scrubber: pointer[Scrubber], glide: pointer[Glide], opcode: u32, words: array_ptr[u32], size: u32
+) -> bint:
     """Run a call on one of the drivers, and say whether it was carried out."""
-    glide.outcome.events = 0
+    glide.status.events = 0
     dispatch(glide, opcode, words, size)
-    if glide.outcome.events & gr.EVENT_SCREEN or not is_up_to_date(glide):
+    if glide.status.events & gr.EVENT_SCREEN or not is_up_to_date(glide):
         scrubber.vertex.is_stale = True
-    return glide.outcome.events & (gr.EVENT_IGNORED | gr.EVENT_BAD_RECORD) == 0
+    return glide.status.events & (gr.EVENT_IGNORED | gr.EVENT_BAD_RECORD) == 0
 
 
 @native
 def keep_plain_call(
-    scrubber: pointer[Scrubber], opcode: u32, words: run_of[u32], size: u32, right_size: u32, changes_state: bint
+    scrubber: pointer[Scrubber], opcode: u32, words: array_ptr[u32], size: u32, right_size: u32, changes_state: bint
 ) -> void:
     """Keep all of a call whose arguments are numbers."""
     if size != right_size:
         scrubber.is_malformed = True
         return
-    keep_bytes(scrubber, cast(run_of[u8], words), size)
+    keep_bytes(scrubber, cast(array_ptr[u8], words), size)
     for card in range(scrubber.count if changes_state else 0):
         follow_call(scrubber, scrubber.drivers[card], opcode, words, size)
     if opcode == gr.keptVertex:
@@ -139,7 +143,7 @@ def keep_plain_call(
 
 
 @native
-def scrub_records(scrubber: pointer[Scrubber], size: i64, start: i64) -> Cursor:
+def scrub_records(scrubber: pointer[Scrubber], size: i64, start: i64) -> RecordSpan:
     """Scrub until the end, or up to a record that needs the caller, and give the range of that record.
 
     Such a record is a snapshot, is malformed, or has been scrubbed but needs `inserted` before it.
@@ -147,7 +151,7 @@ def scrub_records(scrubber: pointer[Scrubber], size: i64, start: i64) -> Cursor:
     scrubber.is_malformed = False
     scrubber.inserted_words = 0
     while start < size:
-        header = cast(run_of[u32], scrubber.source + start)
+        header = cast(array_ptr[u32], scrubber.source + start)
         if size - start < gr.HEADER_BYTES:
             scrubber.is_malformed = True
             break
@@ -158,10 +162,10 @@ def scrub_records(scrubber: pointer[Scrubber], size: i64, start: i64) -> Cursor:
             break
         keep_bytes(scrubber, scrubber.source + start, gr.HEADER_BYTES)
         if opcode == gr.EXPECT:  # A reply comes from the card, and never from the program's memory.
-            keep_bytes(scrubber, cast(run_of[u8], header + 2), payload_bytes)
+            keep_bytes(scrubber, cast(array_ptr[u8], header + 2), payload_bytes)
         elif opcode != gr.snapshot:
             scrub_record(scrubber, opcode, header + 2, payload_bytes)
         if opcode == gr.snapshot or scrubber.is_malformed or scrubber.inserted_words:
-            return Cursor(start, end)
+            return RecordSpan(start, end)
         start = end
-    return Cursor(start, start)
+    return RecordSpan(start, start)

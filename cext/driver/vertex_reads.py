@@ -3,9 +3,11 @@
 The scrubber's drivers never draw. They only say which values their state would send to the chip.
 """
 
+from .arguments import Blob
 from .c import (
     NULL,
     address,
+    array_ptr,
     bint,
     cast,
     gr,
@@ -17,7 +19,6 @@ from .c import (
     native,
     pointer,
     port,
-    run_of,
     sizeof,
     u8,
     u32,
@@ -25,6 +26,8 @@ from .c import (
     void,
 )
 from .deferred import apply_state
+from .drawing_state import AA_LINES, AA_POINTS, AA_TRIANGLES
+from .geometry import Vertex
 from .scrubbing import (
     ALL_BITS,
     KEPT_VERTEX_RECORD_WORDS,
@@ -36,7 +39,7 @@ from .scrubbing import (
     keep_bits,
     keep_range,
 )
-from .state import SMOOTH_LINES, SMOOTH_POINTS, SMOOTH_TRIANGLES, Blob, Glide, Vertex
+from .state import Glide
 
 PACKED_ALPHA = 0xFF000000
 FIRST_VALUE = 3  # The values of a GrVertex come after x, y and z.
@@ -93,7 +96,7 @@ def add_word(reads: pointer[VertexReads], offset: u32, mask: u32, smooth_mask: u
 @native
 def add_layout(reads: pointer[VertexReads], glide: pointer[Glide], values: u32) -> void:
     for parameter in range(gr.PARAM_COUNT):
-        if not glide.reading.parameters >> parameter & 1:
+        if not glide.vertex_format.parameters >> parameter & 1:
             continue
         offset = glide.state.layout.offsets[parameter]
         mask = parameter_mask(glide, parameter, values)
@@ -146,8 +149,8 @@ def begin_draw(scrubber: pointer[Scrubber], antialiased: bint) -> pointer[Glide]
 @native
 @inline
 def keep_vertex2(scrubber: pointer[Scrubber], vertex: pointer[Vertex]) -> void:
-    source = cast(run_of[u32], vertex)
-    target = cast(run_of[u32], copy_of_byte(scrubber, cast(run_of[u8], vertex)))
+    source = cast(array_ptr[u32], vertex)
+    target = cast(array_ptr[u32], copy_of_byte(scrubber, cast(array_ptr[u8], vertex)))
     for word in range(gr.VERTEX_WORDS):
         target[word] = source[word] & scrubber.vertex.field_masks[word]
     if scrubber.antialiased:
@@ -174,14 +177,14 @@ def keep_indexed_polygon(
 ) -> void:
     if count <= 0 or 4 * cast(i64, count) > indices.size:
         return
-    listed = cast(run_of[u32], indices.data)
+    index_list = cast(array_ptr[u32], indices.data)
     for i in range(count):
-        if cast(i32, listed[i]) < 0:  # The call is ignored, and one negative index is enough to keep it so.
+        if cast(i32, index_list[i]) < 0:  # The call is ignored, and one negative index is enough to keep it so.
             libc.memset(copy_of_byte(scrubber, indices.data), 0xFF, 4)
             return
     keep_range(scrubber, indices, 0, 4 * cast(i64, count))
     for i in range(count if count >= 3 else 0):
-        keep_polygon_vertex(scrubber, vertices, listed[i])
+        keep_polygon_vertex(scrubber, vertices, index_list[i])
 
 
 @native
@@ -189,8 +192,8 @@ def is_smoothed(scrubber: pointer[Scrubber], corners: u32) -> bint:
     """Whether a Glide 3 point, line or triangle is anti-aliased on some card."""
     switches: u32 = 0
     for card in range(scrubber.count):
-        switches |= scrubber.drivers[card].state.smooth
-    return switches & (SMOOTH_POINTS if corners == 1 else SMOOTH_LINES if corners == 2 else SMOOTH_TRIANGLES) != 0
+        switches |= scrubber.drivers[card].state.antialiasing
+    return switches & (AA_POINTS if corners == 1 else AA_LINES if corners == 2 else AA_TRIANGLES) != 0
 
 
 @native

@@ -1,7 +1,7 @@
 """Turns hw.cards.CardSpec into the Cython module `card_spec`: a C struct, a function that fills it, and constants.
 
 The struct has a member for each field of CardSpec, and for each property that gives a number or a tuple. A tuple
-becomes an array and a count, whose name ends in `_count`.
+becomes an array and a count, whose name ends in `_count`. A field of any other type is for Python alone.
 """
 
 import dataclasses
@@ -28,6 +28,14 @@ def constants() -> Iterator[tuple[str, int]]:
     yield "CARD_COUNT", len(cards.CARDS)
 
 
+def is_held(kind: Any) -> bool:
+    """Whether a C struct can hold a value of this type."""
+    if get_origin(kind) is tuple:
+        return get_args(kind)[1:] == (...,) and get_args(kind)[0] is not str
+    is_record = dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
+    return is_record or (isinstance(kind, type) and issubclass(kind, (str, *C_TYPES)))
+
+
 def members(record: type) -> dict[str, Any]:
     """The type of each member of the struct for a dataclass or a named tuple."""
     properties = {
@@ -35,9 +43,8 @@ def members(record: type) -> dict[str, Any]:
         for name, value in vars(record).items()
         if isinstance(value, property)
     }
-    return get_type_hints(record) | {
-        name: kind for name, kind in properties.items() if kind in C_TYPES or get_origin(kind) is tuple
-    }
+    kinds = get_type_hints(record) | {name: kind for name, kind in properties.items() if kind is not str}
+    return {name: kind for name, kind in kinds.items() if is_held(kind)}
 
 
 class Writer:
@@ -52,7 +59,7 @@ class Writer:
         for name, kind in members(record).items():
             values = [getattr(example, name) for example in examples]
             where = f"{record.__name__}.{name}"
-            if get_origin(kind) is tuple and get_args(kind)[1:] == (...,) and get_args(kind)[0] is not str:
+            if get_origin(kind) is tuple:
                 room = max([1, *map(len, values)])
                 items = [item for value in values for item in value]
                 c_type, python_type, store = self.element(where, get_args(kind)[0], items)

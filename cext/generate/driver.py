@@ -21,7 +21,7 @@ CONSTANTS = runpy.run_path(str(HERE / "constants.py"))
 CARD_SPEC = runpy.run_path(str(HERE / "card_spec.py"))
 
 NATIVE = "@cfunc\n@nogil\n@exceptval(check=False)"
-POINTERS = ("pointer", "run_of")
+POINTERS = ("pointer", "array_ptr")
 ARITHMETIC = (ast.Constant, ast.Name, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Load)
 
 # A snapshot stores the members of this struct from this member on, and these structs in its slots.

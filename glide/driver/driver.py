@@ -206,7 +206,7 @@ class Driver:
             stop.expected = stream.decode_expect(call, _payload(records, start, end))
             stop.message = describe_mismatch(call, stop.reply, stop.expected)
         if events & _COMPLAINT:
-            stop.argument, reason, stop.fatal, _, _ = core.outcome()
+            stop.argument, reason, stop.fatal, _, _ = core.status()
             subject = self._name_argument(call, stop.argument, _payload(records, start, end))
             stop.message = f"{call.name}: {subject}{reason}"
         return stop
@@ -228,7 +228,7 @@ class Driver:
         return f"{name} " if name else ""
 
     def _bad_record(self, records: Bytes, start: int, end: int) -> BadRecord:
-        argument, reason, _, given, needed = self._core.outcome()
+        argument, reason, _, given, needed = self._core.status()
         if needed:
             reason = f"{argument} has {given} bytes, but the call reads {needed}"
         if start == end:

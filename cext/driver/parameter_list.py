@@ -1,12 +1,13 @@
-"""Which of a vertex's values go to which of the chip's iterators (section 4; Glide 3, section 4.2).
+"""Chooses which of a vertex's values go to which of the chip's iterators (section 4; Glide 3, section 4.2).
 
-Masks here have a bit for each of the port's slots.
+A slot is one parameter of one chip, as cext/port.pxd lists them. The masks here have a bit for each slot.
 """
 
 from .c import bint, fields, gr, native, pointer, port, sst, u32, void
-from .copies import copy_of, is_on, send_float
-from .layout import has, has_alpha, has_color
-from .state import PARAM_Q, PARAM_Q0, PARAM_Q1, PARAM_ST0, PARAM_ST1, PARAM_Z, Glide, Vertex
+from .geometry import Vertex
+from .shadow_registers import has_bits, send_float, shadow_of
+from .state import Glide
+from .vertex_layout import has_alpha, has_color, has_parameter
 
 
 @native
@@ -16,17 +17,17 @@ def slot_bit(slot: u32, on: bint) -> u32:
 
 @native
 def has_fog(glide: pointer[Glide], source: u32) -> bint:
-    mode = copy_of(glide, sst.FOG_MODE)
+    mode = shadow_of(glide, sst.FOG_MODE)
     return mode & sst.FOG_MODE_ENABLE != 0 and fields.field(mode, sst.FOG_MODE_SOURCE) == source
 
 
 @native
-def wanted_values(glide: pointer[Glide]) -> u32:
-    """What the state reads. R stands for R, G and B, and each S for its T too."""
-    textured = is_on(glide, sst.FBZ_COLOR_PATH, sst.FBZ_COLOR_PATH_TEXTURING)
-    depth = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST)
-    on_w = is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_W_BUFFER)
-    local_alpha = fields.field(copy_of(glide, sst.FBZ_COLOR_PATH), sst.FBZ_COLOR_PATH_LOCAL_ALPHA)
+def needed_slots(glide: pointer[Glide]) -> u32:
+    """Returns the slots that the state reads. R stands for R, G and B, and each S for its T too."""
+    textured = has_bits(glide, sst.FBZ_COLOR_PATH, sst.FBZ_COLOR_PATH_TEXTURING)
+    depth = has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST)
+    on_w = has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_W_BUFFER)
+    local_alpha = fields.field(shadow_of(glide, sst.FBZ_COLOR_PATH), sst.FBZ_COLOR_PATH_LOCAL_ALPHA)
     tmu0 = textured and glide.state.tmus[0].used
     tmu1 = textured and glide.state.tmus[1].used
     return (
@@ -42,8 +43,8 @@ def wanted_values(glide: pointer[Glide]) -> u32:
 
 
 @native
-def hinted_values(glide: pointer[Glide]) -> u32:
-    """What a Glide 2 vertex offers."""
+def glide2_vertex_slots(glide: pointer[Glide]) -> u32:
+    """Returns the slots that a Glide 2 vertex has values for, under the present hints."""
     hint = glide.state.stw_hint
     return (
         (1 << port.SLOT_Z | 1 << port.SLOT_A | 1 << port.SLOT_W | 1 << port.SLOT_S0)
@@ -55,41 +56,41 @@ def hinted_values(glide: pointer[Glide]) -> u32:
 
 
 @native
-def laid_out_values(glide: pointer[Glide]) -> u32:
-    """What a Glide 3 vertex offers."""
+def glide3_vertex_slots(glide: pointer[Glide]) -> u32:
+    """Returns the slots that a Glide 3 vertex has values for, under the present layout."""
     return (
         slot_bit(port.SLOT_R, has_color(glide))
-        | slot_bit(port.SLOT_Z, has(glide, PARAM_Z))
+        | slot_bit(port.SLOT_Z, has_parameter(glide, gr.PARAM_Z))
         | slot_bit(port.SLOT_A, has_alpha(glide))
-        | slot_bit(port.SLOT_W, has(glide, PARAM_Q) or glide.state.clip_space)
-        | slot_bit(port.SLOT_S0, has(glide, PARAM_ST0))
-        | slot_bit(port.SLOT_W0, has(glide, PARAM_Q0))
-        | slot_bit(port.SLOT_S1, has(glide, PARAM_ST1))
-        | slot_bit(port.SLOT_W1, has(glide, PARAM_Q1))
+        | slot_bit(port.SLOT_W, has_parameter(glide, gr.PARAM_Q) or glide.state.clip_space)
+        | slot_bit(port.SLOT_S0, has_parameter(glide, gr.PARAM_ST0))
+        | slot_bit(port.SLOT_W0, has_parameter(glide, gr.PARAM_Q0))
+        | slot_bit(port.SLOT_S1, has_parameter(glide, gr.PARAM_ST1))
+        | slot_bit(port.SLOT_W1, has_parameter(glide, gr.PARAM_Q1))
     )
 
 
 @native
-def inherit(glide: pointer[Glide], slot: u32, giver: u32) -> void:
-    """A slot with no value of its own gets the one that is sent to all chips."""
-    if not glide.parameters.slots >> slot & 1 and glide.parameters.slots >> giver & 1:
+def share_slot(glide: pointer[Glide], slot: u32, source_slot: u32) -> void:
+    """If `slot` has no value of its own, it gets the value of `source_slot`, which is sent to all chips."""
+    if not glide.parameters.slots >> slot & 1 and glide.parameters.slots >> source_slot & 1:
         glide.parameters.slots |= 1 << slot
-        glide.parameters.sources[slot] = glide.parameters.sources[giver]
+        glide.parameters.sources[slot] = glide.parameters.sources[source_slot]
 
 
 @native
 def choose_parameters(glide: pointer[Glide]) -> void:
-    slots: u32 = wanted_values(glide) & (hinted_values(glide) if glide.api == 2 else laid_out_values(glide))
+    slots: u32 = needed_slots(glide) & (glide2_vertex_slots(glide) if glide.api == 2 else glide3_vertex_slots(glide))
     color = slots & 1 << port.SLOT_R
     coordinates = slots & (1 << port.SLOT_S0 | 1 << port.SLOT_S1)
     glide.parameters.slots = slots | color << 1 | color << 2 | coordinates << 1
-    glide.parameters.tmus_differ = slots >> port.SLOT_W0 != 0
+    glide.parameters.has_tmu_values = slots >> port.SLOT_W0 != 0
     for slot in range(port.SLOT_COUNT):
         glide.parameters.sources[slot] = slot
-    inherit(glide, port.SLOT_W0, port.SLOT_W)
-    inherit(glide, port.SLOT_S1, port.SLOT_S0)
-    inherit(glide, port.SLOT_T1, port.SLOT_T0)
-    inherit(glide, port.SLOT_W1, port.SLOT_W0)
+    share_slot(glide, port.SLOT_W0, port.SLOT_W)
+    share_slot(glide, port.SLOT_S1, port.SLOT_S0)
+    share_slot(glide, port.SLOT_T1, port.SLOT_T0)
+    share_slot(glide, port.SLOT_W1, port.SLOT_W0)
     glide.parameters.stale = False
 
 
@@ -107,7 +108,7 @@ def start_register(slot: u32) -> u32:
 
 @native
 def restart(glide: pointer[Glide], vertex: pointer[Vertex]) -> void:
-    """Send the start value of each listed parameter, and no gradients."""
+    """Sends the start value of each listed parameter, and no gradients."""
     slots = glide.parameters.slots
     while slots:
         slot = fields.trailing_zeros(slots)

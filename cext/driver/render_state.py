@@ -1,8 +1,9 @@
-"""Frame-buffer state (section 3). Glide 3 runs these late: see deferred.py."""
+"""The calls that set frame-buffer state (section 3). Glide 3 defers them, as deferred.py describes."""
 
 from .c import bint, gr, native, pointer, sst, u32, void
-from .copies import copy_of, is_on, placed, set_bits, set_field, set_register
-from .state import Glide, Point
+from .geometry import Point
+from .shadow_registers import field_bits, has_bits, set_bits, set_field, set_register, shadow_of
+from .state import Glide
 
 
 @native
@@ -26,11 +27,11 @@ def with_blend(alpha_mode: u32, source: u32, destination: u32, source_alpha: u32
     )
     return (
         alpha_mode & (sst.ALPHA_MODE_TEST | sst.ALPHA_MODE_FUNCTION | sst.ALPHA_MODE_REFERENCE)
-        | placed(sst.ALPHA_MODE_BLEND, not copies_source)
-        | placed(sst.ALPHA_MODE_SOURCE_RGB, source)
-        | placed(sst.ALPHA_MODE_DESTINATION_RGB, destination)
-        | placed(sst.ALPHA_MODE_SOURCE_ALPHA, source_alpha)
-        | placed(sst.ALPHA_MODE_DESTINATION_ALPHA, destination_alpha)
+        | field_bits(sst.ALPHA_MODE_BLEND, not copies_source)
+        | field_bits(sst.ALPHA_MODE_SOURCE_RGB, source)
+        | field_bits(sst.ALPHA_MODE_DESTINATION_RGB, destination)
+        | field_bits(sst.ALPHA_MODE_SOURCE_ALPHA, source_alpha)
+        | field_bits(sst.ALPHA_MODE_DESTINATION_ALPHA, destination_alpha)
     )
 
 
@@ -40,13 +41,13 @@ def grAlphaBlendFunction(
 ) -> void:
     source_alpha = gr.BLEND_ZERO if source_alpha == gr.BLEND_ZERO else gr.BLEND_ONE
     destination_alpha = gr.BLEND_ONE if destination_alpha == gr.BLEND_ONE else gr.BLEND_ZERO
-    mode = with_blend(copy_of(glide, sst.ALPHA_MODE), source, destination, source_alpha, destination_alpha)
+    mode = with_blend(shadow_of(glide, sst.ALPHA_MODE), source, destination, source_alpha, destination_alpha)
     set_register(glide, sst.ALPHA_MODE, mode)
 
 
 @native
 def grAlphaTestFunction(glide: pointer[Glide], function: u32) -> void:
-    test = 0 if function == gr.COMPARE_ALWAYS else sst.ALPHA_MODE_TEST | placed(sst.ALPHA_MODE_FUNCTION, function)
+    test = 0 if function == gr.COMPARE_ALWAYS else sst.ALPHA_MODE_TEST | field_bits(sst.ALPHA_MODE_FUNCTION, function)
     set_bits(glide, sst.ALPHA_MODE, sst.ALPHA_MODE_TEST | sst.ALPHA_MODE_FUNCTION, test)
 
 
@@ -85,9 +86,9 @@ def grFogColorValue(glide: pointer[Glide], color: u32) -> void:
 def grColorMask(glide: pointer[Glide], rgb: bint, alpha: bint) -> void:
     mask: u32 = sst.FBZ_MODE_WRITE_COLOR
     alpha_bits: u32 = sst.FBZ_MODE_WRITE_AUX | sst.FBZ_MODE_ALPHA_PLANES
-    if not is_on(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST) and not glide.screen.triple_buffered:
+    if not has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST) and not glide.screen.triple_buffered:
         mask |= alpha_bits
-    set_bits(glide, sst.FBZ_MODE, mask, placed(sst.FBZ_MODE_WRITE_COLOR, rgb) | (alpha_bits if alpha else 0))
+    set_bits(glide, sst.FBZ_MODE, mask, field_bits(sst.FBZ_MODE_WRITE_COLOR, rgb) | (alpha_bits if alpha else 0))
 
 
 @native
@@ -135,13 +136,13 @@ def grFogMode(glide: pointer[Glide], mode: u32) -> void:
     on_alpha: u32 = gr.FOG_MODE_WITH_ITERATED_ALPHA if glide.api == 2 else gr.FOG_MODE3_WITH_ITERATED_ALPHA_EXT
     bits: u32 = 0
     if source == on_alpha:
-        bits = sst.FOG_MODE_ENABLE | placed(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_ALPHA)
+        bits = sst.FOG_MODE_ENABLE | field_bits(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_ALPHA)
     elif source == gr.FOG_MODE_WITH_TABLE:
-        bits = sst.FOG_MODE_ENABLE | placed(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_TABLE)
+        bits = sst.FOG_MODE_ENABLE | field_bits(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_TABLE)
     elif source == gr.FOG_MODE_WITH_ITERATED_Z:
-        bits = sst.FOG_MODE_ENABLE | placed(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_Z)
-    bits |= placed(sst.FOG_MODE_ZERO_COLOR, mode & gr.FOG_MODE_MULT2 != 0)
-    bits |= placed(sst.FOG_MODE_ZERO_FOG, mode & gr.FOG_MODE_ADD2 != 0)
+        bits = sst.FOG_MODE_ENABLE | field_bits(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_Z)
+    bits |= field_bits(sst.FOG_MODE_ZERO_COLOR, mode & gr.FOG_MODE_MULT2 != 0)
+    bits |= field_bits(sst.FOG_MODE_ZERO_FOG, mode & gr.FOG_MODE_ADD2 != 0)
     set_register(glide, sst.FOG_MODE, bits)
     glide.parameters.stale = True
 
@@ -177,7 +178,9 @@ def grLfbWriteColorFormat(glide: pointer[Glide], order: u32) -> void:
 
 @native
 def grLfbWriteColorSwizzle(glide: pointer[Glide], reverse_bytes: bint, swap_halves: bint) -> void:
-    bits = placed(sst.LFB_MODE_WRITE_REVERSE_BYTES, reverse_bytes) | placed(sst.LFB_MODE_WRITE_SWAP_HALVES, swap_halves)
+    bits = field_bits(sst.LFB_MODE_WRITE_REVERSE_BYTES, reverse_bytes) | field_bits(
+        sst.LFB_MODE_WRITE_SWAP_HALVES, swap_halves
+    )
     set_bits(glide, sst.LFB_MODE, sst.LFB_MODE_WRITE_REVERSE_BYTES | sst.LFB_MODE_WRITE_SWAP_HALVES, bits)
 
 

@@ -1,25 +1,28 @@
 """A TMU's sampling state (section 8.3)."""
 
-from .addressing import base_register, chain_of, is_sound, range_fields, shape_fields
+from .arguments import TexInfo
 from .c import FULL, bint, cast, f32, gr, lengths, native, pointer, sst, u32, void
-from .copies import placed, set_tmu_bits, set_tmu_field, set_tmu_register, tmu_copy, tmu_state, truncate
-from .outcome import report
-from .state import TMU_COUNT, Chain, Glide, TexInfo
+from .floats import truncate
+from .shadow_registers import field_bits, set_tmu_bits, set_tmu_field, set_tmu_register, tmu_shadow, tmu_state
+from .state import TMU_COUNT, Glide
+from .status import report
+from .texture_addresses import base_register, chain_of, check_chain, range_fields, shape_fields
+from .texture_types import Chain
 
 
 @native
 def apply_odd_rule(glide: pointer[Glide], tmu: u32) -> void:
-    """It serves the odd pass of two-pass trilinear filtering."""
-    mode = tmu_copy(glide, tmu, sst.TEXTURE_MODE)
+    """The odd rule selects the odd levels for the second pass of two-pass trilinear filtering."""
+    mode = tmu_shadow(glide, tmu, sst.TEXTURE_MODE)
     required: u32 = sst.TEXTURE_MODE_TRILINEAR | sst.TEXTURE_MODE_RGB_ZERO_OTHER
     any_of = sst.TEXTURE_MODE_RGB_SUBTRACT_LOCAL | sst.TEXTURE_MODE_RGB_ADD_LOCAL
-    any_of |= placed(sst.TEXTURE_MODE_RGB_FACTOR, 0b101)
+    any_of |= field_bits(sst.TEXTURE_MODE_RGB_FACTOR, 0b101)
     odd_pass: bint = mode & (required | sst.TEXTURE_MODE_RGB_REVERSE_BLEND) == required and mode & any_of != 0
     set_tmu_field(glide, tmu, sst.T_LOD, sst.T_LOD_ODD, odd_pass or tmu_state(glide, tmu).mask == gr.LEVEL_MASK_ODD)
 
 
 @native
-def take_levels(glide: pointer[Glide], tmu: u32, chain: Chain) -> void:
+def record_levels(glide: pointer[Glide], tmu: u32, chain: Chain) -> void:
     state = tmu_state(glide, tmu)
     state.small, state.large, state.mask = chain.small, chain.large, chain.mask
 
@@ -27,23 +30,23 @@ def take_levels(glide: pointer[Glide], tmu: u32, chain: Chain) -> void:
 @native
 def format_fields(chain: Chain) -> u32:
     perspective: u32 = sst.TEXTURE_MODE_PERSPECTIVE | sst.TEXTURE_MODE_CLAMP_NEGATIVE_W
-    return perspective | placed(sst.TEXTURE_MODE_FORMAT, chain.format)
+    return perspective | field_bits(sst.TEXTURE_MODE_FORMAT, chain.format)
 
 
 @native
 def filter_fields(minify: u32, magnify: u32) -> u32:
-    bits = placed(sst.TEXTURE_MODE_BILINEAR_MINIFY, minify == gr.TEXTURE_FILTER_BILINEAR)
-    return bits | placed(sst.TEXTURE_MODE_BILINEAR_MAGNIFY, magnify == gr.TEXTURE_FILTER_BILINEAR)
+    bits = field_bits(sst.TEXTURE_MODE_BILINEAR_MINIFY, minify == gr.TEXTURE_FILTER_BILINEAR)
+    return bits | field_bits(sst.TEXTURE_MODE_BILINEAR_MAGNIFY, magnify == gr.TEXTURE_FILTER_BILINEAR)
 
 
 @native
 def clamp_fields(s: u32, t: u32) -> u32:
-    bits = placed(sst.TEXTURE_MODE_CLAMP_S, s == gr.TEXTURE_CLAMP_CLAMP)
-    return bits | placed(sst.TEXTURE_MODE_CLAMP_T, t == gr.TEXTURE_CLAMP_CLAMP)
+    bits = field_bits(sst.TEXTURE_MODE_CLAMP_S, s == gr.TEXTURE_CLAMP_CLAMP)
+    return bits | field_bits(sst.TEXTURE_MODE_CLAMP_T, t == gr.TEXTURE_CLAMP_CLAMP)
 
 
 @native
-def quarters(bias: f32) -> u32:
+def bias_in_quarters(bias: f32) -> u32:
     rounded: f32 = bias + cast(f32, 0.125)
     return truncate(rounded * cast(f32, 4)) & 63
 
@@ -51,9 +54,9 @@ def quarters(bias: f32) -> u32:
 @native
 def grTexSource(glide: pointer[Glide], tmu: u32, start: u32, mask: u32, info: pointer[TexInfo]) -> void:
     chain = chain_of(glide, info, mask)
-    if not is_sound(glide, chain, "info"):
+    if not check_chain(glide, chain, "info"):
         return
-    take_levels(glide, tmu, chain)
+    record_levels(glide, tmu, chain)
     state = tmu_state(glide, tmu)
     state.scale_s, state.scale_t = lengths.level_width(0, chain.aspect), lengths.level_height(0, chain.aspect)
     set_tmu_register(glide, tmu, sst.TEX_BASE, base_register(chain, start))
@@ -71,7 +74,7 @@ def grTexMipMapMode(glide: pointer[Glide], tmu: u32, mode: u32, blend: bint) -> 
     state = tmu_state(glide, tmu)
     state.mipmap_mode = mode
     dither: bint = mode == gr.MIP_MAP_MODE_NEAREST_DITHER and glide.state.lod_dither_allowed
-    bits = placed(sst.TEXTURE_MODE_TRILINEAR, blend) | placed(sst.TEXTURE_MODE_LOD_DITHER, dither)
+    bits = field_bits(sst.TEXTURE_MODE_TRILINEAR, blend) | field_bits(sst.TEXTURE_MODE_LOD_DITHER, dither)
     set_tmu_bits(glide, tmu, sst.TEXTURE_MODE, sst.TEXTURE_MODE_TRILINEAR | sst.TEXTURE_MODE_LOD_DITHER, bits)
     set_tmu_bits(glide, tmu, sst.T_LOD, sst.T_LOD_MIN | sst.T_LOD_MAX, range_fields(mode, state.large, state.small))
     apply_odd_rule(glide, tmu)
@@ -90,13 +93,13 @@ def grTexClampMode(glide: pointer[Glide], tmu: u32, s: u32, t: u32) -> void:
 
 @native
 def grTexLodBiasValue(glide: pointer[Glide], tmu: u32, bias: f32) -> void:
-    set_tmu_field(glide, tmu, sst.T_LOD, sst.T_LOD_BIAS, quarters(bias))
+    set_tmu_field(glide, tmu, sst.T_LOD, sst.T_LOD_BIAS, bias_in_quarters(bias))
 
 
 @native
 def grTexDetailControl(glide: pointer[Glide], tmu: u32, bias: u32, scale: u32, maximum: f32) -> void:
-    detail = placed(sst.T_DETAIL_BIAS, bias) | placed(sst.T_DETAIL_SHIFT, scale)
-    set_tmu_register(glide, tmu, sst.T_DETAIL, detail | placed(sst.T_DETAIL_MAX, truncate(maximum * FULL)))
+    detail = field_bits(sst.T_DETAIL_BIAS, bias) | field_bits(sst.T_DETAIL_SHIFT, scale)
+    set_tmu_register(glide, tmu, sst.T_DETAIL, detail | field_bits(sst.T_DETAIL_MAX, truncate(maximum * FULL)))
 
 
 @native
@@ -122,5 +125,5 @@ def grTexMultibaseAddress(
     chain = chain_of(glide, info, mask)
     chain.large = base if glide.api == 2 else gr.TEXTURE_BASE3_256 - base
     chain.small = lengths.SMALLEST_LEVEL
-    if is_sound(glide, chain, "info"):
+    if check_chain(glide, chain, "info"):
         set_tmu_register(glide, tmu, sst.TEX_BASE + 4 * chain.large, base_register(chain, start))

@@ -1,22 +1,12 @@
-"""The driver's copies of the chip's registers (section 1).
+"""The driver's copies of the chip's registers, called shadows (section 1).
 
-To *set* changes a copy and writes it. To *send* writes the chip alone. To *restore* sends the copy.
+To *set* changes a shadow and writes it to the chip. To *send* writes the chip alone. To *restore* sends the shadow.
 """
 
-from .c import address, bint, bits_of, cast, f32, f64, fields, i64, libm, native, pointer, sst, u32, void
-from .state import TMU_COUNT, Glide, Tmu
-
-
-@native
-def canonical_bits(value: f32) -> u32:
-    """Processors disagree on the sign of a NaN, so all count as one."""
-    return bits_of(value) if value == value else 0x7FC00000
-
-
-@native
-def truncate(value: f64) -> u32:
-    """The low bits of the whole part. A float32 too large to convert has none."""
-    return cast(u32, cast(i64, value)) if libm.fabs(value) < 2.0**62 else 0
+from .c import address, bint, f32, fields, native, pointer, sst, u32, void
+from .drawing_state import Tmu
+from .floats import canonical_bits
+from .state import TMU_COUNT, Glide
 
 
 @native
@@ -30,30 +20,30 @@ def send_float(glide: pointer[Glide], register: u32, value: f32) -> void:
 
 
 @native
-def copy_index(register: u32) -> u32:
+def shadow_index(register: u32) -> u32:
     return (register - sst.FBZ_COLOR_PATH) >> 2
 
 
 @native
-def copy_of(glide: pointer[Glide], register: u32) -> u32:
-    return glide.state.copies[copy_index(register)]
+def shadow_of(glide: pointer[Glide], register: u32) -> u32:
+    return glide.state.shadows[shadow_index(register)]
 
 
 @native
-def is_on(glide: pointer[Glide], register: u32, mask: u32) -> bint:
-    return copy_of(glide, register) & mask != 0
+def has_bits(glide: pointer[Glide], register: u32, mask: u32) -> bint:
+    return shadow_of(glide, register) & mask != 0
 
 
 @native
 def restore(glide: pointer[Glide], register: u32) -> void:
-    send(glide, register, copy_of(glide, register))
+    send(glide, register, shadow_of(glide, register))
 
 
 @native
 def set_bits(glide: pointer[Glide], register: u32, mask: u32, bits: u32) -> void:
-    glide.state.copies[copy_index(register)] = copy_of(glide, register) & ~mask | bits & mask
+    glide.state.shadows[shadow_index(register)] = shadow_of(glide, register) & ~mask | bits & mask
     if glide.holding_writes:
-        glide.held_writes |= 1 << copy_index(register)
+        glide.held_writes |= 1 << shadow_index(register)
     else:
         restore(glide, register)
 
@@ -64,19 +54,19 @@ def set_register(glide: pointer[Glide], register: u32, value: u32) -> void:
 
 
 @native
-def placed(mask: u32, value: u32) -> u32:
-    """A word that holds only this field."""
+def field_bits(mask: u32, value: u32) -> u32:
+    """Returns a word in which only this field is set."""
     return fields.with_field(0, mask, value)
 
 
 @native
 def set_field(glide: pointer[Glide], register: u32, mask: u32, value: u32) -> void:
-    set_bits(glide, register, mask, placed(mask, value))
+    set_bits(glide, register, mask, field_bits(mask, value))
 
 
 @native
 def release_writes(glide: pointer[Glide]) -> void:
-    """Write, once each, the registers that were set while `holding_writes`."""
+    """Writes each register that was set while `holding_writes`, once."""
     glide.holding_writes = False
     while glide.held_writes:
         restore(glide, sst.FBZ_COLOR_PATH + 4 * fields.trailing_zeros(glide.held_writes))
@@ -94,19 +84,19 @@ def to_tmu(tmu: u32) -> u32:
 
 
 @native
-def tmu_copy(glide: pointer[Glide], tmu: u32, register: u32) -> u32:
-    return tmu_state(glide, tmu).copies[(register - sst.TEXTURE_MODE) >> 2]
+def tmu_shadow(glide: pointer[Glide], tmu: u32, register: u32) -> u32:
+    return tmu_state(glide, tmu).shadows[(register - sst.TEXTURE_MODE) >> 2]
 
 
 @native
 def restore_tmu(glide: pointer[Glide], tmu: u32, register: u32) -> void:
-    send(glide, to_tmu(tmu) | register, tmu_copy(glide, tmu, register))
+    send(glide, to_tmu(tmu) | register, tmu_shadow(glide, tmu, register))
 
 
 @native
 def set_tmu_bits(glide: pointer[Glide], tmu: u32, register: u32, mask: u32, bits: u32) -> void:
-    value = tmu_copy(glide, tmu, register) & ~mask | bits & mask
-    tmu_state(glide, tmu).copies[(register - sst.TEXTURE_MODE) >> 2] = value
+    value = tmu_shadow(glide, tmu, register) & ~mask | bits & mask
+    tmu_state(glide, tmu).shadows[(register - sst.TEXTURE_MODE) >> 2] = value
     restore_tmu(glide, tmu, register)
 
 
@@ -117,7 +107,7 @@ def set_tmu_register(glide: pointer[Glide], tmu: u32, register: u32, value: u32)
 
 @native
 def set_tmu_field(glide: pointer[Glide], tmu: u32, register: u32, mask: u32, value: u32) -> void:
-    set_tmu_bits(glide, tmu, register, mask, placed(mask, value))
+    set_tmu_bits(glide, tmu, register, mask, field_bits(mask, value))
 
 
 @native

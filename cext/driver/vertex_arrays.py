@@ -1,10 +1,12 @@
 """Glide 3's vertex arrays, and the memory that lets a strip or fan continue (Glide 3, section 7)."""
 
+from .arguments import Blob
 from .c import (
     NULL,
     ONE,
     SNAP_BIAS,
     address,
+    array_ptr,
     bint,
     bits_of,
     cast,
@@ -15,54 +17,56 @@ from .c import (
     load_u32,
     native,
     pointer,
-    run_of,
     u8,
     u32,
     void,
 )
 from .deferred import apply_state
-from .outcome import holds, reject
-from .primitives3 import draw_line3, draw_point3, draw_smooth_triangle3, draw_triangle3
-from .state import PARAM_COUNT, PARAM_Q, PARAM_Q0, PARAM_Q1, PARAM_W, SMOOTH_TRIANGLES, Blob, Glide, Offsets, Vertex
+from .drawing_state import AA_TRIANGLES
+from .geometry import Vertex
+from .primitives3 import draw_aa_triangle3, draw_line3, draw_point3, draw_triangle3
+from .state import Glide
+from .status import check_blob_size, reject
 from .triangles import draw_triangle
+from .vertex_types import Offsets
 from .vertices import read_vertex
 
-# With a stride of 0, a count alone could buy any amount of work.
+# With a stride of 0, a short record could otherwise ask for any amount of work.
 MAX_REPEATS = 65536
 
 
 @native
-def remember(glide: pointer[Glide], which: u32, data: run_of[u8]) -> void:
-    kept, reading = address(glide.strip.vertices[which]), address(glide.reading)
-    kept.present = reading.parameters
-    for i in range(reading.word_count):
-        kept.words[reading.word_places[i]] = load_u32(data + reading.word_offsets[i])
+def store_strip_vertex(glide: pointer[Glide], which: u32, data: array_ptr[u8]) -> void:
+    stored, vertex_format = address(glide.strip.vertices[which]), address(glide.vertex_format)
+    stored.present = vertex_format.parameters
+    for i in range(vertex_format.word_count):
+        stored.words[vertex_format.word_places[i]] = load_u32(data + vertex_format.word_offsets[i])
 
 
 @native
-def recall(glide: pointer[Glide], which: u32, vertex: pointer[Vertex]) -> void:
-    kept = address(glide.strip.vertices[which])
+def load_strip_vertex(glide: pointer[Glide], which: u32, vertex: pointer[Vertex]) -> void:
+    stored = address(glide.strip.vertices[which])
     offsets = declare(Offsets)
-    for parameter in range(PARAM_COUNT):
+    for parameter in range(gr.PARAM_COUNT):
         offsets.of[parameter] = 12 * parameter
-        if not kept.present >> parameter & 1:
-            words = kept.words + 3 * parameter
-            words[0] = bits_of(ONE) if parameter in (PARAM_W, PARAM_Q, PARAM_Q0, PARAM_Q1) else 0
+        if not stored.present >> parameter & 1:
+            words = stored.words + 3 * parameter
+            words[0] = bits_of(ONE) if parameter in (gr.PARAM_W, gr.PARAM_Q, gr.PARAM_Q0, gr.PARAM_Q1) else 0
             words[1] = words[2] = 0
-    read_vertex(glide, cast(run_of[u8], kept.words), offsets.of, SNAP_BIAS, vertex)
+    read_vertex(glide, cast(array_ptr[u8], stored.words), offsets.of, SNAP_BIAS, vertex)
 
 
 @native
-def continue_strip(glide: pointer[Glide], data: run_of[u8], count: i64, stride: i64, is_fan: bint) -> void:
-    """Each vertex is converted once. E and F are the two before V, and go into the memory only at the end."""
+def continue_strip(glide: pointer[Glide], data: array_ptr[u8], count: i64, stride: i64, is_fan: bint) -> void:
+    """Converts each vertex once. E and F are the two vertices before V, and are stored only at the end of the call."""
     strip = address(glide.strip)
     e, f, v = address(glide.corners[0]), address(glide.corners[1]), address(glide.corners[2])
-    e_data: run_of[u8] = NULL
-    f_data: run_of[u8] = NULL
+    e_data: array_ptr[u8] = NULL
+    f_data: array_ptr[u8] = NULL
     if strip.count >= 1:
-        recall(glide, 0, e)
+        load_strip_vertex(glide, 0, e)
     if strip.count >= 2:
-        recall(glide, 1, f)
+        load_strip_vertex(glide, 1, f)
 
     for k in range(count):
         v_data = data + k * stride
@@ -84,19 +88,19 @@ def continue_strip(glide: pointer[Glide], data: run_of[u8], count: i64, stride: 
         f, v, f_data = v, f, v_data
 
     if e_data != NULL:
-        remember(glide, 0, e_data)
+        store_strip_vertex(glide, 0, e_data)
     if f_data != NULL:
-        remember(glide, 1, f_data)
+        store_strip_vertex(glide, 1, f_data)
 
 
 @native
-def draw_array(glide: pointer[Glide], primitive: u32, data: run_of[u8], count: i64, stride: i64) -> void:
+def draw_array(glide: pointer[Glide], primitive: u32, data: array_ptr[u8], count: i64, stride: i64) -> void:
     k: i64
     if primitive == gr.PRIMITIVE_TRIANGLES:
         for k in range(0, count - 2, 3):
             a = data + k * stride
-            if glide.state.smooth & SMOOTH_TRIANGLES:
-                draw_smooth_triangle3(glide, a, a + stride, a + 2 * stride)
+            if glide.state.antialiasing & AA_TRIANGLES:
+                draw_aa_triangle3(glide, a, a + stride, a + 2 * stride)
             else:
                 draw_triangle3(glide, a, a + stride, a + 2 * stride)
         return
@@ -125,11 +129,11 @@ def draw_array(glide: pointer[Glide], primitive: u32, data: run_of[u8], count: i
 def grDrawVertexArrayContiguous(glide: pointer[Glide], primitive: u32, count: u32, vertices: Blob, stride: u32) -> void:
     if stride == 0 and count > MAX_REPEATS:
         reject(glide, "an array whose stride is 0 may have 65536 vertices at most")
-    elif count and holds(glide, vertices, lengths.strided_bytes(count, stride, glide.reading.size)):
+    elif count and check_blob_size(glide, vertices, lengths.strided_bytes(count, stride, glide.vertex_format.size)):
         draw_array(glide, primitive, vertices.data, count, stride)
 
 
 @native
 def grDrawVertexArray(glide: pointer[Glide], primitive: u32, count: u32, each: u32, vertices: Blob) -> void:
-    if count and holds(glide, Blob(vertices.data, each, "a vertex"), glide.reading.size):
+    if count and check_blob_size(glide, Blob(vertices.data, each, "a vertex"), glide.vertex_format.size):
         grDrawVertexArrayContiguous(glide, primitive, count, vertices, each)

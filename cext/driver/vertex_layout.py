@@ -1,61 +1,48 @@
 """Glide 3's vertex layout and coordinate spaces (Glide 3, sections 4.1 and 5)."""
 
 from .c import HALF, address, bint, f32, gr, i32, i64, lengths, libc, native, pointer, sizeof, u32, void
-from .outcome import ignore
-from .state import (
-    PARAM_A,
-    PARAM_COUNT,
-    PARAM_PARGB,
-    PARAM_Q,
-    PARAM_Q0,
-    PARAM_Q1,
-    PARAM_RGB,
-    PARAM_ST0,
-    PARAM_ST1,
-    PARAM_W,
-    PARAM_XY,
-    PARAM_Z,
-    Axis,
-    Glide,
-    Layout,
-)
+from .state import Glide
+from .status import ignore
+from .vertex_types import Axis, Layout
 
 
 @native
-def has(glide: pointer[Glide], parameter: u32) -> bint:
+def has_parameter(glide: pointer[Glide], parameter: u32) -> bint:
     return glide.state.layout.enabled >> parameter & 1
 
 
 @native
 def has_color(glide: pointer[Glide]) -> bint:
-    return has(glide, PARAM_PARGB if glide.state.layout.packed else PARAM_RGB)
+    return has_parameter(glide, gr.PARAM_PARGB if glide.state.layout.packed else gr.PARAM_RGB)
 
 
 @native
 def has_alpha(glide: pointer[Glide]) -> bint:
-    return has(glide, PARAM_PARGB if glide.state.layout.packed else PARAM_A)
+    return has_parameter(glide, gr.PARAM_PARGB if glide.state.layout.packed else gr.PARAM_A)
 
 
 @native
 def parameter_words(parameter: u32) -> u32:
-    if parameter == PARAM_RGB:
+    if parameter == gr.PARAM_RGB:
         return 3
-    return 2 if parameter in (PARAM_XY, PARAM_ST0, PARAM_ST1) else 1
+    return 2 if parameter in (gr.PARAM_XY, gr.PARAM_ST0, gr.PARAM_ST1) else 1
 
 
 @native
 def layout_changed(glide: pointer[Glide]) -> void:
-    reading = address(glide.reading)
-    reading.parameters = glide.state.layout.enabled | 1 << PARAM_XY | (1 << PARAM_W if glide.state.clip_space else 0)
-    reading.size = reading.word_count = 0
-    for parameter in range(PARAM_COUNT):
-        if reading.parameters >> parameter & 1:
+    vertex_format = address(glide.vertex_format)
+    vertex_format.parameters = (
+        glide.state.layout.enabled | 1 << gr.PARAM_XY | (1 << gr.PARAM_W if glide.state.clip_space else 0)
+    )
+    vertex_format.size = vertex_format.word_count = 0
+    for parameter in range(gr.PARAM_COUNT):
+        if vertex_format.parameters >> parameter & 1:
             offset: i64 = glide.state.layout.offsets[parameter]
-            reading.size = max(reading.size, offset + 4 * parameter_words(parameter))
+            vertex_format.size = max(vertex_format.size, offset + 4 * parameter_words(parameter))
             for word in range(parameter_words(parameter)):
-                reading.word_offsets[reading.word_count] = offset + 4 * word
-                reading.word_places[reading.word_count] = 3 * parameter + word
-                reading.word_count += 1
+                vertex_format.word_offsets[vertex_format.word_count] = offset + 4 * word
+                vertex_format.word_places[vertex_format.word_count] = 3 * parameter + word
+                vertex_format.word_count += 1
     glide.parameters.stale = True
 
 
@@ -66,33 +53,33 @@ def reset_layout(glide: pointer[Glide]) -> void:
 
 
 @native
-def parameter_named(name: u32) -> u32:
-    """PARAM_COUNT for those that this card has no use for."""
+def parameter_index(name: u32) -> u32:
+    """gr.Returns PARAM_COUNT for a parameter that this card does not use."""
     if name == gr.VERTEX_PARAMETER_XY:
-        return PARAM_XY
+        return gr.PARAM_XY
     if name == gr.VERTEX_PARAMETER_Z:
-        return PARAM_Z
+        return gr.PARAM_Z
     if name == gr.VERTEX_PARAMETER_W:
-        return PARAM_W
+        return gr.PARAM_W
     if name == gr.VERTEX_PARAMETER_Q:
-        return PARAM_Q
+        return gr.PARAM_Q
     if name == gr.VERTEX_PARAMETER_A:
-        return PARAM_A
+        return gr.PARAM_A
     if name == gr.VERTEX_PARAMETER_RGB:
-        return PARAM_RGB
+        return gr.PARAM_RGB
     if name == gr.VERTEX_PARAMETER_PARGB:
-        return PARAM_PARGB
+        return gr.PARAM_PARGB
     if name in (gr.VERTEX_PARAMETER_ST0, gr.VERTEX_PARAMETER_ST1):
-        return PARAM_ST0 if name == gr.VERTEX_PARAMETER_ST0 else PARAM_ST1
+        return gr.PARAM_ST0 if name == gr.VERTEX_PARAMETER_ST0 else gr.PARAM_ST1
     if name in (gr.VERTEX_PARAMETER_Q0, gr.VERTEX_PARAMETER_Q1):
-        return PARAM_Q0 if name == gr.VERTEX_PARAMETER_Q0 else PARAM_Q1
-    return PARAM_COUNT
+        return gr.PARAM_Q0 if name == gr.VERTEX_PARAMETER_Q0 else gr.PARAM_Q1
+    return gr.PARAM_COUNT
 
 
 @native
 def grVertexLayout(glide: pointer[Glide], name: u32, offset: u32, mode: u32) -> void:
-    parameter = parameter_named(name)
-    if parameter == PARAM_COUNT:
+    parameter = parameter_index(name)
+    if parameter == gr.PARAM_COUNT:
         return
     layout = address(glide.state.layout)
     if offset <= lengths.MAX_VERTEX_OFFSET:
@@ -101,8 +88,8 @@ def grVertexLayout(glide: pointer[Glide], name: u32, offset: u32, mode: u32) -> 
         ignore(glide, "offset", "is not from 0 to 65535")
         return
     layout.enabled = layout.enabled & ~(1 << parameter) | (mode != 0) << parameter
-    if mode and parameter in (PARAM_RGB, PARAM_A, PARAM_PARGB):
-        layout.packed = parameter == PARAM_PARGB
+    if mode and parameter in (gr.PARAM_RGB, gr.PARAM_A, gr.PARAM_PARGB):
+        layout.packed = parameter == gr.PARAM_PARGB
     layout_changed(glide)
 
 

@@ -1,19 +1,29 @@
 """The guTex memory manager (section 8.4)."""
 
-from .addressing import is_in_range, is_sound, need, range_fields, shape_fields, skip, straddles_banks
+from .arguments import Blob
 from .c import NULL, address, bint, cast, f32, gr, i32, lengths, libc, native, pointer, sizeof, sst, u32, void
 from .combine import UNIT_BITS, with_texture_units
-from .copies import placed, set_tmu_bits, set_tmu_register, tmu_state
-from .downloads import download_levels
-from .outcome import holds, ignore
 from .palettes import load_ncc_table
-from .state import MEMORY_BYTES, MIPMAP_COUNT, NULL_HANDLE, TMU_COUNT, Blob, Chain, Glide, MipMap
-from .textures import clamp_fields, filter_fields, format_fields, quarters, take_levels
+from .shadow_registers import field_bits, set_tmu_bits, set_tmu_register, tmu_state
+from .state import MEMORY_BYTES, TMU_COUNT, Glide
+from .status import check_blob_size, ignore
+from .texture_addresses import (
+    bytes_needed,
+    check_chain,
+    crosses_boundary,
+    is_in_range,
+    level_offset,
+    range_fields,
+    shape_fields,
+)
+from .texture_downloads import download_levels
+from .texture_state import bias_in_quarters, clamp_fields, filter_fields, format_fields, record_levels
+from .texture_types import MIPMAP_COUNT, NULL_HANDLE, Chain, MipMap
 
 
 @native
 def find_mipmap(glide: pointer[Glide], handle: u32) -> pointer[MipMap]:
-    """Null if there is none."""
+    """Returns null if the handle names no texture."""
     if handle < MIPMAP_COUNT:
         mipmap = address(glide.manager.mipmaps[handle])
         if mipmap.valid and mipmap.tmu < TMU_COUNT and is_in_range(mipmap.chain):
@@ -40,11 +50,11 @@ def build_registers(mipmap: pointer[MipMap]) -> void:
         format_fields(mipmap.chain)
         | filter_fields(mipmap.min_filter, mipmap.mag_filter)
         | clamp_fields(mipmap.s_clamp, mipmap.t_clamp)
-        | placed(sst.TEXTURE_MODE_TRILINEAR, mipmap.trilinear)
-        | placed(sst.TEXTURE_MODE_LOD_DITHER, mipmap.mipmap_mode == gr.MIP_MAP_MODE_NEAREST_DITHER)
+        | field_bits(sst.TEXTURE_MODE_TRILINEAR, mipmap.trilinear)
+        | field_bits(sst.TEXTURE_MODE_LOD_DITHER, mipmap.mipmap_mode == gr.MIP_MAP_MODE_NEAREST_DITHER)
     )
     levels = range_fields(mipmap.mipmap_mode, mipmap.chain.large, mipmap.chain.small)
-    mipmap.t_lod = levels | shape_fields(mipmap.chain) | placed(sst.T_LOD_BIAS, mipmap.lod_bias)
+    mipmap.t_lod = levels | shape_fields(mipmap.chain) | field_bits(sst.T_LOD_BIAS, mipmap.lod_bias)
 
 
 @native
@@ -87,11 +97,11 @@ def guTexAllocateMemory(
     trilinear: bint,
 ) -> u32:
     chain = Chain(small, large, aspect, texel_format, mask)
-    if not is_sound(glide, chain, "small_lod"):
+    if not check_chain(glide, chain, "small_lod"):
         return NULL_HANDLE
-    size = need(chain, large, small)
+    size = bytes_needed(chain, large, small)
     pool = address(glide.manager.pools[tmu])
-    if straddles_banks(pool.top, size):
+    if crosses_boundary(pool.top, size):
         pool.top = MEMORY_BYTES >> 1
     handle = glide.manager.count
     if size > guTexMemQueryAvail(glide, tmu) or handle >= MIPMAP_COUNT:
@@ -99,9 +109,9 @@ def guTexAllocateMemory(
 
     mipmap = address(glide.manager.mipmaps[handle])
     mipmap.valid, mipmap.tmu, mipmap.chain, mipmap.width, mipmap.height = True, tmu, chain, width, height
-    mipmap.mipmap_mode, mipmap.lod_bias, mipmap.trilinear = mipmap_mode, quarters(lod_bias), trilinear
+    mipmap.mipmap_mode, mipmap.lod_bias, mipmap.trilinear = mipmap_mode, bias_in_quarters(lod_bias), trilinear
     mipmap.s_clamp, mipmap.t_clamp, mipmap.min_filter, mipmap.mag_filter = s_clamp, t_clamp, min_filter, mag_filter
-    mipmap.base_address = pool.top - skip(chain)
+    mipmap.base_address = pool.top - level_offset(chain)
     build_registers(mipmap)
     if trilinear and mask == gr.LEVEL_MASK_BOTH:
         mipmap.t_lod |= sst.T_LOD_ODD
@@ -111,7 +121,7 @@ def guTexAllocateMemory(
 
 
 @native
-def given_or(value: u32, old: u32) -> u32:
+def unless_minus_one(value: u32, old: u32) -> u32:
     return old if cast(i32, value) == -1 else value
 
 
@@ -134,21 +144,27 @@ def guTexChangeAttributes(
     mipmap = mipmap_argument(glide, handle)
     if mipmap == NULL:
         return False
-    mipmap.width, mipmap.height = given_or(width, mipmap.width), given_or(height, mipmap.height)
-    mipmap.chain.format = given_or(texel_format, mipmap.chain.format)
-    mipmap.chain.small, mipmap.chain.large = given_or(small, mipmap.chain.small), given_or(large, mipmap.chain.large)
-    mipmap.chain.aspect = given_or(aspect, mipmap.chain.aspect)
-    mipmap.mipmap_mode = given_or(mipmap_mode, mipmap.mipmap_mode)
-    mipmap.s_clamp, mipmap.t_clamp = given_or(s_clamp, mipmap.s_clamp), given_or(t_clamp, mipmap.t_clamp)
-    mipmap.min_filter = given_or(min_filter, mipmap.min_filter)
-    mipmap.mag_filter = given_or(mag_filter, mipmap.mag_filter)
+    mipmap.width, mipmap.height = unless_minus_one(width, mipmap.width), unless_minus_one(height, mipmap.height)
+    mipmap.chain.format = unless_minus_one(texel_format, mipmap.chain.format)
+    mipmap.chain.small, mipmap.chain.large = (
+        unless_minus_one(small, mipmap.chain.small),
+        unless_minus_one(large, mipmap.chain.large),
+    )
+    mipmap.chain.aspect = unless_minus_one(aspect, mipmap.chain.aspect)
+    mipmap.mipmap_mode = unless_minus_one(mipmap_mode, mipmap.mipmap_mode)
+    mipmap.s_clamp, mipmap.t_clamp = (
+        unless_minus_one(s_clamp, mipmap.s_clamp),
+        unless_minus_one(t_clamp, mipmap.t_clamp),
+    )
+    mipmap.min_filter = unless_minus_one(min_filter, mipmap.min_filter)
+    mipmap.mag_filter = unless_minus_one(mag_filter, mipmap.mag_filter)
     build_registers(mipmap)
     return True
 
 
 @native
 def download_managed(glide: pointer[Glide], mipmap: pointer[MipMap], large: u32, small: u32, texels: Blob) -> bint:
-    start = mipmap.base_address + skip(mipmap.chain)
+    start = mipmap.base_address + level_offset(mipmap.chain)
     return download_levels(glide, mipmap.tmu, start, mipmap.chain, large, small, texels)
 
 
@@ -167,7 +183,7 @@ def guTexDownloadMipMap(glide: pointer[Glide], handle: u32, texels: Blob, table:
     if uses_ncc(mipmap) and table.data == NULL:
         ignore(glide, "table", "is null, but the texture's format needs one")
         return
-    if uses_ncc(mipmap) and not holds(glide, table, lengths.NCC_TABLE_BYTES):
+    if uses_ncc(mipmap) and not check_blob_size(glide, table, lengths.NCC_TABLE_BYTES):
         return
     if download_managed(glide, mipmap, mipmap.chain.large, mipmap.chain.small, texels) and uses_ncc(mipmap):
         libc.memcpy(mipmap.ncc_table, table.data, lengths.NCC_TABLE_BYTES)
@@ -197,12 +213,12 @@ def select_mipmap(glide: pointer[Glide], handle: u32) -> void:
     tmu = mipmap.tmu
     tmu_state(glide, tmu).handle = handle
     tmu_state(glide, tmu).mipmap_mode = mipmap.mipmap_mode
-    take_levels(glide, tmu, mipmap.chain)
+    record_levels(glide, tmu, mipmap.chain)
     mode = mipmap.texture_mode
     if not glide.state.lod_dither_allowed:
         mode &= ~sst.TEXTURE_MODE_LOD_DITHER
     if uses_ncc(mipmap):
-        mode |= placed(sst.TEXTURE_MODE_NCC_TABLE, ncc_table_for(glide, handle, mipmap))
+        mode |= field_bits(sst.TEXTURE_MODE_NCC_TABLE, ncc_table_for(glide, handle, mipmap))
     kept = with_texture_units(sst.TEXTURE_MODE_PACKED_DOWNLOADS, UNIT_BITS, UNIT_BITS)
     set_tmu_register(glide, tmu, sst.TEX_BASE, mipmap.base_address >> 3)
     set_tmu_register(glide, tmu, sst.T_LOD, mipmap.t_lod)

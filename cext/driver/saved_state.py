@@ -1,12 +1,18 @@
-"""Saved states and vertex layouts (section 2; Glide 3, sections 4.1 and 9). They stay here, in numbered slots."""
+"""Saved states and vertex layouts (section 2; Glide 3, sections 4.1 and 9). The driver keeps them, by number."""
 
 from .c import address, load_slot, native, pointer, save_slot, sizeof, u32, void
 from .combine import load_flat_iterators
-from .copies import restore_all
 from .deferred import apply_state
-from .layout import layout_changed
-from .outcome import ignore
-from .state import LAYOUT_SLOT, STATE_SLOT, Glide, Layout, State
+from .drawing_state import State
+from .shadow_registers import restore_all
+from .state import Glide
+from .status import ignore
+from .vertex_layout import layout_changed
+from .vertex_types import Layout
+
+# These are the two kinds of saved value.
+STATE_SLOT = 0
+LAYOUT_SLOT = 1
 
 
 @native
