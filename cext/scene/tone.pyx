@@ -1,18 +1,18 @@
-# module: glide.scene.baked._tone
-"""The baked path's tone pass: three RGB565 layers to one dithered picture (docs/reference/baked.md §9.2)."""
+# module: glide.scene.rendering.baked._tone
+"""The baked path's tone pass: three RGB565 layers to one dithered picture (docs/reference/baked.md §2)."""
 
 from libc.stdint cimport uint8_t, uint16_t
 
 import numpy as np
 
-# Fifteen less the card's own matrix, so that this dither partly cancels that of the layers.
+# These are 15 minus the card's own matrix, so that this dither partly cancels that of the layers.
 cdef uint8_t[4][4] THRESHOLDS = [[15, 7, 13, 5], [3, 11, 1, 9], [12, 4, 14, 6], [0, 8, 2, 10]]
 
 
 cdef inline unsigned int channel(
     const uint8_t* table, unsigned int bits, unsigned int shift, const uint16_t* layers, unsigned int threshold
 ) noexcept nogil:
-    """One channel of a pixel, in its place in the word."""
+    """Tone-map and dither one channel of a pixel, and shift it to its place in the word."""
     cdef unsigned int mask = (1 << bits) - 1
     cdef unsigned int level = table[
         (layers[2] >> shift & mask) << 2 * bits | (layers[1] >> shift & mask) << bits | layers[0] >> shift & mask
@@ -27,7 +27,7 @@ def combine(
     const uint8_t[:, :, ::1] five_bits,
     const uint8_t[:, :, ::1] six_bits,
 ):
-    """Each table gives a channel's display level by its field in the third, the second and the first layer."""
+    """Each table gives a channel's display level, indexed by its value in the third, the second and the first layer."""
     cdef Py_ssize_t x, y, height = surfaces.shape[0], width = surfaces.shape[1]
     if not np.shape(surfaces) == np.shape(highlights) == np.shape(reflections):
         raise ValueError("the layers differ in size")

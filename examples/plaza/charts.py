@@ -20,7 +20,7 @@ def unit(vectors: Field) -> Field:
 
 
 def resampled(grid: Field, shape: tuple[int, int], inset: float = 0) -> Field:
-    """Bilinear, from edge to edge but for `inset` of a step."""
+    """Resample bilinearly from edge to edge. The outer samples are moved inward by `inset` of a step."""
     for count in shape:
         steps = np.arange(count, dtype=float).clip(inset, count - 1 - inset) / (count - 1) * (len(grid) - 1)
         weights = (1 - np.abs(steps[:, None] - np.arange(len(grid)))).clip(0)
@@ -39,7 +39,7 @@ class Chart:
     color: Color
     corner: tuple[int, int] = (0, 0)
     shape: tuple[int, int] = (2, 2)
-    """With `corner`, its rows and columns in the lightmap. Its edges run through the outer texels' centres."""
+    """The chart's size in the lightmap, starting at `corner`. Its edges run through the outer texels' centres."""
 
     @property
     def triangles(self) -> np.ndarray:
@@ -109,7 +109,7 @@ class Builder:
         points = np.add(corner, along[:, None] + across)
         self.grid(material, points, points @ unit(np.array([right, down], float)).T, color)
 
-    def card(self, material: str, centre: ArrayLike, right: ArrayLike, down: ArrayLike, color: Color = WHITE) -> None:
+    def quad(self, material: str, centre: ArrayLike, right: ArrayLike, down: ArrayLike, color: Color = WHITE) -> None:
         """A rectangle that shows its whole texture once."""
         uvs = np.dstack(np.meshgrid([0.0, 1], [0.0, 1]))
         self.grid(material, np.add(centre, (uvs - 0.5) @ np.array([right, down])), uvs, color)
@@ -141,7 +141,7 @@ class Builder:
         self.grid(material, turned(radii, heights), color=color, normals=normals)
 
     def hipped_roof(self, material: str, width: float, depth: float, rise: float, color: Color = WHITE) -> None:
-        """Centred on the origin, which is at the height of its eaves."""
+        """The roof is centred on the origin, which is at the height of its eaves."""
         run = min(width, depth) / 2
         for degrees, (along, out) in zip((0, 90, 180, 270), [(width, depth), (depth, width)] * 2, strict=True):
             ridge, eaves = (along / 2 - run + 0.001, rise, out / 2 - run), (along / 2, 0, out / 2)

@@ -10,7 +10,7 @@ from charts import Chart
 from noise import Field
 
 
-class Look(NamedTuple):
+class GltfMaterial(NamedTuple):
     """A material. Pictures are named without their suffix."""
 
     lightmap: int = 0
@@ -24,7 +24,9 @@ class Look(NamedTuple):
     two_sided: bool = False
 
 
-def write_gltf(path: Path, charts: list[Chart], looks: dict[str, Look], decal_uvs: Callable[[Chart], Field]) -> None:
+def write_gltf(
+    path: Path, charts: list[Chart], materials: dict[str, GltfMaterial], decal_uvs: Callable[[Chart], Field]
+) -> None:
     tables: dict[str, list[Any]] = {
         name: [] for name in ("accessors", "bufferViews", "images", "textures", "materials")
     }
@@ -46,31 +48,31 @@ def write_gltf(path: Path, charts: list[Chart], looks: dict[str, Look], decal_uv
     def texture(name: str, uv_set: int = 0) -> dict[str, int]:
         return {"index": added("textures", source=added("images", uri=f"{name}.png")), "texCoord": uv_set}
 
-    def attributes(chart: Chart, look: Look) -> dict[str, Field]:
+    def attributes(chart: Chart, settings: GltfMaterial) -> dict[str, Field]:
         grids = {
             "POSITION": chart.points,
             "NORMAL": chart.normals,
             "COLOR_0": np.broadcast_to(np.power(chart.color, 2.2), chart.points.shape),
-            "TEXCOORD_0": chart.uvs / look.metres,
-            "TEXCOORD_1": chart.lightmap_uvs(look.lightmap or 1),
+            "TEXCOORD_0": chart.uvs / settings.metres,
+            "TEXCOORD_1": chart.lightmap_uvs(settings.lightmap or 1),
             "TEXCOORD_2": decal_uvs(chart),
         }
         return {name: grid.reshape(-1, grid.shape[-1])[chart.triangles] for name, grid in grids.items()}
 
-    for name, look in looks.items():
-        parts = [attributes(chart, look) for chart in charts if chart.material == name]
-        base: dict[str, Any] = {"baseColorFactor": look.color, "metallicFactor": 0}
+    for name, settings in materials.items():
+        parts = [attributes(chart, settings) for chart in charts if chart.material == name]
+        base: dict[str, Any] = {"baseColorFactor": settings.color, "metallicFactor": 0}
         material = {
             "name": name,
             "pbrMetallicRoughness": base,
-            "alphaMode": look.alpha_mode,
-            "doubleSided": look.two_sided,
+            "alphaMode": settings.alpha_mode,
+            "doubleSided": settings.two_sided,
         }
-        if look.texture:
-            base["baseColorTexture"] = texture(look.texture)
-        if look.normals:
-            material["normalTexture"] = texture(look.normals)
-        if look.lightmap:
+        if settings.texture:
+            base["baseColorTexture"] = texture(settings.texture)
+        if settings.normals:
+            material["normalTexture"] = texture(settings.normals)
+        if settings.lightmap:
             material["occlusionTexture"] = texture(f"{name}_light", 1)
         columns = {key: accessor([part[key] for part in parts]) for key in parts[0]}
         primitives.append({"attributes": columns, "material": added("materials", **material)})

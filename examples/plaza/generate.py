@@ -8,35 +8,35 @@ import shutil
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "valley"))  # For its noise.
+sys.path.append(str(Path(__file__).parents[1] / "valley"))  # The plaza uses the valley's noise.py.
 
-import baker
+import lightmaps
 import numpy as np
 import pictures
 import town
 from charts import Chart, pack, unit
-from export import Look, write_gltf
+from export import GltfMaterial, write_gltf
 from noise import Field
 from PIL import Image
 
 from glide.scene import Camera, Renderer, load_scene
 
 SUN = unit(np.array([-0.44, 0.37, 0.82]))
-LOOKS = {
-    "paving": Look(lightmap=256, texture="paving", metres=3.2, normals="paving_normals"),
-    "stone": Look(lightmap=256, texture="stone", metres=1.7),
-    "plaster": Look(lightmap=256, texture="plaster", metres=2),
-    "brick": Look(lightmap=128, texture="brick", metres=2),
-    "roof": Look(lightmap=64, texture="roof", metres=2),
-    "window": Look(lightmap=128, texture="window"),
-    "clock": Look(lightmap=16, texture="clock", alpha_mode="MASK"),
-    "painted": Look(lightmap=128, color=(0.8, 0.8, 0.8, 1), two_sided=True),
-    "leaves": Look(lightmap=128, texture="leaves", alpha_mode="MASK", two_sided=True),
-    "bush": Look(lightmap=64, texture="bush", alpha_mode="MASK", two_sided=True),
-    "water": Look(color=(0.001, 0.014, 0.02, 1)),
-    "mirror": Look(color=(0.02, 0.012, 0.004, 1)),
-    "glass": Look(lightmap=32, color=(0.4, 0.8, 0.8, 0.6), alpha_mode="BLEND", two_sided=True),
-    "lamp": Look(color=(0.6, 0.36, 0.12, 1)),
+MATERIALS = {
+    "paving": GltfMaterial(lightmap=256, texture="paving", metres=3.2, normals="paving_normals"),
+    "stone": GltfMaterial(lightmap=256, texture="stone", metres=1.7),
+    "plaster": GltfMaterial(lightmap=256, texture="plaster", metres=2),
+    "brick": GltfMaterial(lightmap=128, texture="brick", metres=2),
+    "roof": GltfMaterial(lightmap=64, texture="roof", metres=2),
+    "window": GltfMaterial(lightmap=128, texture="window"),
+    "clock": GltfMaterial(lightmap=16, texture="clock", alpha_mode="MASK"),
+    "painted": GltfMaterial(lightmap=128, color=(0.8, 0.8, 0.8, 1), two_sided=True),
+    "leaves": GltfMaterial(lightmap=128, texture="leaves", alpha_mode="MASK", two_sided=True),
+    "bush": GltfMaterial(lightmap=64, texture="bush", alpha_mode="MASK", two_sided=True),
+    "water": GltfMaterial(color=(0.001, 0.014, 0.02, 1)),
+    "mirror": GltfMaterial(color=(0.02, 0.012, 0.004, 1)),
+    "glass": GltfMaterial(lightmap=32, color=(0.4, 0.8, 0.8, 0.6), alpha_mode="BLEND", two_sided=True),
+    "lamp": GltfMaterial(color=(0.6, 0.36, 0.12, 1)),
 }
 CUBE_VIEWS = [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, -1), (0, 0, 1)]  # A cube's Z is the world's -Z.
 
@@ -54,24 +54,30 @@ def decal_uvs(chart: Chart) -> Field:
 
 
 def bake(folder: Path, charts: list[Chart], textures: dict[str, Field]) -> None:
-    for name, look in LOOKS.items():
-        if look.lightmap:
-            pack([chart for chart in charts if chart.material == name], look.lightmap)
+    for name, settings in MATERIALS.items():
+        if settings.lightmap:
+            pack([chart for chart in charts if chart.material == name], settings.lightmap)
     albedos = {
-        name: np.mean((textures[look.texture][..., :3] / 255) ** 2, axis=(0, 1)) if look.texture else look.color[:3]
-        for name, look in LOOKS.items()
+        name: np.mean((textures[settings.texture][..., :3] / 255) ** 2, axis=(0, 1))
+        if settings.texture
+        else settings.color[:3]
+        for name, settings in MATERIALS.items()
     }
-    lightmaps = {name: np.zeros((look.lightmap, look.lightmap, 3)) for name, look in LOOKS.items() if look.lightmap}
-    for chart, light in zip(charts, baker.bake(charts, albedos, SUN, textures["leaves"] / 255), strict=True):
-        if chart.material in lightmaps:
+    atlases = {
+        name: np.zeros((settings.lightmap, settings.lightmap, 3))
+        for name, settings in MATERIALS.items()
+        if settings.lightmap
+    }
+    for chart, light in zip(charts, lightmaps.bake(charts, albedos, SUN, textures["leaves"] / 255), strict=True):
+        if chart.material in atlases:
             (top, left), (rows, columns) = chart.corner, chart.shape
-            lightmaps[chart.material][top : top + rows, left : left + columns] = light
-    for name, light in lightmaps.items():
+            atlases[chart.material][top : top + rows, left : left + columns] = light
+    for name, light in atlases.items():
         save(folder, f"{name}_light", 255 * np.sqrt(light))
 
 
-def photograph_cubes(folder: Path) -> None:
-    """Take the reflections with the renderer itself. The pool's is taken from the mirror image of the camera."""
+def render_cube_maps(folder: Path) -> None:
+    """Draw the reflections with the renderer itself. The pool's are seen from the camera's mirror image."""
     names = {cube: [f"{cube}_{face}" for face in range(6)] for cube in ("square", "pool")}
     for name in names["square"] + names["pool"]:
         save(folder, name, np.full((1, 1, 3), (30, 60, 110)))
@@ -83,7 +89,7 @@ def photograph_cubes(folder: Path) -> None:
     with renderer.open_card() as card:
         for cube, side, near in (("square", 128, 7), ("pool", 256, 190)):
             for name, view in zip(names[cube], CUBE_VIEWS, strict=True):
-                # 90 degrees from the top of the screen to the bottom.
+                # This horizontal field gives 90 degrees from the top of the screen to the bottom.
                 renderer.draw(card, Camera(tuple(places[cube]), tuple(places[cube] + view), 106.26, near))
                 shown = card.swap().image().crop((80, 0, 560, 480)).resize((side, side), Image.Resampling.LANCZOS)
                 # A cube holds linear light, so the tone curve is undone.
@@ -103,9 +109,9 @@ def generate(folder: Path) -> None:
     for name, picture in (textures | others).items():
         save(folder, name, picture)
     bake(folder, charts, textures)
-    write_gltf(folder / "plaza.gltf", charts, LOOKS, decal_uvs)
+    write_gltf(folder / "plaza.gltf", charts, MATERIALS, decal_uvs)
     shutil.copy(Path(__file__).with_name("plaza.toml"), folder)
-    photograph_cubes(folder)
+    render_cube_maps(folder)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def drawn(side: int, background: tuple[int, ...]) -> tuple[Image.Image, ImageDra
 
 
 def reduced(image: Image.Image, factor: int) -> Field:
-    """Each channel on its own, so that a hole keeps the colour that it was given."""
+    """Shrink each channel separately, so that a hole keeps the colour that it was given."""
     return np.dstack([channel.reduce(factor) for channel in image.split()]).astype(float)
 
 

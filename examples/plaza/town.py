@@ -60,7 +60,7 @@ def house(town: Builder, width: float, storeys: int, color: Color, awning: bool)
             y = 2.1 + STOREY * storey + 0.2 * (storey > 0)
             if color == OCHRE and storey > 0 and x == 0:
                 continue  # The sun is painted here.
-            town.card("window", (x, y, 0.07), (1.9, 0, 0), (0, -1.9, 0))
+            town.quad("window", (x, y, 0.07), (1.9, 0, 0), (0, -1.9, 0))
             town.box("stone", (x - 0.65, y - 1.07, 0), (x + 0.65, y - 0.95, 0.26), sides="fltru")
     if awning:
         cloth = (0.8, 0.16, 0.12) if color != OCHRE else (0.14, 0.42, 0.5)
@@ -96,7 +96,7 @@ def tower(town: Builder) -> None:
             town.box("brick", (1.7, 0, 1.7), (2.32, 13, 2.32), sides="fblr")
             town.box("stone", (1.35, 13.35, 1.35), (2.1, 16.3, 2.1), sides="fblr")
             town.box("stone", (-0.17, 13.35, 1.7), (0.17, 16.3, 2.04), sides="fblr")
-            town.card("clock", (0, 10.6, 2.3), (2.5, 0, 0), (0, -2.5, 0))
+            town.quad("clock", (0, 10.6, 2.3), (2.5, 0, 0), (0, -2.5, 0))
     with town.at(0, 16.65, 0):
         town.hipped_roof("painted", 4.4, 4.4, 4.2, (0.34, 0.62, 0.52))
 
@@ -123,7 +123,7 @@ def glasshouse(town: Builder, half: float = 2, eaves: float = 2.7) -> None:
     for degrees in range(0, 360, 90):
         with town.at(0, 0, 0, degrees):
             town.box("brick", (-half, 0, half - 0.2), (half, 0.55, half), sides="fbt")
-            town.card("glass", (0, (eaves + 0.55) / 2, half - 0.1), (2 * half - 0.2, 0, 0), (0, 0.55 - eaves, 0))
+            town.quad("glass", (0, (eaves + 0.55) / 2, half - 0.1), (2 * half - 0.2, 0, 0), (0, 0.55 - eaves, 0))
             for x in (-1, 0, 1, half - 0.1):
                 town.box("painted", (x - 0.04, 0.55, half - 0.14), (x + 0.04, eaves, half - 0.06), IRON, "fblr")
             for y, depth in ((2.1, 0.05), (eaves, 0.14)):
@@ -149,7 +149,7 @@ def leaves(
         outward = unit(random.normal(size=3))
         right = unit(np.cross(outward + random.normal(size=3) * 0.7, random.normal(size=3)))
         down = unit(np.cross(right, outward + random.normal(size=3) * 0.7))
-        town.card(material, outward * radii * random.uniform(0.45, 1), size * right, size * down)
+        town.quad(material, outward * radii * random.uniform(0.45, 1), size * right, size * down)
 
 
 def tree(town: Builder, size: float, random: np.random.Generator) -> None:

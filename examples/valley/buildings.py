@@ -11,7 +11,7 @@ SOLID = {"white": (1, 0.98, 0.92), "red": (0.9, 0.2, 0.16), "gold": (1, 0.78, 0.
 MATERIALS = "".join(f"newmtl {name}\nmap_Kd {name}.png\n" for name in TEXTURED) + "".join(
     f"newmtl {name}\nKd {red} {green} {blue}\n" for name, (red, green, blue) in SOLID.items()
 )
-METRES_A_TEXTURE = 3
+METRES_PER_REPEAT = 3
 
 
 class Obj:
@@ -27,7 +27,7 @@ class Obj:
         along = points[1] - points[0]
         up = np.cross(np.cross(along, points[-1] - points[0]), along)
         axes = np.stack([along / np.linalg.norm(along), up / np.linalg.norm(up)], axis=1)
-        rows = {"v": points, "vt": (points - points[0]) @ axes / METRES_A_TEXTURE, "vn": normals}
+        rows = {"v": points, "vt": (points - points[0]) @ axes / METRES_PER_REPEAT, "vn": normals}
         rows = {keyword: np.asarray(values) for keyword, values in rows.items() if values is not None}
         for keyword, values in rows.items():
             self.lines += [" ".join([keyword, *(f"{value:.4f}" for value in row)]) for row in values]

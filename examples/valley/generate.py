@@ -16,7 +16,7 @@ from PIL import Image
 
 import glide
 
-LEVELS_A_UNIT = 16
+LEVELS_PER_UNIT = 16
 
 
 def as_bytes(picture: Field) -> np.ndarray:
@@ -40,7 +40,7 @@ def generate(folder: Path) -> None:
     heights = land.heights()
     cover = land.covers(heights)
     tiles, layout = land.tiles(cover)
-    Image.fromarray(np.rint(heights[::-1] * LEVELS_A_UNIT).astype(np.uint16)).save(folder / "heights.png")
+    Image.fromarray(np.rint(heights[::-1] * LEVELS_PER_UNIT).astype(np.uint16)).save(folder / "heights.png")
     Image.fromarray(layout).save(folder / "map.png")
     save_indexed(folder, paint.world_pictures() | {f"tiles/{n}": tile for n, tile in enumerate(tiles)})
     Image.fromarray(as_bytes(paint.clouds())).quantize().save(folder / "clouds.png")

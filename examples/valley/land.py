@@ -15,27 +15,29 @@ def field(seed: int, coarsest: float, finest: float) -> Field:
     return noise(SAMPLES + 1, seed, coarsest, finest)[:-1, :-1]
 
 
-def near(east: float, north: float, across: float, along: float) -> Field:
-    """Below 1 inside an ellipse."""
+def ellipse(east: float, north: float, across: float, along: float) -> Field:
+    """The distance from the centre of an ellipse, which is 1 on its outline."""
     return np.hypot((EAST - east) / across, (NORTH - north) / along)
 
 
 def shore_distance() -> Field:
-    """Negative in the lake."""
-    lake = np.minimum(near(5150, 4700, 1500, 1900), near(5560, 2900, 700, 760)) + 0.05 * field(1, 14, 4)
-    return np.maximum(lake - 1, 0.22 * (1 - near(5150, 4150, 250, 230)))
+    """The distance from the shore, which is negative in the lake."""
+    lake = np.minimum(ellipse(5150, 4700, 1500, 1900), ellipse(5560, 2900, 700, 760)) + 0.05 * field(1, 14, 4)
+    return np.maximum(lake - 1, 0.22 * (1 - ellipse(5150, 4150, 250, 230)))
 
 
 def heights() -> Field:
-    """In units, with the lake at 0. Rows run from the south."""
+    """The heights in units, with the lake at 0. Rows run from the south."""
     shore = shore_distance()
     hills = ramp(shore, 0, 0.5) * 36 + ramp(shore, 0.3, 1.8) * (170 + 55 * field(2, 24, 7))
-    hills += 230 * ramp(near(7500, 4500, 1100, 1100), 1, 0) + 60 * ramp(near(6150, 1400, 1100, 750), 1, 0)
-    hills += 34 * ramp(near(5150, 4150, 250, 230), 0.9, 0.3)
+    hills += 230 * ramp(ellipse(7500, 4500, 1100, 1100), 1, 0) + 60 * ramp(ellipse(6150, 1400, 1100, 750), 1, 0)
+    hills += 34 * ramp(ellipse(5150, 4150, 250, 230), 0.9, 0.3)
     ridges = 1 - 0.24 * np.abs(field(8, 40, 7)) - 0.09 * np.abs(field(4, 9, 2))
-    peaks = 3700 * ramp(near(7700, 9700, 4300, 3600), 1, -0.25) + 2900 * ramp(near(4700, 10900, 3600, 3000), 1, -0.2)
-    peaks += 1700 * ramp(near(1100, 8000, 3000, 3900), 1, -0.2) + 1300 * ramp(near(11300, 6200, 3000, 3600), 1, 0)
-    rim = 900 * ramp(near(6144, 6144, 6144, 6144), 0.8, 1.1)
+    peaks = 3700 * ramp(ellipse(7700, 9700, 4300, 3600), 1, -0.25) + 2900 * ramp(
+        ellipse(4700, 10900, 3600, 3000), 1, -0.2
+    )
+    peaks += 1700 * ramp(ellipse(1100, 8000, 3000, 3900), 1, -0.2) + 1300 * ramp(ellipse(11300, 6200, 3000, 3600), 1, 0)
+    rim = 900 * ramp(ellipse(6144, 6144, 6144, 6144), 0.8, 1.1)
     return np.maximum(hills + (np.maximum(peaks, rim) * ridges.clip(0.15)) * ramp(shore, 0.05, 0.9), 0) * (shore > 0)
 
 
@@ -43,7 +45,7 @@ def covers(height: Field) -> NDArray[np.int64]:
     """What each sample is covered with."""
     shore, mottle = shore_distance(), field(5, 8, 2)
     slope = np.hypot(*np.gradient(height, CELL))
-    village = near(6500, 2750, 800, 1300) < 1
+    village = ellipse(6500, 2750, 800, 1300) < 1
     lane = np.abs(EAST - 6400 - 0.00016 * (NORTH - 2750) ** 2) < 55
     choices = {
         DEEP: shore < -0.11,
@@ -51,13 +53,13 @@ def covers(height: Field) -> NDArray[np.int64]:
         SAND: (shore < 0.09) | (lane & village),
         SNOW: height + 110 * mottle > 1800,
         ROCK: height + 130 * mottle + 500 * slope > 1250,
-        FOREST: (field(6, 12, 4) + height / 220 > 0.75) & ~village & (near(7500, 4500, 650, 800) > 1),
+        FOREST: (field(6, 12, 4) + height / 220 > 0.75) & ~village & (ellipse(7500, 4500, 650, 800) > 1),
     }
     return np.select(list(choices.values()), list(choices), GRASS)
 
 
 def ground_textures() -> Field:
-    """(cover, row, column, RGB)."""
+    """A texture for each kind of cover, as (cover, row, column, RGB)."""
 
     def mottled(seed: int, dark: tuple[int, ...], light: tuple[int, ...], stretch: float = 1) -> Field:
         return mix(dark, light, ramp(noise(TILE, seed, 10, 3, stretch), -2.6, 2.6))
@@ -95,10 +97,10 @@ def tiles(cover: NDArray[np.int64]) -> tuple[list[Field], NDArray[np.uint8]]:
 
 
 def plants(cover: NDArray[np.int64]) -> list[tuple[str, int, int, float]]:
-    """The image, x, z and scale of each."""
+    """The image, x, z and scale of each plant."""
     random = np.random.default_rng(3)
-    chance = np.select([cover == FOREST, cover == GRASS], [0.6, 0.035], 0) * (near(6350, 2350, 620, 1150) > 1)
-    rows, columns = np.nonzero(random.random(cover.shape) < chance * (near(6144, 5200, 4600, 4400) < 1))
+    chance = np.select([cover == FOREST, cover == GRASS], [0.6, 0.035], 0) * (ellipse(6350, 2350, 620, 1150) > 1)
+    rows, columns = np.nonzero(random.random(cover.shape) < chance * (ellipse(6144, 5200, 4600, 4400) < 1))
     found = []
     for row, column in zip(rows, columns, strict=True):
         image = random.choice(["pine", "pine", "pine", "oak"] if cover[row, column] == FOREST else ["oak", "maple"])

@@ -7,7 +7,7 @@ Field = NDArray[np.float64]
 
 
 def noise(side: int, seed: int, coarsest: float, finest: float, stretch: float = 1) -> Field:
-    """A square of unit spread, with features from `coarsest` down to `finest` pixels, `stretch` times as wide."""
+    """A square of variance 1, with features from `coarsest` down to `finest` pixels, `stretch` times as wide."""
     down, across = np.meshgrid(np.fft.fftfreq(side), np.fft.rfftfreq(side), indexing="ij")
     frequency = np.hypot(across * stretch, down)
     weights = np.exp(-((frequency * finest) ** 2)) / (1 / coarsest**2 + frequency**2) ** 0.85

@@ -45,7 +45,7 @@ def grain() -> Field:
 
 
 def tree(seed: int, shade: tuple[int, ...], lit: tuple[int, ...], *, conifer: bool) -> Field:
-    """Leaves are dabbed from the back to the front, and are lighter toward the sun, at the upper left."""
+    """Leaves are drawn from the back to the front, and are lighter toward the sun, at the upper left."""
     random = np.random.default_rng(seed)
     width, height = (128, 256) if conifer else (208, 208)
     image = Image.new("RGBA", (width, height))

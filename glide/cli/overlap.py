@@ -30,8 +30,8 @@ def command(
 ) -> None:
     """Count the triangles that two sets of materials share.
 
-    This tells whether a stand-in mesh merely repeats a full one, to the millimetre. A triangle without a match does
-    not prove that geometry is missing, since another triangulation or rounding has none either.
+    This tells whether a low-detail mesh only repeats a full one, to the millimetre. A triangle without a match does
+    not prove that geometry is missing: the same surface may be split into other triangles.
     """
     from glide.scene import Model, Scene, load_mesh, load_scene, overlap
 

@@ -1,20 +1,21 @@
-import re
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from glide.cli._options import PATH, allow_option, threads_option
+from glide.cli._options import PATH, allow_option, card_option, mip_rule_option, threads_option
 from glide.cli._terminal import progress
 from glide.errors import UsageError
-from glide.files import atomic_write, refuse_overwriting
+from glide.files import refuse_overwriting
+from glide.text import parse_size
 
 if TYPE_CHECKING:
     from glide import Card, Frame
     from glide.scene import Renderer, Scene
 
-_MOST_FRAMES_UNASKED = 1800
+_MAX_FRAMES_FROM_FILE = 1800
 
 
 @click.command
@@ -29,6 +30,8 @@ _MOST_FRAMES_UNASKED = 1800
     "--tick", type=click.IntRange(0, 1 << 31), default=0, metavar="T", help="The time, at 18.2 ticks a second."
 )
 @click.option("--debug-foliage", is_flag=True, help="Draw a baked scene's tree walls cyan and its trees magenta.")
+@card_option
+@mip_rule_option
 @allow_option
 @threads_option
 def command(
@@ -39,13 +42,16 @@ def command(
     size: str | None,
     tick: int,
     debug_foliage: bool,
+    card: str | None,
+    mip_rule: str | None,
     allow: tuple[Path, ...],
     threads: int | None,
 ) -> None:
     """Draw a scene, a model or a heightmap."""
     from glide import animation
+    from glide.images import write_png
     from glide.scene import Renderer, load_scene
-    from glide.scene.assets import AssetFile
+    from glide.scene.assets.files import AssetFile
     from glide.traces import EXTENSIONS
 
     name, endings = out.name.lower(), (".png", *animation.EXTENSIONS, *EXTENSIONS)
@@ -57,10 +63,10 @@ def command(
     file = AssetFile.chosen(source, allow)
     scene = load_scene(file)
     if size is not None:
-        scene.size = _parse_size(size)
-    if scene.animation and scene.animation.frames > _MOST_FRAMES_UNASKED and not (frames or name.endswith(".png")):
+        scene.size = parse_size("--size", size)
+    if scene.animation and scene.animation.frames > _MAX_FRAMES_FROM_FILE and not (frames or name.endswith(".png")):
         raise UsageError(
-            f"{source}: animation.frames: a scene file alone may ask for {_MOST_FRAMES_UNASKED:,} frames. "
+            f"{source}: animation.frames: a scene file alone may ask for {_MAX_FRAMES_FROM_FILE:,} frames. "
             f"If you mean to wait for them all, add --frames {scene.animation.frames}"
         )
     if turntable or frames or animation.is_animation(out):
@@ -70,33 +76,25 @@ def command(
         _mark_foliage(renderer, source)
     refuse_overwriting(out, *set(file.folders.found))
 
-    with renderer.open_card(threads=threads) as card:
+    with renderer.open_card(card=card, mip_rule=mip_rule, threads=threads) as opened:
         if name.endswith(".png"):
-            frame = next(renderer.frames(card, tick))
-            with atomic_write(out) as picture:
-                frame.image().save(picture, "PNG")
-        elif scene.animation and animation.is_animation(out):
-            with animation.AnimationWriter(out, scene.animation.rate) as film:
-                for frame in _frames(renderer, card, tick):
-                    film.add(frame)
-        else:
-            with card.record(out, title=source.name, live=False):
-                for _ in _frames(renderer, card, tick):
-                    pass
-
-
-def _parse_size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,5})[xX](\d{1,5})", text.strip())
-    if not match:
-        raise UsageError(f"--size must be a width and a height such as 800x600, not {text!r}")
-    return int(match[1]), int(match[2])
+            write_png(out, next(renderer.frames(opened, tick)).display)
+            return
+        with closing(_frames(renderer, opened, tick)) as drawn:
+            if scene.animation and animation.is_animation(out):
+                with animation.AnimationWriter(out, scene.animation.rate) as writer:
+                    for frame in drawn:
+                        writer.add(frame)
+            else:
+                with opened.record(out, title=source.name, live=False):
+                    for _ in drawn:
+                        pass
 
 
 def _mark_foliage(renderer: "Renderer", source: Path) -> None:
     from glide.scene import Baked
-    from glide.scene.baked.path import BakedPath
 
-    if not isinstance(renderer.path, BakedPath):
+    if not renderer.is_baked:
         raise UsageError(f"{source}: --debug-foliage needs a scene with baked materials")
     renderer.scene.baked = renderer.scene.baked or Baked()
     renderer.scene.baked.debug_foliage = True
@@ -113,7 +111,7 @@ def _animate(scene: "Scene", turntable: bool, frames: int | None) -> None:
         scene.animation.frames = frames
 
 
-def _frames(renderer: "Renderer", card: "Card", tick: int) -> Iterator["Frame"]:
+def _frames(renderer: "Renderer", card: "Card", tick: int) -> Generator["Frame", None, None]:
     count = renderer.scene.animation.frames if renderer.scene.animation else 1
     with progress("Rendering") as update:
         for number, frame in enumerate(renderer.frames(card, tick), 1):

@@ -1,8 +1,11 @@
-"""The scene front end: terrain and models, lowered to Glide calls. See docs/scenes.md."""
+"""The scene front end: it draws terrain and models with Glide calls. See docs/scenes.md."""
 
-from glide.scene.baked.overlap import Overlap, overlap
-from glide.scene.baked.settings import Baked, Dome, Environment
-from glide.scene.description import (
+from glide.scene.assets.formats import load_mesh
+from glide.scene.assets.mesh import Map, Material, Mesh, Surface
+from glide.scene.assets.pictures import Picture
+from glide.scene.description.baked_tables import Baked, Dome, Environment
+from glide.scene.description.loading import load_scene
+from glide.scene.description.tables import (
     Animation,
     Camera,
     Detail,
@@ -22,10 +25,8 @@ from glide.scene.description import (
     Waves,
     Waypoint,
 )
-from glide.scene.formats import load_mesh
-from glide.scene.mesh import Map, Material, Mesh, Surface
-from glide.scene.pictures import Picture
-from glide.scene.renderer import Renderer, load_scene, render
+from glide.scene.geometry.overlap import Overlap, overlap
+from glide.scene.renderer import Renderer, render
 
 __all__ = [
     "Animation",

@@ -1,5 +1,6 @@
 """The array types of the front end, and vector helpers. A vector lies along the last axis."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def floats(values: ArrayLike) -> Floats:
 
 
 def dot(a: Array, b: Array) -> Array:
-    """Summed in the order x, y, z with each step rounded, which `@` does not promise."""
+    """The sum is in the order x, y, z with each step rounded, which `@` does not promise."""
     total: Array = a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
     return total
 
@@ -39,12 +40,21 @@ def unit(vectors: Array) -> Array:
 
 
 def cross(a: Array, b: Array) -> Array:
-    """As `np.cross`, at a fraction of its cost for each call."""
+    """This equals `np.cross`, with much less overhead for each call."""
     ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
 
 
+def rotation(axis: int, degrees: float) -> Doubles:
+    """The matrix of a rotation that is counter-clockwise when seen from the positive end of the axis."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    a, b = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(3)
+    matrix[a, a], matrix[a, b], matrix[b, a], matrix[b, b] = cos, -sin, sin, cos
+    return matrix
+
+
 def quad_triangles(count: int) -> Indices:
-    """The fans of `count` quads whose corners follow one another."""
+    """The two triangles of each of `count` quads, whose corners are consecutive vertices."""
     firsts = np.arange(0, 4 * count, 4, dtype=np.int32)
     return (firsts[:, None] + np.array([0, 1, 2, 0, 2, 3], np.int32)).reshape(-1, 3)

@@ -1,7 +1,7 @@
 """A bound on the work that a scene can ask for.
 
-Counts cannot give one, since they multiply: a few lines place thousands of screen-sized triangles hundreds of times,
-under hundreds of lights. So work is added up just before it is done, in units of about one drawn pixel.
+Limits on counts are not enough, since counts multiply: a few lines can place thousands of screen-sized triangles
+hundreds of times, under hundreds of lights. So work is added up before it is done, in units of about one drawn pixel.
 """
 
 from collections.abc import Hashable, Iterator
@@ -17,7 +17,7 @@ FOR_LOADING = 1 << 31
 _NUMPY_CALLS = 4000
 _LIT_VERTEX = 20
 _DECODED_PIXEL = 4
-_FILE_BYTE = 1024  # Pays for 256 pixels, so that real textures load in any number.
+_FILE_BYTE = 1024  # Each byte of a file allows 256 more pixels, so any number of real textures can load.
 
 
 @dataclass

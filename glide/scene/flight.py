@@ -8,25 +8,24 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from glide.scene.arrays import Doubles, length
-from glide.scene.description import Camera
-from glide.scene.motion import TICKS_PER_SECOND
+from glide.scene.arrays import Doubles, length, rotation
+from glide.scene.description.tables import Camera
+from glide.scene.geometry.camera_path import TICKS_PER_SECOND
+from glide.scene.geometry.view import DEFAULT_FAR, DEFAULT_NEAR
 from glide.scene.renderer import Renderer
-from glide.scene.view import DEFAULT_FAR, DEFAULT_NEAR
-from glide.scene.world import rotation
 
 if TYPE_CHECKING:
     from glide.window import Window
 
-HELP = "W A S D move, Q E sink and rise, arrows or a drag look, Shift hurries, R starts again, Esc quits"
+HELP = "W A S D move, Q E sink and rise, arrows or a drag look, Shift is faster, R starts again, Esc quits"
 
-_DEGREES_A_SECOND = 80
-_DEGREES_A_PIXEL = 0.2
+_DEGREES_PER_SECOND = 80
+_DEGREES_PER_PIXEL = 0.2
 _FRAME_SECONDS = 1 / 60
-_HURRY = 4
+_SHIFT_SPEED_FACTOR = 4
 
 
-class Flight:
+class FlyCamera:
     """A camera that is steered by the names of the keys that are held."""
 
     def __init__(self, renderer: Renderer) -> None:
@@ -49,15 +48,17 @@ class Flight:
         def axis(negative: str, positive: str) -> float:
             return ((positive in keys) - (negative in keys)) * seconds
 
-        self.turn(_DEGREES_A_SECOND * axis("left", "right"), _DEGREES_A_SECOND * axis("up", "down"))
+        self.turn(_DEGREES_PER_SECOND * axis("left", "right"), _DEGREES_PER_SECOND * axis("up", "down"))
         step = self._axes() @ (axis("a", "d"), 0, axis("w", "s")) + (0, axis("q", "e"), 0)
         if step.any():
-            self._position += step * self._speed * (_HURRY if "left shift" in keys or "right shift" in keys else 1)
+            self._position += (
+                step * self._speed * (_SHIFT_SPEED_FACTOR if "left shift" in keys or "right shift" in keys else 1)
+            )
             ground = self._renderer.height(self._position[0], self._position[2])
             if ground is not None:
                 self._position[1] = max(self._position[1], ground + 3 * (self._start.near or DEFAULT_NEAR))
 
-    def camera(self) -> Camera:
+    def current(self) -> Camera:
         target = self._position - self._axes()[:, 2]
         return replace(self._start, position=tuple(self._position.tolist()), target=tuple(target.tolist()))
 
@@ -69,22 +70,22 @@ def fly(renderer: Renderer, window: "Window", threads: int | None = None) -> Non
     """Draw the scene in a window, in real time, until the user leaves."""
     import pygame
 
-    flight, keys = Flight(renderer), set()
+    camera, keys = FlyCamera(renderer), set()
     began = last = time.monotonic()
     with renderer.open_card(threads=threads) as card:
         while window.is_open and "escape" not in keys:
-            renderer.draw(card, flight.camera(), int((last - began) * TICKS_PER_SECOND))
+            renderer.draw(card, camera.current(), int((last - began) * TICKS_PER_SECOND))
             window.show(card.swap().display)
             time.sleep(max(last + _FRAME_SECONDS - time.monotonic(), 0))
             for event in window.events():
                 if event.type == pygame.KEYDOWN:
                     keys.add(pygame.key.name(event.key))
                     if event.key == pygame.K_r:
-                        flight.restart()
+                        camera.restart()
                 elif event.type == pygame.KEYUP and event.key != pygame.K_ESCAPE:
                     keys.discard(pygame.key.name(event.key))
                 elif event.type == pygame.MOUSEMOTION and any(event.buttons):
-                    flight.turn(*np.multiply(event.rel, _DEGREES_A_PIXEL))
+                    camera.turn(*np.multiply(event.rel, _DEGREES_PER_PIXEL))
             now = time.monotonic()
-            flight.steer(keys, min(now - last, 0.25))
+            camera.steer(keys, min(now - last, 0.25))
             last = now

@@ -68,7 +68,7 @@ def mean_color(frame, x, y):
 
 
 def assert_patches_within(frame, expected, pixel, block):
-    """Hold the middle of each patch of the default panel to the error limits of §10."""
+    """Hold the middle of each patch of the default panel to the error limits of docs/reference/scene.md §9."""
     middles = rgb(frame)[112:368, 192:448].reshape(8, 32, 8, 32, 3)[:, 8:24, :, 8:24]
     errors = middles - np.asarray(expected)[:, None, :, None]
     blocks = np.abs(errors.reshape(8, 4, 4, 8, 4, 4, 3).mean(axis=(2, 5)))
@@ -104,7 +104,7 @@ class Spy:
         return draws
 
 
-def watch(scene, tick=0):
+def draw_with_spy(scene, tick=0):
     """The frame of a scene or a renderer, and the spy that saw it drawn."""
     renderer = scene if isinstance(scene, Renderer) else Renderer(scene)
     with renderer.open_card(threads=1) as card:
@@ -120,7 +120,7 @@ def corner_colors(draw):
 def lit_colors(scene, model=0):
     """The colour at each vertex of a model's first surface."""
     renderer = Renderer(scene)
-    return renderer.path.things.models.colors(renderer.world.instances[model])[0]
+    return renderer.world_renderer.objects.models.colors(renderer.world.instances[model])[0]
 
 
 def floor_triangle(normal=(0, 1, 0), image=None, **material):

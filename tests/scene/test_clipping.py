@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
-from scene.staging import QUAD, at_pixel, indexed, models, panel, rgb, stage, watch
+from scene.staging import QUAD, at_pixel, draw_with_spy, indexed, models, panel, rgb, stage
 
 import glide
 from glide.scene import Camera, Map, Material, Mesh, Picture, Renderer, Surface
-from glide.scene.view import RGB, ST0, Slot, View, cut
+from glide.scene.geometry.view import RGB, ST0, Slot, View, clip_triangles
 
-# With this tangent and a Y that is stretched as the view does, world points are (x, y, z) of §4.
+# With this tangent and this scale on Y, world points are (x, y, z) of §4.
 SQUARE = View(np.zeros(3), np.diag([1, 0.75, 1]), tangent=1)
 ONE = np.int32([[0, 1, 2]])
 
 
 def plain_clip(corners, near=7, far=3800):
-    """§4 in its own words."""
+    """A plain implementation of docs/reference/scene.md §4."""
     planes = [lambda p: near, lambda p: far, lambda p: -p[0], lambda p: p[0], lambda p: -p[1], lambda p: p[1]]
     corners = list(corners.astype(float))
     for number, depth_on in enumerate(planes):
@@ -27,7 +27,7 @@ def plain_clip(corners, near=7, far=3800):
     return np.array(corners)
 
 
-def test_clip():
+def test_clipping_gives_the_worked_example():
     point = View(np.zeros(3), np.eye(3)).project(np.float32([[100, 50, 1000]] * 3), ONE, {})
     assert point.vertices[0, :2].tolist() == [360.625, 260.3125]
 
@@ -98,18 +98,18 @@ def test_clip_leaves_no_cracks_and_draws_no_pixel_twice(seed):
 
 def test_back_faces_are_dropped_unless_the_material_has_two_sides():
     def shows(two_sided=False, **placement):
-        return watch(stage(models=models(panel(two_sided=two_sided), **placement)))[0].color.any()
+        return draw_with_spy(stage(models=models(panel(two_sided=two_sided), **placement)))[0].color.any()
 
     turned = {"rotation": 180, "position": (0, 0, -640)}
     assert [shows(), shows(**turned), shows(True, **turned), shows(scale=(-1, 1, 1))] == [True, False, True, True]
 
 
-def test_interpolation():
+def test_colour_is_linear_on_the_screen_and_textures_have_perspective():
     corners = np.array([at_pixel(64, 40, 100), at_pixel(64, 440, 100), at_pixel(576, 440, 400), at_pixel(576, 40, 400)])
     across = np.array([[0], [0], [1], [1]])
 
     def row_of(**surface):
-        frame, _ = watch(stage(models=models(Mesh([Surface(corners, QUAD, **surface)]))))
+        frame, _ = draw_with_spy(stage(models=models(Mesh([Surface(corners, QUAD, **surface)]))))
         return rgb(frame)[240:244, 64:576, 0].reshape(4, -1, 4).mean(axis=(0, 2))
 
     on_screen = (np.arange(128) + 0.5) / 128
@@ -120,7 +120,7 @@ def test_interpolation():
 
 
 def test_cut_keeps_the_parts_on_the_inner_side_of_its_planes():
-    pieces = cut(np.float32([[(0, 0, 10), (4, 0, 30), (0, 4, 10)]]), np.array([[1.0, -1, 0]]))
+    pieces = clip_triangles(np.float32([[(0, 0, 10), (4, 0, 30), (0, 4, 10)]]), np.array([[1.0, -1, 0]]))
     assert pieces.tolist() == [[[0, 0, 10], [4, 0, 30], [2, 2, 20]]]
 
 

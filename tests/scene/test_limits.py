@@ -1,4 +1,4 @@
-"""A few bytes of scene cannot buy minutes of work, nor a file from elsewhere."""
+"""A small scene file cannot cause minutes of work, or read a file outside its folder."""
 
 import os
 from pathlib import Path
@@ -34,7 +34,7 @@ def test_lights_times_models_have_a_limit(monkeypatch, kind, task):
         render(stage(models=[Model(mesh)] * 20, lights=lights))
 
 
-def test_images_may_have_as_many_pixels_as_their_files_pay_for(monkeypatch, tmp_path):
+def test_images_may_have_as_many_pixels_as_their_file_sizes_allow(monkeypatch, tmp_path):
     monkeypatch.setattr(budget, "FOR_LOADING", 0)
     Image.new("1", (1024, 1024)).save(tmp_path / "plain.png")
     Image.effect_noise((64, 64), 50).save(tmp_path / "real.png")
@@ -50,7 +50,7 @@ def test_a_heightmap_cannot_be_one_endless_row(cli, tmp_path):
     assert "limit of 65,536" in result.stderr
 
 
-def test_only_the_user_can_ask_for_a_long_film(cli, folder):
+def test_only_the_user_can_ask_for_a_long_animation(cli, folder):
     scene = folder / "long.toml"
     scene.write_text('models = [{mesh = "quad.obj"}]\n[animation]\nframes = 100000')
     result = cli("render", scene, "-o", folder / "film.gtrace")

@@ -8,7 +8,7 @@ import struct
 import numpy as np
 import pytest
 from PIL import Image
-from scene.staging import mean_color, models, stage, watch
+from scene.staging import draw_with_spy, mean_color, models, stage
 
 from glide import AssetError, GlideWarning
 from glide.scene import load_mesh, render
@@ -105,7 +105,7 @@ def test_a_skin_follows_its_joints(saved):
 
 
 @pytest.mark.parametrize(("mode", "last_two"), [(5, [(0, 1, 0), (1, 1, 0)]), (6, [(1, 1, 0), (0, 1, 0)])])
-def test_strips_and_fans(saved, mode, last_two):
+def test_strips_and_fans_keep_their_winding(saved, mode, last_two):
     (surface,) = prepared(saved(gltf(mode=mode, POSITION=TRIANGLE[:2] + last_two)))
     assert signed_areas(surface)[:, 2].tolist() == [0.5, 0.5]
 
@@ -136,7 +136,7 @@ def test_a_gltf_s_material_and_all_its_uv_sets_are_read(saved):
 @pytest.mark.parametrize(("mode", "green"), [("OPAQUE", 255), ("MASK", 0), ("BLEND", 100)])
 def test_a_texture_s_alpha_follows_the_alpha_mode(saved, mode, green):
     material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": mode}
-    frame, _ = watch(stage(models=models(saved(gltf(material=material)), size=100, position=(0, 0, -320))))
+    frame, _ = draw_with_spy(stage(models=models(saved(gltf(material=material)), size=100, position=(0, 0, -320))))
     assert mean_color(frame, 340, 220)[1] == pytest.approx(green, abs=4)
 
 
@@ -244,7 +244,7 @@ def test_an_obj_s_textures_are_found_however_they_are_spelt(folder, name):
 
 
 @pytest.mark.parametrize(
-    ("plain", "habit"),
+    ("plain", "variant"),
     [
         ("0.5", "0,5"),
         ("map_Kd", "map_kd"),
@@ -253,11 +253,11 @@ def test_an_obj_s_textures_are_found_however_they_are_spelt(folder, name):
         ("paint", "Material #25"),
     ],
 )
-def test_an_exporter_s_habits_change_nothing(folder, plain, habit):
+def test_an_exporter_s_spellings_change_nothing(folder, plain, variant):
     (folder / "quad.obj").write_text((folder / "quad.obj").read_text().replace("v 1 1 0", "v 1 0.5 0"))
     expected = render(folder / "quad.obj")
     for path in folder / "quad.obj", folder / "quad.mtl":
-        path.write_text(path.read_text().replace(plain, habit))
+        path.write_text(path.read_text().replace(plain, variant))
     assert render(folder / "quad.obj").hashes == expected.hashes
 
 

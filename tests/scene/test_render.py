@@ -9,15 +9,15 @@ from PIL import Image
 from scene.staging import models, panel, stage
 
 from glide.scene import Animation, Camera, Renderer, Scene, Terrain, Waypoint, load_scene, render
-from glide.scene.flight import Flight, fly
-from glide.scene.motion import shots
-from glide.scene.preview import BACKDROP
+from glide.scene.description.preview import BACKDROP
+from glide.scene.flight import FlyCamera, fly
+from glide.scene.geometry.camera_path import frame_cameras
 
 ROOT = Path(__file__).parents[2]
 
 
 def assert_well_shown(frame):
-    """The subject, told from the floor by its hue, is whole, large, in the middle and neither dark nor burnt out."""
+    """The subject is whole, large, centred, and neither dark nor overexposed. Its hue tells it from the floor."""
     picture = frame.display.astype(int)
     subject = picture[..., 2] < picture[..., 1]
     assert BACKDROP[2] > BACKDROP[1]
@@ -67,10 +67,10 @@ def test_a_turntable_keeps_the_model_whole(tmp_path):
 
 def test_a_path_goes_through_its_waypoints_and_time_does_not_depend_on_the_rate():
     path = [Waypoint(position, (0, 0, -9)) for position in ((0, 0, 0), (10, 0, 0), (10, 8, 0))]
-    cameras, ticks = zip(*shots(Camera(), Animation(frames=5, rate=2, path=path)), strict=True)
+    cameras, ticks = zip(*frame_cameras(Camera(), Animation(frames=5, rate=2, path=path)), strict=True)
     assert [camera.position for camera in cameras[::2]] == [waypoint.position for waypoint in path]
     assert ticks == (0, 9, 18, 27, 36)
-    looped = [camera.position for camera, _ in shots(Camera(), Animation(frames=3, path=path, loop=True))]
+    looped = [camera.position for camera, _ in frame_cameras(Camera(), Animation(frames=3, path=path, loop=True))]
     assert looped == [waypoint.position for waypoint in path]
 
 
@@ -109,6 +109,7 @@ def test_the_command_writes_pictures_and_animations(folder, cli):
         (["quad.obj", "-o", "tile.png"], "also an input"),
         (["scene.toml", "-o", "hills.png"], "also an input"),
         (["quad.obj", "-o", "a.bmp"], "must end in"),
+        (["quad.obj", "-o", "shot.jpg"], "must end in"),
         (["quad.obj", "-o", "a.png", "--turntable"], "holds one frame"),
         (["quad.obj", "-o", "a.png", "--size", "100x100"], "size must be one of"),
         (["quad.obj", "-o", "a.gif", "--frames", "999999999"], "animation.frames"),
@@ -127,14 +128,14 @@ def test_the_command_refuses_and_changes_nothing(folder, cli, monkeypatch, argum
 
 def test_a_flight_follows_the_keys_and_stays_above_the_ground():
     camera = Camera((500, 300, -100), (500, 300, -900))
-    flight = Flight(Renderer(stage(camera=camera, terrain=Terrain(np.full((9, 9), 100, np.uint8), scale=1))))
+    flight = FlyCamera(Renderer(stage(camera=camera, terrain=Terrain(np.full((9, 9), 100, np.uint8), scale=1))))
     flight.steer({"w"}, 1)
-    assert flight.camera().position == (500, 300, -500)
+    assert flight.current().position == (500, 300, -500)
     flight.turn(90, 0)
     flight.steer({"w", "q"}, 1)
-    assert flight.camera().position == pytest.approx((900, 121, -500))
+    assert flight.current().position == pytest.approx((900, 121, -500))
     flight.restart()
-    assert flight.camera().position == camera.position
+    assert flight.current().position == camera.position
 
 
 def test_flying_draws_until_escape(monkeypatch):

@@ -16,10 +16,14 @@ LIMITS = {
     "every pass": (54, 22),
     "dome and sun": (28, 4),
     "one pane of glass": (44, 16),
+    "one TMU, two passes": (41, 12),
+    "one TMU, every pass": (75, 26),
 }
-"""In levels, for the worst pixel and the worst 4x4 block."""
+"""The limits in levels, for the worst pixel and the worst 4x4 block."""
 
 MEAN_LIMIT = 4
+
+ONE_TMU = "voodoo1-2mb"
 
 # The panel starts two pixels before a 4x4 block, so that each patch of 8x8 texels has one block in its middle.
 LEFT, TOP = 190, 110
@@ -28,7 +32,7 @@ SUN = (1, 1, 1)
 
 _columns, _rows = np.meshgrid(np.arange(640) + 0.5, np.arange(480) + 0.5)
 RAYS = formula.unit(np.stack([_columns - 320, 240 - _rows, np.full_like(_rows, -320)], axis=-1))
-"""From the staged camera through each pixel."""
+"""The direction from the camera of `stage` through each pixel."""
 
 
 def board(name="board", left=LEFT, top=TOP, decal_repeats=1, **settings):
@@ -64,7 +68,7 @@ def middles(pixels):
 
 
 def random_layers(random, names):
-    """Patches for each layer, chosen so that the approximations which §10 lists apart vanish."""
+    """Patches for each layer, chosen so that the approximations which the reference lists apart vanish."""
     layers = {"diffuse": colors(random)}
     if "lightmap" in names:
         layers["lightmap"] = colors(random)
@@ -100,9 +104,9 @@ def terms_of(family, layers, **settings):
     return formula.terms(family, **samples, mirrored=middles(RAYS) * (1, 1, -1), **settings)
 
 
-def surface_errors(seed, family, names):
+def surface_errors(seed, family, names, **card):
     layers = random_layers(np.random.default_rng(seed), names.split())
-    frame = render(baked_stage(board(), board=finish_of(family, layers)), threads=1)
+    frame = render(baked_stage(board(), board=finish_of(family, layers)), threads=1, **card)
     return middles(rgb(frame)) - formula.displayed(sum(terms_of(family, layers)), family)
 
 
@@ -147,8 +151,14 @@ ERRORS = {
     ),
     "dome and sun": dome_errors,
     "one pane of glass": glass_errors,
+    "one TMU, two passes": lambda seed: surface_errors(
+        seed, *[("base", "lightmap"), ("decal", "decal")][seed % 2], card=ONE_TMU
+    ),
+    "one TMU, every pass": lambda seed: surface_errors(
+        seed, ["decal", "reflective"][seed % 2], "lightmap decal macro normal detail mask cube", card=ONE_TMU
+    ),
 }
-"""For each row of §10, the errors of one random frame, by its seed."""
+"""For each row of the reference's table of errors, the errors of one random frame, by its seed."""
 
 
 def summary(errors):

@@ -1,4 +1,4 @@
-"""Section 9.1 in floating point, written from the reference page and sharing no code with the renderer.
+"""Section 1 of docs/reference/baked.md in floating point. It shares no code with the renderer.
 
 Samples run from 0 to 1, with channels on the last axis.
 """

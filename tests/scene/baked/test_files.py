@@ -18,12 +18,11 @@ from scene.staging import mean_color, stage
 import glide
 from glide.errors import AssetError
 from glide.scene import Baked, Finish, Fog, Model, Renderer, load_scene, render
-from glide.scene.baked.path import BakedPath
 
 ROOT = Path(__file__).parents[3]
 D, L = np.full(3, 132 / 255), np.array([198, 160, 120]) / 255
 LIGHT = solid(198, 160, 120)
-LIGHT[0, 0] = 0  # So that its green and blue are a picture.
+LIGHT[0, 0] = 0  # Otherwise its green and blue would count as blank.
 LIGHTMAP = {"occlusionTexture": {"index": 1, "texCoord": 1}}
 SCENE = """\
 units_per_metre = 1
@@ -84,7 +83,7 @@ def near(lin):
 def test_a_gltf_lightmap_needs_no_settings(tmp_path, material):
     path = write_gltf(tmp_path, material)
     assert shown(baked_stage(path)) == near(formula.lin("base", D, L))
-    assert isinstance(Renderer(load_scene(path)).path, BakedPath)
+    assert Renderer(load_scene(path)).is_baked
 
 
 def test_gltf_occlusion_is_red_alone_when_the_other_channels_are_no_picture(tmp_path):
@@ -108,9 +107,9 @@ def test_a_gltf_normal_map_alpha_mode_and_sides_map_across(tmp_path):
     assert shown(look(scene({"doubleSided": True}), (0, 0, -640), (0, 0, 0))) == near(lit)
 
 
-def test_a_gltf_alone_does_not_take_a_classic_scene_away(tmp_path):
+def test_a_gltf_alone_does_not_make_a_classic_scene_baked(tmp_path):
     def is_baked(material, **settings):
-        return isinstance(Renderer(stage(models=[Model(write_gltf(tmp_path, material))], **settings)).path, BakedPath)
+        return Renderer(stage(models=[Model(write_gltf(tmp_path, material))], **settings)).is_baked
 
     assert not is_baked({"occlusionTexture": {"index": 1}, "normalTexture": {"index": 2}})
     assert not is_baked(LIGHTMAP, fog=Fog((170, 190, 220)))

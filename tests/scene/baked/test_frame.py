@@ -1,4 +1,4 @@
-"""The rows of the checklist that concern a whole frame: the dome, the tone curve and the diagnostics."""
+"""What concerns a whole baked frame: the dome, the tone curve and the diagnostics."""
 
 import json
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scene.baked import formula
 from scene.baked.boards import RAYS, baked_stage, board, look, solid
-from scene.staging import QUAD, Spy, mean_color, panel, patches, rgb, stage, watch
+from scene.staging import QUAD, Spy, draw_with_spy, mean_color, panel, patches, rgb, stage
 
 import glide
 from glide.errors import AssetError, UsageError
@@ -29,7 +29,7 @@ from glide.scene import (
     overlap,
     render,
 )
-from glide.scene.baked.tone import TonePass, tone
+from glide.scene.rendering.baked.tone import TonePass, tone
 from hw.model.dither import MATRIX_4X4
 
 GREY, BLACK = solid(132, 132, 132), solid(0, 0, 0)
@@ -53,7 +53,7 @@ def ramp_color(u, v):
     return np.stack([0.4 + 0.3 * np.sin(2 * np.pi * u), 0.8 * v, np.full_like(u, 0.3)], axis=-1)
 
 
-def test_dome_examples():
+def test_the_dome_gives_the_worked_examples():
     p, glow = np.full(3, 132 / 255), np.array([0.25, 0.25, 0.25, 0.5])
     assert formula.sky(p) == pytest.approx(0.093785, abs=5e-7)
     assert formula.sky(p, glow) == pytest.approx(0.136678, abs=5e-7)
@@ -65,9 +65,9 @@ def test_dome_examples():
     )
 
 
-def test_dome():
+def test_the_dome_follows_the_camera_in_x_and_z_only():
     scene = sky_scene(panorama=ramps(256, 128), radius=1000, height=100)
-    scene.camera.far = 50  # Which does not clip it.
+    scene.camera.far = 50  # The far plane does not clip the dome.
 
     def seen_from(x, y, z):
         scene.camera.position, scene.camera.target = (x, y, z), (x, y, z - 1)
@@ -99,9 +99,8 @@ def test_dome_has_a_radial_sun(sun, scale):
     frame = render(sky_scene(sun=sun, panorama=GREY // 2, gradient=gradient, scale=scale, multiplier=0.2))
     places = formula.gradient_place(RAYS, sun, scale)
     glow = np.stack([np.interp(places, (np.arange(512) + 0.5) / 512, c / 255) for c in gradient[0].T], axis=-1)
-    assert (
-        np.abs(blocks(rgb(frame) - formula.displayed(formula.sky(66 / 255, glow, 0.2)))).max() <= 6
-    )  # The glow varies in a block.
+    errors = blocks(rgb(frame) - formula.displayed(formula.sky(66 / 255, glow, 0.2)))
+    assert np.abs(errors).max() <= 6  # The limit is wider because the glow varies within a block.
 
 
 def test_dome_and_sun_are_hidden_by_the_farthest_surface():
@@ -144,7 +143,7 @@ def test_dome_is_inherited():
 
 
 @pytest.mark.parametrize("curve", [tone, formula.tone])
-def test_tone_examples(curve):
+def test_the_tone_curve_gives_the_worked_examples(curve):
     shown = 255 * curve(np.array([0.01, 0.1, 0.25, 0.5, 1, 2]))
     assert shown == pytest.approx([35.86, 110.82, 168.16, 220.18, 254.24, 255], abs=0.005)
     assert curve(1.02393) < 1 == curve(1.02395)
@@ -164,7 +163,7 @@ def test_tone_pass_equals_its_plain_statement():
     assert (TonePass(1.7).picture(*layers) == expected).all()
 
 
-def test_tone():
+def test_the_hud_is_not_tone_mapped():
     """The HUD comes after the curve, with the bytes that it has in a classic scene."""
     hud = [Hud(patches(3)[0], (10, 20))]
     classic = render(stage(hud=hud))
@@ -189,11 +188,11 @@ def test_tone_covers_classic_meshes_and_the_backdrop(exposure):
     assert mean_color(frame, 600, 20) == pytest.approx(255 * formula.tone((np.array([30, 60, 90]) / 255) ** 2), abs=5)
 
 
-def test_further_layers_are_skipped_when_nothing_in_view_needs_them():
+def test_specular_layers_are_skipped_when_nothing_in_view_needs_them():
     scene = baked_stage(board(), board=Finish(mask_color=(255, 0, 255), cube=[GREY] * 6))
 
     def reads():
-        return [name for name, _ in watch(scene)[1].calls].count("grLfbReadRegion")
+        return [name for name, _ in draw_with_spy(scene)[1].calls].count("grLfbReadRegion")
 
     assert reads() == 3
     look(scene, (0, 0, 0), (0, 0, 1))
@@ -203,7 +202,7 @@ def test_further_layers_are_skipped_when_nothing_in_view_needs_them():
 def test_a_scene_with_no_baked_material_stays_classic():
     plain = stage(models=[Model(board(image=GREY))])
     named = stage(models=plain.models, materials={"board": Finish(family="classic", lightmap=GREY)})
-    calls = [[name for name, _ in watch(scene)[1].calls] for scene in (plain, named)]
+    calls = [[name for name, _ in draw_with_spy(scene)[1].calls] for scene in (plain, named)]
     assert calls[0] == calls[1]
     assert not {"grLfbReadRegion", "write"} & set(calls[0])
     assert calls[0].count("grDitherMode") == 1
@@ -232,7 +231,7 @@ def test_a_trace_holds_the_layers_that_were_read_back(tmp_path):
             list(glide.replay(tmp_path / "cut.jsonl"))
 
 
-def test_debug_foliage():
+def test_foliage_colours_fill_holes_and_stay_hidden_behind_walls():
     holes = solid(90, 140, 60, 0)
     materials = {
         "tree": Finish(family="tree", texture=holes, lightmap=BLACK),
@@ -243,9 +242,9 @@ def test_debug_foliage():
     meshes = [board(name, 160 * n, 100, side=128) for n, name in enumerate(["tree", "swaying", "hedge"])]
     scene = baked_stage(board("wall", 0, 164, depth=300), *meshes, baked=Baked(), **materials)
     renderer = Renderer(scene)
-    plain, _ = watch(renderer)
+    plain, _ = draw_with_spy(renderer)
     scene.baked.debug_foliage = True
-    marked, _ = watch(renderer)
+    marked, _ = draw_with_spy(renderer)
 
     expected = plain.color.copy()
     expected[100:228, :128] = expected[100:228, 160:288] = 0xF81F
@@ -264,7 +263,7 @@ def compared(corners=CORNERS, triangles=QUAD, box=None, **placement):
     return overlap(Scene(models=[Model(full), Model(proxy, **placement)]), ["full"], ["proxy_*"], box)
 
 
-def test_overlap():
+def test_overlap_ignores_winding_and_rounds_to_millimetres():
     assert compared() == (2, 2, 2, 0, 0)
     assert compared(triangles=[(2, 1, 0), (0, 3, 2), (0, 2, 3)]) == (2, 2, 2, 0, 0)
     assert compared(triangles=[(0, 1, 3), (1, 2, 3)]) == (2, 2, 0, 2, 2)

@@ -1,4 +1,4 @@
-"""The material rows of the checklist: families, decals and macro, relief, highlights, cubes and cut-outs."""
+"""Baked materials: families, decals and macro, relief, highlights, cubes and cut-outs."""
 
 import itertools
 from dataclasses import replace
@@ -8,6 +8,7 @@ import pytest
 from scene.baked import formula
 from scene.baked.boards import (
     ERRORS,
+    ONE_TMU,
     RAYS,
     assert_within,
     baked_stage,
@@ -19,7 +20,7 @@ from scene.baked.boards import (
     solid,
     terms_of,
 )
-from scene.staging import QUAD, corner_colors, mean_color, rgb, watch
+from scene.staging import QUAD, corner_colors, draw_with_spy, mean_color, rgb
 
 import glide
 from glide.scene import Baked, Camera, Dome, Finish, Material, Mesh, Model, Renderer, Surface, render
@@ -64,8 +65,8 @@ def test_errors_stay_within_their_limits(row):
 
 
 @pytest.mark.parametrize("family", formula.LAYERS)
-def test_families(family):
-    """Each is offered every layer, and must take just its own."""
+def test_a_family_uses_only_its_own_maps(family):
+    """Each family is given every map, and must ignore those that it lacks."""
     layers = random_layers(np.random.default_rng(len(family)), EVERYTHING)
     if family == "glass":
         layers["lightmap"][:] = layers["lightmap"][0, 0]
@@ -85,7 +86,7 @@ def test_families(family):
         ("emissive", 198, 0.267958, 239.99),
     ],
 )
-def test_families_examples(family, light, lin, shown):
+def test_families_give_the_worked_examples(family, light, lin, shown):
     exact = formula.lin(family, D, np.full(3, light / 255))
     assert exact == pytest.approx(lin, abs=5e-7)
     assert formula.displayed(exact) == pytest.approx(shown, abs=0.005)
@@ -93,9 +94,9 @@ def test_families_examples(family, light, lin, shown):
     assert middle(board=finish) == pytest.approx(shown, abs=4)
 
 
-def test_families_example_on_the_card():
+def test_the_card_gives_the_worked_example_bit_for_bit():
     scene = baked_stage(board(), board=Finish(texture=GREY, lightmap=LIGHT))
-    frame, spy = watch(scene)
+    frame, spy = draw_with_spy(scene)
     assert (corner_colors(spy.draws()[0]) == 246).all()
     red = frame.color[240:244, 320:324] >> 11
     assert set((red << 3 | red >> 2).ravel()) == {189, 198}
@@ -105,7 +106,7 @@ def test_families_example_on_the_card():
 def test_families_have_lightmaps_that_are_bilinear_clamped_and_without_mips():
     (surface,) = board(left=192, top=112).surfaces
     wide = Mesh([replace(surface, uvs={0: surface.uvs[0], 1: 3 * surface.uvs[0] - 1})])
-    frame, spy = watch(baked_stage(wide, board=Finish(texture=WHITE, lightmap=np.array([[40, 160]], np.uint8))))
+    frame, spy = draw_with_spy(baked_stage(wide, board=Finish(texture=WHITE, lightmap=np.array([[40, 160]], np.uint8))))
     u = 3 * (np.arange(2, 256, 4) / 256) - 1
     light = np.interp(u, [0.25, 0.75], [40 / 255, 160 / 255])
     shown = rgb(frame)[240:244, 192:448, 1].reshape(4, 64, 4).mean(axis=(0, 2))
@@ -130,7 +131,7 @@ def test_families_are_tinted_by_the_material_and_its_vertices():
     )
 
 
-def test_decal_macro():
+def test_the_macro_overlay_covers_the_decal():
     half = np.full(3, 0.5)
     assert formula.lin("base", D, L, macro=half) == pytest.approx(0.075469, abs=5e-7)
     assert formula.displayed(formula.lin("base", D, L, macro=half)) == pytest.approx(148.63, abs=0.005)
@@ -147,7 +148,7 @@ def test_decal_macro():
     assert middle(board=Finish(**keys, **macro, decal=solid(102, 204, 0, 255))) == pytest.approx(expected, abs=6)
 
 
-def test_decal_macro_with_a_missing_input_is_left_out():
+def test_a_map_with_a_missing_input_is_left_out():
     plain = hashes()
     assert hashes(macro=GREY, macro_scale=1, macro_opacity=1) != plain
     assert hashes(macro=GREY, macro_scale=1) == hashes(macro=GREY, macro_opacity=1) == plain
@@ -157,20 +158,20 @@ def test_decal_macro_with_a_missing_input_is_left_out():
 
 
 @pytest.mark.parametrize(("family", "bright"), [("decal", [0, 1, 1, 1]), ("tiled_decal", [0, 1, 0, 1])])
-def test_decal_macro_clamps_or_wraps_the_decal(family, bright):
+def test_the_family_clamps_or_wraps_the_decal(family, bright):
     decal = np.repeat([[(0, 0, 0, 0), (255, 255, 255, 255)]], 8, axis=1).astype(np.uint8)
     frame = render(baked_stage(board(decal_repeats=2), board=Finish(family=family, texture=GREY // 2, decal=decal)))
     assert [mean_color(frame, 222 + 64 * n, 240)[0] > 250 for n in range(4)] == bright
 
 
-def test_decal_macro_repeats_by_its_own_scale():
+def test_the_macro_overlay_repeats_by_its_own_scale():
     stripes = np.repeat([[0, 255]], 8, axis=1).astype(np.uint8)
     frame = render(baked_stage(board(), board=Finish(texture=GREY, macro=stripes, macro_scale=4, macro_opacity=0.5)))
     expected = formula.displayed(0.93429 * D[0] ** 2 * np.array([0.25, 0.75] * 4))
     assert [mean_color(frame, 206 + 32 * n, 240)[1] for n in range(8)] == pytest.approx(expected, abs=5)
 
 
-def test_relief_examples():
+def test_relief_gives_the_worked_examples():
     n = np.array([0.2, 0, np.sqrt(0.96)])
     assert formula.kd(n) == pytest.approx(1.19331, abs=5e-6)
     assert formula.kd(n, (-1, 1)) == pytest.approx(0.63752, abs=5e-6)
@@ -179,10 +180,10 @@ def test_relief_examples():
 
 @pytest.mark.parametrize("signs", list(itertools.product((1, -1), repeat=2)))
 @pytest.mark.parametrize("family", ["base", "default", "reflective", "simple_reflective"])
-def test_relief(family, signs):
+def test_relief_follows_the_signs_of_the_sun(family, signs):
     """The board's tangent is +X and its bitangent +Y, so the signs are the sun's."""
     layers = random_layers(np.random.default_rng(5), ["lightmap", "normal", "detail"])
-    layers["normal"][..., 2] -= 40 * (layers["normal"][..., 0] != 128)  # Which counts only where n is not made unit.
+    layers["normal"][..., 2] -= 40 * (layers["normal"][..., 0] != 128)  # This matters only where n is not made unit.
     layers["detail"][0, 0], layers["normal"][0, 0] = (140, 120, 0), (128, 128, 255)
     frame = render(baked_stage(board(), sun=(*signs, 0.2), board=finish_of(family, layers)))
     expected = formula.displayed(sum(terms_of(family, layers, signs=signs)))
@@ -195,9 +196,9 @@ def test_relief_follows_the_placement_and_mirrored_coordinates():
     scene = baked_stage(board(left=192, top=112), board=finish)
     scene.models[0].actor = True
     renderer = Renderer(scene)
-    assert mean_color(watch(renderer)[0], 320, 240) == pytest.approx(toward, abs=5)
+    assert mean_color(draw_with_spy(renderer)[0], 320, 240) == pytest.approx(toward, abs=5)
     scene.models[0].rotation = 0, 0, 180
-    assert mean_color(watch(renderer)[0], 320, 240) == pytest.approx(away, abs=5)
+    assert mean_color(draw_with_spy(renderer)[0], 320, 240) == pytest.approx(away, abs=5)
     (surface,) = board().surfaces
     mirrored = Mesh([replace(surface, uvs={0: surface.uvs[0] * (-1, 1), 1: surface.uvs[1]})])
     assert middle(mirrored, board=finish) == pytest.approx(away, abs=5)
@@ -210,14 +211,14 @@ def test_relief_has_no_detail_without_a_normal_map_or_a_scale():
     assert hashes(normal_map=tilted, detail_map=tilted, detail_scale=1) != hashes(normal_map=tilted)
 
 
-def test_specular_examples():
+def test_specular_terms_give_the_worked_examples():
     mask = np.array([1, 0, 1])
     assert formula.spec(mask, L[:1], np.array([0, 0, 1])) == pytest.approx([0.44146, 0.37840, 0.31533], abs=5e-6)
     assert formula.refl(mask, L[:1], 0.5) == pytest.approx(0.54153, abs=5e-6)
 
 
 @pytest.mark.parametrize(("sharpness", "limit"), [(0, 7), (20, 9), (80, 20)])
-def test_specular(sharpness, limit):
+def test_a_highlight_follows_the_formula(sharpness, limit):
     """The whole lobe, on a wall that fills the screen."""
     finish = Finish(color=(0, 0, 0), mask_color=(40, sharpness, 0))
     frame = render(baked_stage(box(320), board=finish))
@@ -228,7 +229,9 @@ def test_specular(sharpness, limit):
 
 
 def test_specular_is_not_drawn_at_a_mask_of_zero():
-    frame, spy = watch(baked_stage(board(), board=Finish(texture=GREY, lightmap=LIGHT, mask=solid(0, 200, 200))))
+    frame, spy = draw_with_spy(
+        baked_stage(board(), board=Finish(texture=GREY, lightmap=LIGHT, mask=solid(0, 200, 200)))
+    )
     assert frame.hashes == hashes()
     assert len(calls_of(spy, "grLfbReadRegion")) == len(spy.draws()) == 1
 
@@ -245,7 +248,7 @@ def painted_sample(mirrored):
 
 
 @pytest.mark.parametrize("target", [(1, 0.8, 1), (-1, -0.8, -1)])
-def test_cube(target):
+def test_a_mirror_shows_the_right_texel_of_each_cube_face(target):
     """From off the middle of a mirrored room, two opposite corners show every face."""
     eye = np.array([30.0, -20, 50])
     finish = Finish(color=(0, 0, 0), mask_color=(0, 0, 255), cube=painted_cube())
@@ -267,7 +270,7 @@ def test_cube_has_six_faces_with_full_chains_and_a_bias():
     random = np.random.default_rng(0)
     faces = list(random.integers(256, size=(6, 16, 16), dtype=np.uint8))
     finish = Finish(mask_color=(0, 0, 255), cube=faces)
-    _, spy = watch(baked_stage(ball(100, (0, 0, -300)), board=finish))
+    _, spy = draw_with_spy(baked_stage(ball(100, (0, 0, -300)), board=finish))
     textures = [texture for texture, _ in calls_of(spy, "bind") if texture.width == 16]
     assert [len(texture.texels) for texture in textures] == [5] * 6
     for face, texture in zip(faces, textures, strict=True):
@@ -286,15 +289,15 @@ def test_cube_has_its_share_of_light_in_shadow():
     assert middle(board=finish) == pytest.approx(formula.displayed(1.5 * D * 0.3), abs=6)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_cube_cuts_leave_no_seams(seed):
+@pytest.mark.parametrize(("seed", "name"), [(0, "voodoo1"), (1, "voodoo1"), (2, ONE_TMU)])
+def test_cube_cuts_leave_no_seams(seed, name):
     """No pixel of a closed room shows the backdrop, though each wall is cut at other points than its neighbours."""
     random = np.random.default_rng(seed)
     finish = Finish(texture=GREY, macro=WHITE, macro_scale=1, macro_opacity=1, mask_color=(0, 0, 9), cube=[GREY] * 6)
     scene = baked_stage(box(320), ball(60, (0, 0, 0), rings=4), board=finish)
     scene.models[0].rotation = tuple(random.uniform(0, 90, 3))
     renderer = Renderer(scene)
-    with renderer.open_card() as card:
+    with renderer.open_card(card=name) as card:
         for _ in range(8):
             eye = random.uniform(80, 160, 3) * random.choice([-1, 1], 3)
             renderer.draw(card, Camera(tuple(eye), tuple(random.normal(size=3) * 50), 100))
@@ -308,11 +311,12 @@ def halves(left_alpha, right_alpha):
 
 
 @pytest.mark.parametrize("family", ["alpha_tested", "tree", "animated_tree", "reflective"])
-def test_cutout(family):
+@pytest.mark.parametrize("card", ["voodoo1", ONE_TMU])
+def test_a_cutout_rejects_colour_and_depth_below_alpha_30(family, card):
     keys = {"macro": GREY, "macro_scale": 1, "macro_opacity": 1, "mask_color": (255, 0, 255), "cube": [WHITE] * 6}
     wall = {"wall": Finish(family="emissive", color=(0, 0, 100))}
     finish = Finish(family=family, texture=halves(29, 30), lightmap=LIGHT, **keys)
-    frame = render(baked_stage(board(), board("wall", depth=400), board=finish, **wall))
+    frame = render(baked_stage(board(), board("wall", depth=400), board=finish, **wall), card=card)
     behind = render(baked_stage(board("wall", depth=400), **wall))
     hole, kept = np.s_[130:350, 210:300], np.s_[130:350, 340:430]
     assert (frame.color[hole] == behind.color[hole]).all()

@@ -1,0 +1,1 @@
+"""The files that a scene names: finding them, and reading them as pictures and meshes."""

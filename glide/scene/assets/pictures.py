@@ -1,0 +1,106 @@
+"""Images from files, from inside models and from memory, decoded when they are first needed."""
+
+import io
+import os
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL import Image
+
+from glide.errors import AssetError
+from glide.files import StrPath
+from glide.images import opened_image
+from glide.scene import budget
+from glide.scene.arrays import Array, Bytes
+from glide.scene.assets.files import AssetFile
+
+# Pillow keeps only the high byte of 16-bit colour. Read as little-endian, the same data gives the low byte.
+_LOW_BYTES = {"RGB;16B": "RGB;16L", "RGBA;16B": "RGBA;16L"}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image that is not decoded yet. Two are equal when they have the same source."""
+
+    key: Hashable
+    name: str = field(compare=False)
+    source: Callable[[], bytes | Image.Image] = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, source: "Picture | StrPath | Image.Image | Array") -> "Picture":
+        if isinstance(source, Picture):
+            return source
+        if isinstance(source, str | os.PathLike):
+            file = AssetFile.chosen(source)
+            return cls(os.path.realpath(file), str(file), file.read)
+        if isinstance(source, Image.Image):
+            return cls(id(source), "an image in memory", lambda: source)
+        return cls(id(source), "an image in memory", lambda: _from_array(source))
+
+    def image(self) -> Image.Image:
+        """The image, with eight bits a channel and its palette if it has one."""
+        image = self._decoded()
+        if image.mode.startswith("I"):  # Pillow's own conversion would clip these.
+            return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return image
+
+    def rgba(self) -> Bytes:
+        return np.asarray(self.image().convert("RGBA"))
+
+    def opacity(self) -> Image.Image:
+        """The alpha channel or, if the image is wholly opaque, its grey level."""
+        image = self.image().convert("RGBA")
+        alpha = image.getchannel("A")
+        return image.convert("L") if alpha.getextrema()[0] == 255 else alpha
+
+    def levels(self) -> tuple[Array, int]:
+        """The grey of each pixel at the file's own depth, and the value of white. Colour gives its channels' mean."""
+        image = self._decoded()
+        if image.mode in ("L", "F") or image.mode.startswith("I"):
+            return np.asarray(image), 255 if image.mode == "L" else 65535
+        total = np.asarray(image.convert("RGBA"))[..., :3].sum(axis=-1, dtype=np.float32)
+        low = self._low_bytes()
+        if low is None:
+            return total / 3, 255
+        return (256 * total + low.sum(axis=-1, dtype=np.float32)) / 3, 65535
+
+    def _decoded(self) -> Image.Image:
+        source = self.source()
+        if isinstance(source, Image.Image):
+            return source
+        with opened_image(io.BytesIO(source), self.name) as image:
+            budget.spend_on_image(self.key, self.name, len(source), image.width * image.height)
+            image.load()
+            return image
+
+    def _low_bytes(self) -> Bytes | None:
+        source = self.source()
+        if isinstance(source, Image.Image):
+            return None
+        with opened_image(io.BytesIO(source), self.name) as image:
+            tile = image.tile[0] if image.format == "PNG" else None
+            if tile and tile.args == "LA;16B":
+                image.tile = [tile._replace(args="RGBA")]
+                return np.asarray(image)[..., [1, 1, 1]]
+            if tile and tile.args in _LOW_BYTES:
+                image.tile = [tile._replace(args=_LOW_BYTES[str(tile.args)])]
+                return np.asarray(image)[..., :3]
+        return None
+
+
+def palette_of(image: Image.Image) -> Bytes:
+    """The 256 colours of an indexed image. Missing entries are black."""
+    colors = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
+    return np.pad(colors, [(0, 256 - len(colors)), (0, 0)])
+
+
+def _from_array(source: Array) -> Image.Image:
+    pixels = np.asarray(source)
+    if pixels.ndim == 2 and pixels.size and pixels.dtype.kind in "fiu":
+        return Image.fromarray(pixels if pixels.dtype in (np.uint8, np.uint16) else pixels.astype(np.float32))
+    if pixels.ndim == 3 and pixels.size and pixels.dtype == np.uint8 and pixels.shape[2] in (2, 3, 4):
+        return Image.fromarray(pixels)
+    raise AssetError(
+        f"an image must be (height, width) numbers or (height, width, 2 to 4) uint8, not {pixels.shape} {pixels.dtype}"
+    )

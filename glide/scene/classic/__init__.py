@@ -1,1 +1,0 @@
-"""The classic path: light at corners, on encoded bytes (docs/reference/scene.md §1 to §8)."""

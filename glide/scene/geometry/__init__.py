@@ -1,0 +1,1 @@
+"""Where everything lies: the terrain, the placed models and the camera's view. Nothing here draws."""

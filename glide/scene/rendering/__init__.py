@@ -1,0 +1,1 @@
+"""Drawing a world with Glide calls. The classic and the baked path each have a folder."""

@@ -1,0 +1,147 @@
+"""The state of a drawing pass as a value, and the Glide calls that change the card from one such state to the next."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from glide import Card, Texture
+from glide import glide2 as gr
+from glide.scene import budget
+from glide.scene.geometry import _projection
+from glide.scene.geometry.view import Projected
+
+Combine = tuple[int, int, int, int]
+"""The function, factor, local and other of `grColorCombine` or `grAlphaCombine`."""
+
+_LOCAL = gr.GR_COMBINE_FUNCTION_LOCAL, gr.GR_COMBINE_FACTOR_NONE
+_ZERO = gr.GR_COMBINE_FUNCTION_ZERO, gr.GR_COMBINE_FACTOR_NONE
+_SCALED = gr.GR_COMBINE_FUNCTION_SCALE_OTHER
+
+ITERATED: Combine = (*_LOCAL, gr.GR_COMBINE_LOCAL_ITERATED, gr.GR_COMBINE_OTHER_NONE)
+CONSTANT: Combine = (*_LOCAL, gr.GR_COMBINE_LOCAL_CONSTANT, gr.GR_COMBINE_OTHER_NONE)
+TEXTURE: Combine = _SCALED, gr.GR_COMBINE_FACTOR_ONE, gr.GR_COMBINE_LOCAL_NONE, gr.GR_COMBINE_OTHER_TEXTURE
+LIT_TEXTURE: Combine = _SCALED, gr.GR_COMBINE_FACTOR_LOCAL, gr.GR_COMBINE_LOCAL_ITERATED, gr.GR_COMBINE_OTHER_TEXTURE
+
+OPAQUE = gr.GR_BLEND_ONE, gr.GR_BLEND_ZERO
+BLENDED = gr.GR_BLEND_SRC_ALPHA, gr.GR_BLEND_ONE_MINUS_SRC_ALPHA
+
+
+def packed(color: tuple[int, ...], alpha: int = 0) -> int:
+    red, green, blue = map(int, color)
+    return int(alpha) << 24 | red << 16 | green << 8 | blue
+
+
+class Sampler(NamedTuple):
+    """What one TMU does in a pass. It uses the texture's mip-maps if there are any."""
+
+    texture: Texture
+    bilinear: bool = True
+    clamp: tuple[bool, bool] = (False, False)
+    lod_bias: float = 0
+    combine: tuple[int, int, int, int] = (*_LOCAL, *_LOCAL)
+    """The function and factor for colour, then for alpha. On TMU 0, the other input is TMU 1's output."""
+
+
+class TableFog(NamedTuple):
+    color: int
+    table: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """All the state that a draw depends on. Make a pass at load and keep it, since it caches its calls."""
+
+    color: Combine = ITERATED
+    alpha: Combine = CONSTANT
+    samplers: tuple[Sampler, ...] = ()
+    """The first sampler is for TMU 0, and the second for TMU 1."""
+    stw_hint: int = 0
+    constant: int = 0xFFFFFFFF
+    blend: tuple[int, int] = OPAQUE
+    depth_test: int = gr.GR_CMP_LESS
+    depth_write: bool = True
+    chroma_key: int | None = None
+    min_alpha: int | None = None
+    fog: TableFog | None = None
+    dither: int = gr.GR_DITHER_4x4
+
+    @cached_property
+    def calls(self) -> dict[tuple[Any, ...], tuple[Any, ...]]:
+        """The values to set. Each key is a call's name, followed by any argument that selects a TMU or a hint."""
+        calls: dict[tuple[Any, ...], tuple[Any, ...]] = {
+            ("grColorCombine",): (*self.color, False),
+            ("grAlphaCombine",): (*self.alpha, False),
+            ("grConstantColorValue",): (self.constant,),
+            ("grAlphaBlendFunction",): (*self.blend, *OPAQUE),
+            ("grDepthBufferFunction",): (self.depth_test,),
+            ("grDepthMask",): (self.depth_write,),
+            ("grDitherMode",): (self.dither,),
+            ("grHints", gr.GR_HINT_STWHINT): (self.stw_hint,),
+            ("grChromakeyMode",): (gr.GR_CHROMAKEY_DISABLE if self.chroma_key is None else gr.GR_CHROMAKEY_ENABLE,),
+            ("grAlphaTestFunction",): (gr.GR_CMP_ALWAYS if self.min_alpha is None else gr.GR_CMP_GEQUAL,),
+            ("grFogMode",): (gr.GR_FOG_WITH_TABLE if self.fog else gr.GR_FOG_DISABLE,),
+        }
+        if self.chroma_key is not None:
+            calls["grChromakeyValue",] = (self.chroma_key,)
+        if self.min_alpha is not None:
+            calls["grAlphaTestReferenceValue",] = (self.min_alpha,)
+        if self.fog:
+            calls["grFogColorValue",], calls["grFogTable",] = (self.fog.color,), (self.fog.table,)
+        for tmu, sampler in enumerate(self.samplers):
+            filtering = gr.GR_TEXTUREFILTER_BILINEAR if sampler.bilinear else gr.GR_TEXTUREFILTER_POINT_SAMPLED
+            mipmaps = gr.GR_MIPMAP_NEAREST if len(sampler.texture.texels) > 1 else gr.GR_MIPMAP_DISABLE
+            calls["bind", tmu] = (sampler.texture,)
+            calls["grTexCombine", tmu] = (*sampler.combine, False, False)
+            calls["grTexFilterMode", tmu] = filtering, filtering
+            calls["grTexClampMode", tmu] = tuple(
+                gr.GR_TEXTURECLAMP_CLAMP if clamp else gr.GR_TEXTURECLAMP_WRAP for clamp in sampler.clamp
+            )
+            calls["grTexMipMapMode", tmu] = mipmaps, False
+            calls["grTexLodBiasValue", tmu] = (sampler.lod_bias,)
+        return calls
+
+
+class PassDrawer:
+    """Draws the passes of one frame. It assumes nothing about the card's state, and skips redundant calls."""
+
+    def __init__(self, card: Card) -> None:
+        self.card = card
+        self.tmus = card.chip.card.tmus
+        self._settings: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+        self._pass: Pass | None = None
+        card.grGammaCorrectionValue(1.0)
+        card.grSstOrigin(gr.GR_ORIGIN_UPPER_LEFT)
+        card.grRenderBuffer(gr.GR_BUFFER_BACKBUFFER)
+        card.grClipWindow(0, 0, card.width, card.height)
+        card.grCullMode(gr.GR_CULL_DISABLE)
+        self._set(("grDitherMode",), (gr.GR_DITHER_4x4,))
+        card.grDepthBufferMode(gr.GR_DEPTHBUFFER_WBUFFER)
+        card.grDepthBiasLevel(0)
+        card.grColorMask(True, False)
+
+    def clear(self, color: int, *, depth: bool = True) -> None:
+        self._set(("grDepthMask",), (depth,))
+        self._pass = None
+        self.card.clear(color)
+
+    def draw(self, state: Pass, projected: Projected) -> None:
+        if not len(projected.triangles):
+            return
+        budget.spend_on_drawing(_projection.drawing_cost(projected.vertices, projected.triangles))
+        if state is not self._pass:
+            for setting, values in state.calls.items():
+                self._set(setting, values)
+            if len(state.samplers) == 1 < self.tmus:  # An earlier pass may have left TMU 1 at work.
+                self._set(("grTexCombine", 1), (*_ZERO, *_ZERO, False, False))
+            self._pass = state
+        self.card.draw(projected.vertices, projected.triangles)
+
+    def _set(self, setting: tuple[Any, ...], values: tuple[Any, ...]) -> None:
+        if self._settings.get(setting) == values:
+            return
+        self._settings[setting] = values
+        name, *which = setting
+        if name == "bind":
+            self.card.bind(*values, *which)
+        else:
+            getattr(self.card, name)(*which, *values)
