@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from glide.files import keep_from_children
+
 Picture = NDArray[np.uint8]
 
 
@@ -24,18 +26,18 @@ class Encoder(ABC):
 
     @abstractmethod
     def close(self) -> None:
-        """Let go of the file, complete or not."""
+        """Close the file, whether or not it is complete."""
 
 
 class PatchEncoder(Encoder):
     """For formats in which a frame is a rectangle laid over the last, and lasts a whole number of ticks."""
 
-    ticks_a_second: int
-    alignment = 1  # Of a rectangle's corner.
+    ticks_per_second: int
+    alignment = 1  # A rectangle's x and y are multiples of this.
 
     def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:
         super().__init__(path, size, fps)
-        self.file = path.open("wb")
+        self.file = keep_from_children(path.open("wb"))
         self._count = 0
         self._previous: Picture | None = None
 
@@ -44,7 +46,7 @@ class PatchEncoder(Encoder):
 
     def add(self, picture: Picture) -> None:
         # Rounding the times rather than the durations keeps a long animation from drifting.
-        start, end = (round(count * self.ticks_a_second / self.fps) for count in (self._count, self._count + 1))
+        start, end = (round(count * self.ticks_per_second / self.fps) for count in (self._count, self._count + 1))
         rows, columns = self._changed(picture)
         self.add_patch(picture[rows, columns], columns.start, rows.start, end - start)
         self._count, self._previous = self._count + 1, picture.copy()

@@ -14,7 +14,7 @@ _LEAVE_IN_PLACE = 1
 
 
 class GifEncoder(PatchEncoder):
-    ticks_a_second = 100
+    ticks_per_second = 100
 
     def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:
         super().__init__(path, size, min(fps, MAX_FPS))

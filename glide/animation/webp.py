@@ -24,7 +24,7 @@ def _uint24(*values: int) -> bytes:
 
 
 class WebpEncoder(PatchEncoder):
-    ticks_a_second = 1000
+    ticks_per_second = 1000
     alignment = 2
 
     def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:

@@ -1,5 +1,6 @@
 """An animation file of any format."""
 
+import os
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -15,7 +16,7 @@ from glide.animation.encoder import Encoder, Picture
 from glide.animation.gif import GifEncoder
 from glide.animation.video import CODECS, VideoEncoder
 from glide.animation.webp import WebpEncoder
-from glide.errors import UsageError
+from glide.errors import OutputError, UsageError
 from glide.files import StrPath, abandon, atomic_path, reporting_write_errors
 from hw import Frame
 
@@ -52,6 +53,8 @@ class AnimationWriter:
             raise UsageError(f"{path}: video needs ffmpeg, which is not on the PATH. Install it, or write a .webp")
         self._files = ExitStack()
         self._encoder: Encoder | None = None
+        self._process = os.getpid()
+        self._is_damaged = False
 
     def __enter__(self) -> Self:
         return self
@@ -59,10 +62,14 @@ class AnimationWriter:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        if error:
-            # The draft must go, but an OSError from the caller's own work is not this file's to explain.
-            abandon(self._files)
+        if os.getpid() != self._process:
             return
+        if error or self._is_damaged:
+            # The caller's error is kept out of the stack, which would report any OSError as a failure of this file.
+            abandon(self._files)
+            if error:
+                return
+        self._check_writable()
         if not self._encoder:
             raise UsageError(f"{self.path}: there are no frames to make an animation of")
         with self._files:
@@ -74,6 +81,8 @@ class AnimationWriter:
         if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
             raise UsageError(f"a picture is a (height, width, 3) array of uint8, not {picture.shape} {picture.dtype}")
         size = picture.shape[1], picture.shape[0]
+        self._check_writable()
+        self._is_damaged = True  # This stays set if an error leaves half a picture in the file.
         with reporting_write_errors(self.path):
             if not self._encoder:
                 draft = self._files.enter_context(atomic_path(self.path))
@@ -81,4 +90,11 @@ class AnimationWriter:
             if size != self._encoder.size:
                 picture = np.asarray(ImageOps.pad(Image.fromarray(picture), self._encoder.size))
             self._encoder.add(picture)
+        self._is_damaged = False
         self.count += 1
+
+    def _check_writable(self) -> None:
+        if os.getpid() != self._process:
+            raise OutputError(f"{self.path}: cannot write: a forked process cannot add to its parent's animation")
+        if self._is_damaged:
+            raise OutputError(f"{self.path}: cannot write: picture {self.count} could not be added")

@@ -1,13 +1,18 @@
 import shutil
 import subprocess
+import sys
 import tracemalloc
+from contextlib import contextmanager, suppress
+from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from glide.animation import AnimationWriter
+from glide.animation import EXTENSIONS, AnimationWriter
 from glide.errors import OutputError, UsageError
+from glide.files import reporting_write_errors
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 
@@ -25,6 +30,11 @@ def write(path, pictures, **options):
     with AnimationWriter(path, **options) as writer:
         for picture in pictures:
             writer.add(picture)
+
+
+def decode_video(path):
+    decode = ["ffmpeg", "-v", "error", "-i", f"file:{path}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    return np.frombuffer(subprocess.check_output(decode), np.uint8)
 
 
 def read(path):
@@ -74,8 +84,7 @@ def test_memory_does_not_grow_with_the_number_of_frames(tmp_path, name):
 def test_a_video_has_each_frame_in_its_colours(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     write(name, moving_square(6))
-    decode = ["ffmpeg", "-v", "error", "-i", f"file:{name}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
-    frames = np.frombuffer(subprocess.check_output(decode), np.uint8).reshape(6, 40, 62, 3)
+    frames = decode_video(name).reshape(6, 40, 62, 3)
     assert np.abs(frames[:, 35, 45].astype(int) - (200, 40, 90)).max() <= 4
 
 
@@ -86,6 +95,74 @@ def test_a_failure_of_ffmpeg_is_passed_on(tmp_path, monkeypatch):
     with pytest.raises(OutputError, match=r"a\.mp4: cannot write: ffmpeg failed: Unknown encoder"):
         write(tmp_path / "a.mp4", moving_square(40))
     assert [path.name for path in tmp_path.iterdir()] == ["ffmpeg"]
+
+
+def test_an_error_of_ffmpeg_counts_even_if_its_status_is_0(tmp_path, monkeypatch):
+    (tmp_path / "ffmpeg").write_text("#!/bin/sh\n/bin/cat >/dev/null\necho [error] No space left on device >&2\n")
+    (tmp_path / "ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(OutputError, match="ffmpeg failed: No space left on device"):
+        write(tmp_path / "a.webm", moving_square(2))
+
+
+EVERY_FORMAT = [pytest.param(name, marks=[] if name in (".gif", ".webp") else [needs_ffmpeg]) for name in EXTENSIONS]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+@pytest.mark.parametrize("extension", EVERY_FORMAT)
+def test_a_full_disk_is_an_error(tmp_path, monkeypatch, extension):
+    monkeypatch.setattr("glide.animation.writer.atomic_path", partial(full_draft, tmp_path / f"full{extension}"))
+    with pytest.raises(OutputError, match="No space left on device"):
+        write(tmp_path / f"a{extension}", moving_square(2))
+
+
+@contextmanager
+def full_draft(draft, path):
+    draft.symlink_to("/dev/full")
+    with reporting_write_errors(path):
+        yield draft
+
+
+def test_a_failed_picture_that_the_caller_ignores_still_leaves_the_old_file(tmp_path, monkeypatch):
+    def write_through_a_failure():
+        with AnimationWriter(tmp_path / "a.gif") as writer:
+            writer.add(next(moving_square(1)))
+            monkeypatch.setattr("glide.animation.gif.GifEncoder.add_patch", Mock(side_effect=OSError("full")))
+            with suppress(OutputError):
+                writer.add(next(moving_square(1)))
+
+    (tmp_path / "a.gif").write_text("old")
+    with pytest.raises(OutputError, match="picture 1 could not be added"):
+        write_through_a_failure()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+FORKING_WRITER = """
+import os, sys, numpy as np
+from glide.animation import AnimationWriter
+wait_for_parent, parent_is_done = os.pipe()
+with AnimationWriter(sys.argv[1]) as writer:
+    writer.add(np.full((16, 16, 3), 50, np.uint8))
+    if not os.fork():
+        sys.exit()
+    assert os.wait()[1] == 0
+    if not os.fork():
+        os.close(parent_is_done)
+        os.read(wait_for_parent, 1)
+        os._exit(0)
+    writer.add(np.full((16, 16, 3), 200, np.uint8))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs fork")
+@pytest.mark.parametrize("name", ["a.gif", pytest.param("a.mkv", marks=needs_ffmpeg)])
+def test_forked_children_neither_damage_an_animation_nor_hold_it_up(tmp_path, name):
+    subprocess.run([sys.executable, "-c", FORKING_WRITER, tmp_path / name], check=True, timeout=60)
+    if name == "a.gif":
+        greys = [picture[0, 0, 0] for picture, _ in read(tmp_path / name)]
+    else:
+        greys = decode_video(tmp_path / name)[:: 16 * 16 * 3].tolist()
+    assert greys == pytest.approx([50, 200], abs=3)
 
 
 def test_without_ffmpeg_a_video_is_refused_before_any_work(tmp_path, monkeypatch):
