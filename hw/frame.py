@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hw.cards import DEFAULT_CARD, CardSpec
+from hw.video_filter import apply_filter
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -63,11 +64,15 @@ class Frame:
         buffers = {"color": self.color, "aux": self.aux, "display": self.display}
         return {name: hashlib.sha256(data.tobytes()).hexdigest() for name, data in buffers.items() if data is not None}
 
-    def image(self) -> "Image":
-        """`display` as a Pillow image."""
+    def picture(self, *, filter: bool = False) -> NDArray[np.uint8]:
+        """`display`, or with `filter` the same through an approximation of the card's video filter."""
+        return apply_filter(self.color, self.card.video_filter, gamma_curves(self.gamma)) if filter else self.display
+
+    def image(self, *, filter: bool = False) -> "Image":
+        """`picture` as a Pillow image."""
         from PIL import Image
 
-        return Image.fromarray(self.display)
+        return Image.fromarray(self.picture(filter=filter))
 
     def _repr_png_(self) -> bytes:
         png = io.BytesIO()
