@@ -1,5 +1,7 @@
 """A Glide program that makes one call at a time."""
 
+import zlib
+
 import numpy as np
 
 from glide.api import stream
@@ -54,3 +56,13 @@ class Program:
 
 def words(stop):
     return np.frombuffer(stop.reply.out or b"", "<u4").tolist()
+
+
+def outcome_of(driver, records):
+    """Run records, and give all that a program or a viewer could notice: events, replies, frames and counters."""
+    noticed = []
+    for stop in driver.play(records, stop_at=EVERY_EVENT):
+        noticed.append((stop.call.name, stop.events, repr(stop.reply)))
+        if Event.SWAP in stop.events:
+            noticed.append(driver.chip.frame().hashes)
+    return noticed, driver.chip.state.tobytes(), [zlib.crc32(part) for part in driver.chip.snapshot().parts()]
