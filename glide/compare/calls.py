@@ -50,7 +50,7 @@ def first_different_call(a: str, b: str, last_frame: int) -> CallDifference | No
     """Searches to the end of `last_frame`. Logged results are not compared, and a register trace has no calls."""
     # Playing the traces has already raised any fault that lies before that frame.
     with open_trace(a) as trace_a, open_trace(b) as trace_b, suppress(TraceError):
-        if isinstance(trace_a, CallTrace) and isinstance(trace_b, CallTrace) and trace_a.api == trace_b.api:
+        if trace_a.api is not None and trace_b.api is not None and trace_a.api == trace_b.api:
             return _search(_CallReader(trace_a), _CallReader(trace_b), trace_a.api, last_frame)
     return None
 

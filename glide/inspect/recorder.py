@@ -14,7 +14,8 @@ from glide.inspect.textures import sampled_tmus
 from glide.inspect.touches import Touch, TouchKind
 from glide.traces import Traffic
 from hw import AccessKind, Snapshot
-from hw.accesses import Accesses, Mask, draws, lfb_writes, triangles
+from hw import registers as reg
+from hw.accesses import Accesses, Mask, draws, lfb_writes
 from hw.model import Model, Pixels, memory
 
 # Every row of every buffer starts at a multiple of this many words.
@@ -78,8 +79,7 @@ class HistoryRecorder(Watcher):
         if access_kind == AccessKind.RESET:
             self._replace_memory(stepper, "reset", index, (0, self._aux and 0))
             return
-        kind: TouchKind = "LFB write" if lfb_writes(access)[0] else "triangle" if triangles(access)[0] else "fill"
-        chip = stepper.registers
+        kind, chip = _kind_of_draw(address), stepper.registers
         if not self._reach.may_reach(chip, kind, address):
             return
 
@@ -116,6 +116,12 @@ class HistoryRecorder(Watcher):
                 if address == self._target.addresses[1] != memory.ABSENT:
                     self._aux, touch.wrote_aux = values.word, True
         touch.color, touch.aux = self._color, self._aux
+
+
+def _kind_of_draw(address: int) -> TouchKind:
+    if address & reg.LFB_SPACE:
+        return "LFB write"
+    return "fill" if address & 0x3FC == reg.FASTFILL_CMD.offset else "triangle"
 
 
 def _is_worth_showing(stage: Stage, tmus: list[int]) -> bool:

@@ -61,7 +61,8 @@ class ReachTest:
 
     def __init__(self, addresses: list[int]) -> None:
         self._addresses = np.array(addresses, np.int64)
-        self._layout: list[int] | None = None
+        self._registers: object = None  # The layout is probed again only when these have changed.
+        self._layout: list[int] | None = None  # The start of the first two rows of each buffer.
         self._x = self._row = np.empty(0, np.int64)
 
     def may_reach(self, chip: ChipState, kind: TouchKind, address: int) -> bool:
@@ -77,6 +78,10 @@ class ReachTest:
 
     def _update_positions(self, chip: ChipState) -> None:
         """Find each x and row, in any buffer, that is one of the words. A draw can run off a row or a buffer."""
+        registers = (chip.fbi.words.tobytes(), chip.state["front"].item(), chip.state["back"].item())
+        if registers == self._registers:
+            return
+        self._registers = registers
         layout = _row_starts(chip, np.arange(2)).ravel().tolist()
         if layout != self._layout:
             starts = _row_starts(chip, np.arange(_COORDINATE_LIMIT))

@@ -7,7 +7,6 @@ the frames do not need is zeroed, and the frames are played again to prove that 
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -22,8 +21,7 @@ from glide.inspect.queries import TraceSource, cursor_on
 from glide.inspect.stepper import Watcher
 from glide.inspect.textures import PlacementCollector, TexturePlacement
 from glide.traces import Reached, TraceWriter, Traffic
-from glide.traces.registers import register_writer
-from glide.traces.writer import check_target, open_sink
+from glide.traces.writer import check_target, open_register_writer
 from hw import ACCESS, Chip, Snapshot
 from hw import registers as reg
 from hw.accesses import Mask
@@ -103,14 +101,11 @@ class _RegisterExcerpt(_Excerpt):
         return hashes
 
     def write(self, path: StrPath, title: str, start: Snapshot | None, frames: Iterable[bytearray]) -> None:
-        with ExitStack() as files:
-            sink = open_sink(files, path)
-            writer = register_writer(sink, self._card)
+        with open_register_writer(path, self._card) as writer:
             if start:
                 writer.write_snapshot(start)
             for frame in frames:
                 writer.write(np.frombuffer(frame, ACCESS))
-            sink.flush()
 
 
 def trim(source: TraceSource, target: StrPath, frames: range) -> int:

@@ -9,7 +9,6 @@ from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
 from glide.traces.player import Bookmark, Listener, ReplayedFrame
 from glide.traces.register_player import RegisterPlayer
-from glide.traces.registers import RegisterTrace
 from glide.traces.tracebacks import release_locals
 from hw.cards import CardSpec, MipRule, find_card
 
@@ -39,7 +38,7 @@ def open_player(
             raise UsageError(str(error)) from None
         player = (
             RegisterPlayer(trace, spec, threads)
-            if isinstance(trace, RegisterTrace)
+            if trace.api is None
             else CallPlayer(trace, spec, threads, on_mismatch, on_warning)
         )
         on_failure.push(player)

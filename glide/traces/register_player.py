@@ -35,7 +35,7 @@ class RegisterPlayer(Player):
     def __init__(self, trace: RegisterTrace, card: CardSpec, threads: int | None = None) -> None:
         super().__init__(trace.new_chip(threads, card))
         self.trace, self.starts_from_state = trace, trace.state is not None
-        self._runs = trace.stretches()
+        self._runs = trace.runs()
         self._index = 0
         self._has_drawn = False
         self._load(NO_ACCESSES, ends_frame=False)

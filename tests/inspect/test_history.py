@@ -10,7 +10,7 @@ from chip.suites import aliasing, fills, lfb, make_script, wild_states
 
 from glide import TraceError, UsageError, replay
 from glide.inspect import last_write, pixel_history, trim
-from glide.traces.vood_writer import RegisterWriter
+from glide.traces.vood.writer import RegisterWriter
 from hw import Chip
 from hw import registers as reg
 

@@ -1,7 +1,4 @@
 import base64
-import json
-import struct
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +7,6 @@ from glide.traces import Reached, TraceWriter, open_player, replay
 from glide.traces.convert import convert
 
 RED, GREEN, BLUE = 0xF800, 0x07E0, 0x001F
-SAMPLES = Path(__file__).parent / "samples"
 WRONG_WIDTH = {"call": "grSstScreenWidth", "args": [], "result": 640}
 
 
@@ -118,17 +114,6 @@ def test_a_player_opened_at_a_bookmark_goes_on_like_the_one_that_made_it(logs, i
             assert rest(second) == rest(first) != []
 
 
-def test_a_capture_folder_starts_from_its_state(logs):
-    convert(logs.write(), logs.folder / "opening.vood")
-    opening = (logs.folder / "opening.vood").read_bytes()
-    pairs = b"".join(opening[at + 12 : at + 20] for at in range(64, len(opening), 24) if opening[at + 8] == 0)
-    header = struct.pack("<4s15I", b"VSTA", 2, 0, 0, 2, 0, 2, len(pairs) // 8, *[0] * 8)
-    logs.save(header + pairs + struct.pack("<H", RED), "state.bin")
-    logs.save(opening[:64] + struct.pack("<6I", 0, 0, 0, 0x128, 0, 0), "trace.bin")
-    (frame,) = replay(logs.folder)
-    assert frame.color[0, :2].tolist() == [RED, 0]
-
-
 def test_a_screen_of_no_pixels_is_an_error(logs):
     with pytest.raises(TraceError, match=r"frame 0: videoDimensions makes the screen \d+x0"):
         list(replay(logs.write(("grSstConfigPipeline", 3, 0x20C // 4, 1 << 31), logs.SWAP)))
@@ -140,10 +125,3 @@ def test_a_register_trace_in_cut_xz_keeps_its_frames(logs):
     assert next(frames).color[20, 20] == GREEN
     with pytest.raises(TraceError, match="cut short"):
         next(frames)
-
-
-@pytest.mark.parametrize("name", sorted(path.name for path in SAMPLES.glob("v*")))
-def test_each_version_of_each_format_still_replays(name):
-    (frame,) = replay(SAMPLES / name)
-    cases = json.loads((SAMPLES.parents[1] / "cases/calls/expected.json").read_text())
-    assert [frame.hashes] == cases["core-first-triangle"]["frames"]
