@@ -8,23 +8,26 @@ from typing import Any
 import numpy as np
 
 from glide.api import constants as gr
-from glide.api.schema import WORD_COUNTS, Call, Kind, Param, Role
-from glide.api.stream import VERTEX, Reply, TexInfo
-from glide.api.table import calls_by_opcode
+from glide.api.schema import WORD_COUNTS, Call, Element, Kind, Param, Role
+from glide.api.stream import VERTEX, Bytes, Reply, TexInfo
+from glide.api.vertices import PARAMETER_WORDS
 from glide.inspect.registers import float32_text
 from glide.traces import LoggedCall
 from glide.traces.player import VertexLayout
 
 _ITEMS_SHOWN = 8
-_FLOAT_COUNTS = {"XY": 2, "RGB": 3, "ST0": 2, "ST1": 2, "ST2": 2}
+_WORDS_SHOWN = 64
 
 
-def _blob(data: bytes) -> str:
+def _blob(data: Bytes) -> str:
     """The checksum lets `diff` tell two dumps' data apart."""
     return f"<{len(data):,} bytes, crc {zlib.crc32(data):08x}>"
 
 
-def _items(items: Sequence[str]) -> str:
+def _items(items: Sequence[str], limit: int | None) -> str:
+    """The items past `limit` appear as a count and a checksum."""
+    if limit is not None and (rest := items[limit:]):
+        items = [*items[:limit], f"<{len(rest):,} more, crc {zlib.crc32(str(rest).encode()):08x}>"]
     return f"[{', '.join(items)}]"
 
 
@@ -34,10 +37,10 @@ def _vertex2(data: bytes) -> str:
     return "{" + " ".join(f"{name}={float32_text(value)}" for name, value in fields if value or name in "xy") + "}"
 
 
-def _vertex3(data: bytes, layout: VertexLayout) -> str:
+def _vertex3(data: Bytes, layout: VertexLayout) -> str:
     parts = []
     for parameter, offset in sorted(layout.items(), key=lambda item: item[1]):
-        count = _FLOAT_COUNTS.get(parameter.name, 1)
+        count = PARAMETER_WORDS[parameter]
         if offset + 4 * count > len(data):
             continue
         if parameter == gr.VertexParameter.PARGB:
@@ -48,8 +51,8 @@ def _vertex3(data: bytes, layout: VertexLayout) -> str:
     return "{" + " ".join(parts) + "}" if parts else _blob(data)
 
 
-def _tex_info(info: TexInfo, is_glide3: bool) -> str:
-    lod, aspect = (gr.Lod3, gr.Aspect3) if is_glide3 else (gr.Lod, gr.Aspect)
+def _tex_info(info: TexInfo, api: int) -> str:
+    lod, aspect = (gr.Lod3, gr.Aspect3) if api == 3 else (gr.Lod, gr.Aspect)
     levels = f"{gr.spell(lod, info.large_lod)}..{gr.spell(lod, info.small_lod)}"
     data = "" if info.data is None else f" {_blob(info.data)}"
     return f"{{{levels} {gr.spell(aspect, info.aspect)} {gr.spell(gr.TextureFormat, info.format)}{data}}}"
@@ -64,27 +67,30 @@ def _number(param: Param, value: Any) -> str:
         return "FXTRUE" if value else "FXFALSE"
     if param.c_type == "GrColor_t":
         return f"{value:#010x}"
-    return f"{value:#x}" if param.name in ("address", "depth", "mask") else str(value)
+    return f"{value:#x}" if param.hexadecimal else str(value)
 
 
 def _vertex_list(logged: LoggedCall, param: Param, value: Any, layout: VertexLayout) -> list[str] | None:
+    """The text of each vertex, or None if the parameter is not an array of vertices."""
     if param.kind is Kind.VERTICES:
         size = VERTEX.itemsize
         return [_vertex2(value[start : start + size]) for start in range(0, len(value) - size + 1, size)]
     if param.kind is Kind.POINTERS:
         return [_vertex3(vertex, layout) for vertex in value]
+    if not param.vertex_count:
+        return None
     named = dict(zip((param.name for param in logged.call.params), logged.args, strict=True))
-    if logged.call.role is Role.DRAW and named.get("stride", 0) > 0:
-        starts = range(0, len(value), named["stride"])[: max(named["count"], 0)]
-        return [_vertex3(value[start : start + max(named["stride"], 256)], layout) for start in starts]
-    return None
+    count, stride = named[param.vertex_count], named[param.vertex_stride]
+    size = max([stride, *(offset + 4 * PARAMETER_WORDS[parameter] for parameter, offset in layout.items())])
+    starts = range(0, len(value), stride)[: max(count, 0)] if stride else range(min(count, 1))
+    return [_vertex3(memoryview(value)[start : start + size], layout) for start in starts]
 
 
 def _argument(logged: LoggedCall, param: Param, value: Any, layout: VertexLayout, full: bool) -> str:
     if value is None:
         return "NULL"
     if isinstance(value, TexInfo):
-        return _tex_info(value, is_glide3=calls_by_opcode(3).get(logged.call.opcode or 0) is logged.call)
+        return _tex_info(value, logged.call.api)
     if isinstance(value, int | float):
         return _number(param, value)
     if param.kind is Kind.VERTEX:
@@ -94,17 +100,14 @@ def _argument(logged: LoggedCall, param: Param, value: Any, layout: VertexLayout
     else:
         items = _vertex_list(logged, param, value, layout)
     if items is None:
-        return _vertex3(value, layout) if logged.call.role is Role.DRAW else _blob(value)
-    if full or len(items) <= _ITEMS_SHOWN:
-        return _items(items)
-    rest = items[_ITEMS_SHOWN:]
-    return _items([*items[:_ITEMS_SHOWN], f"<{len(rest):,} more, crc {zlib.crc32(str(rest).encode()):08x}>"])
+        return _vertex3(value, layout) if param.element is Element.VERTEX3 else _blob(value)
+    return _items(items, None if full else _ITEMS_SHOWN)
 
 
 def describe_call(
     logged: LoggedCall, layout: VertexLayout | None = None, *, brief: bool = False, full: bool = False
 ) -> str:
-    """One line. `brief` leaves out a draw's vertices, and `full` shows long arrays whole.
+    """One line of text. `brief` leaves out a draw's vertices, and `full` shows long arrays whole.
 
     Glide 3 vertices are shown by their fields if `layout` gives the offset of each.
     """
@@ -116,8 +119,8 @@ def describe_call(
     return f"{logged.call.name}({', '.join(shown)})" if shown or not brief else logged.call.name
 
 
-def describe_reply(call: Call, reply: Reply) -> str:
-    """What a call gave back, or "" if nothing."""
+def describe_reply(call: Call, reply: Reply, *, full: bool = False) -> str:
+    """What a call returned, or "" if it returned nothing."""
     parts = []
     if isinstance(reply.result, str):
         parts.append(repr(reply.result))
@@ -126,5 +129,7 @@ def describe_reply(call: Call, reply: Reply) -> str:
     if reply.out is not None and any(param.kind is Kind.OUT_BYTES for param in call.outputs):
         parts.append(_blob(reply.out))
     elif reply.out is not None:
-        parts.append(_items([str(word) for word in np.frombuffer(reply.out, "<u4", len(reply.out) // 4)[:64]]))
+        parts.append(
+            _items([str(word) for word in np.frombuffer(reply.out, "<u4", len(reply.out) // 4)[:_WORDS_SHOWN]])
+        )
     return ", ".join(parts)

@@ -324,7 +324,7 @@ class TraceCursor:
         return recorder.history()
 
     def _draws_in(self, traffic: Traffic, stepper: BusStepper) -> Iterator[Draw]:
-        ends = np.flatnonzero(draw_ends(traffic.accesses, self.card)) + 1
+        ends = np.flatnonzero(draw_ends(traffic.accesses)) + 1
         for end in stepper.pauses(traffic, ends.tolist()):
             yield draw_of_access(traffic.accesses[end - 1 : end], traffic.frame)
         if traffic.snapshot:

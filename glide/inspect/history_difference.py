@@ -22,13 +22,17 @@ def describe_difference(a: PixelHistory, b: PixelHistory) -> str | None:
 
 
 def _effect(touch: Touch) -> object:
-    return touch.stages or (touch.color, touch.aux)
+    return _essentials(touch) or (touch.color, touch.aux)
+
+
+def _essentials(touch: Touch) -> list[object]:
+    return [(stage.name, stage.values.essentials()) for stage in touch.stages]
 
 
 def _different_touches(a: PixelHistory, touch_a: Touch | None, b: PixelHistory, touch_b: Touch | None) -> list[str]:
     where, first = "a draw that only one of them makes", 0
     if touch_a and touch_b:
-        pairs = enumerate(zip_longest(touch_a.stages, touch_b.stages))
+        pairs = enumerate(zip_longest(_essentials(touch_a), _essentials(touch_b)))
         first = next((position for position, (stage_a, stage_b) in pairs if stage_a != stage_b), 0)
         names = dict.fromkeys(touch.stages[first].name for touch in (touch_a, touch_b) if touch.stages[first:])
         where = " or ".join(names) or "a snapshot"

@@ -12,6 +12,7 @@ from glide.inspect.registers import describe_access
 from glide.traces import PlayedCall, Reached
 from hw import registers as reg
 from hw.accesses import Accesses, writes_to
+from hw.cards import CardSpec
 
 _EVERYTHING = range(sys.maxsize)
 
@@ -55,7 +56,8 @@ def _call_lines(cursor: TraceCursor, end_frame: int, end_index: int, registers: 
     while cursor.frame < end_frame and cursor.index < end_index and (played := cursor.step_call()):
         yield played.frame, f"{played.index:7}  {_describe_played(played, full)}"
         if registers:
-            yield from ((played.frame, f"{'':11}{text}") for _, text in _accesses(played.accesses, alternate_map))
+            lines = _accesses(played.accesses, cursor.card, alternate_map)
+            yield from ((played.frame, f"{'':11}{text}") for _, text in lines)
             alternate_map = _allows_alternate_map(cursor)
 
 
@@ -80,7 +82,7 @@ def _record_lines(cursor: TraceCursor, end_frame: int, end_index: int) -> Iterat
         for traffic in cursor.traffic(end_index):
             if traffic.reached is Reached.END:
                 return
-            lines = _accesses(traffic.accesses, alternate_map)
+            lines = _accesses(traffic.accesses, cursor.card, alternate_map)
             yield from ((traffic.frame, f"{index:7}  {text}") for index, text in lines if index)
             alternate_map = _allows_alternate_map(cursor)
 
@@ -89,10 +91,10 @@ def _allows_alternate_map(cursor: TraceCursor) -> bool:
     return bool(reg.FBI_INIT3.decode(cursor.chip.read(reg.FBI_INIT3.offset))["alternate_map"])
 
 
-def _accesses(accesses: Accesses, alternate_map: bool) -> Iterator[tuple[int, str]]:
+def _accesses(accesses: Accesses, card: CardSpec, alternate_map: bool) -> Iterator[tuple[int, str]]:
     """The tag and the text of each access. `alternate_map` is what fbiInit3 says before the first."""
     sets_map = writes_to(accesses, reg.FBI_INIT3).tolist()
     for (kind, address, value, tag), is_init3 in zip(accesses.tolist(), sets_map, strict=True):
-        yield tag, describe_access(kind, address, value, alternate_map=alternate_map)
+        yield tag, describe_access(kind, address, value, card=card, alternate_map=alternate_map)
         if is_init3:
             alternate_map = bool(reg.FBI_INIT3.decode(value)["alternate_map"])

@@ -109,17 +109,19 @@ class OverdrawCounter(Watcher):
             self._edges[:] = 0
             return
         chip, side = stepper.registers, len(self._edges)
-        mode, across, down = chip.fbi[reg.FBZ_MODE], chip.fbi[reg.CLIP_LEFT_RIGHT], chip.fbi[reg.CLIP_LOW_HIGH]
+        mode = chip.fbi[reg.FBZ_MODE]
         if memory.color_buffer(mode.draw_buffer) == reg.Buffer.NONE:
             return
         y, left, right = cover(chip.state["vertices"].tolist())
         row = memory.row_of(chip, y, mode.flip_y)
         drawn = (row >= 0) & (row < side)
+        x_range = 0, side
         if mode.clip:
-            drawn &= (down.low <= y) & (y < down.high)
-        low, high = (across.left, min(across.right, side)) if mode.clip else (0, side)
-        self._edges[row[drawn], np.minimum(np.maximum(left[drawn], low), high)] += 1
-        self._edges[row[drawn], np.minimum(np.maximum(right[drawn], low), high)] -= 1
+            clip_left, clip_right, low, high = memory.clip_bounds(chip.fbi)
+            drawn &= (low <= y) & (y < high)
+            x_range = clip_left, min(clip_right, side)
+        self._edges[row[drawn], np.clip(left[drawn], *x_range)] += 1
+        self._edges[row[drawn], np.clip(right[drawn], *x_range)] -= 1
 
     def counts(self, width: int, height: int) -> NDArray[np.int32]:
         return np.cumsum(self._edges[:height, :width], axis=1, dtype=np.int32)

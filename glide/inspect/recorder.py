@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glide.inspect.history import PixelHistory
-from glide.inspect.stages import Clip, Existence, Stage, WriteAux, WriteColor, typed_stage
+from glide.inspect.stages import Clip, Existence, Report, Stage, WriteAux, WriteColor, typed_stages
 from glide.inspect.stepper import BusStepper, Watcher
 from glide.inspect.target import ReachTest, Target, words_at
 from glide.inspect.textures import sampled_tmus
@@ -19,7 +19,7 @@ from hw.accesses import Accesses, Mask, draws, lfb_writes
 from hw.model import Model, Pixels, memory
 
 # Every row of every buffer starts at a multiple of this many words.
-_ROW_ALIGNMENT = 32
+_ROW_ALIGNMENT = 64
 
 
 @dataclass
@@ -28,7 +28,7 @@ class _Fragment:
 
     color_address: int
     aux_address: int
-    stages: list[Stage] = field(default_factory=list)
+    reports: list[Report] = field(default_factory=list)
 
 
 class _FragmentObserver:
@@ -45,7 +45,7 @@ class _FragmentObserver:
         for at in np.flatnonzero(wanted).tolist():
             new = _Fragment(int(pixels.color_address[at]), int(pixels.aux_address[at]))
             fragment = self.fragments.setdefault((int(pixels.x[at]), int(pixels.row[at])), new)
-            fragment.stages.append(typed_stage(stage, {name: _item(value, at) for name, value in values.items()}))
+            fragment.reports.append((stage, {name: _item(value, at) for name, value in values.items()}))
 
 
 def _item(value: ArrayLike, at: int) -> Any:
@@ -89,7 +89,7 @@ class HistoryRecorder(Watcher):
         model.play(access)
         tmus = sampled_tmus(chip)
         for position, fragment in observer.fragments.items():
-            stages = [stage for stage in fragment.stages if _is_worth_showing(stage, tmus)]
+            stages = [stage for stage in typed_stages(fragment.reports, chip.card) if _is_worth_showing(stage, tmus)]
             touch = Touch(kind, stepper.frame, index, stepper.call(index), position, stages=stages)
             if kind == "triangle":
                 touch.vertices = [(x / 16, y / 16) for x, y in chip.state["vertices"].reshape(3, 2).tolist()]
@@ -119,7 +119,7 @@ class HistoryRecorder(Watcher):
 
 
 def _kind_of_draw(address: int) -> TouchKind:
-    if address & reg.LFB_SPACE:
+    if address & (reg.LFB_SPACE | reg.WIDE_LFB_SPACE):
         return "LFB write"
     return "fill" if address & 0x3FC == reg.FASTFILL_CMD.offset else "triangle"
 

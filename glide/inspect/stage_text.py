@@ -54,13 +54,16 @@ def _describe(values: StageValues) -> str:
             return f"other {_rgba(values.other)}, local {_rgba(values.local)} -> {_rgba(values.color)}"
         case stages.ChromaKey():
             return f"{_rgb(values.other)} != {_rgb(values.key)}"
+        case stages.ChromaRange():
+            return f"{_rgb(values.other)} not matching the range {_rgb(values.low)} to {_rgb(values.high)}"
         case stages.AlphaMask():
             return f"alpha {values.alpha} % 2 == 1"
         case stages.AlphaTest():
             return f"{values.new} {_operator(values.function)} {values.old}"
         case stages.Fog():
             share = "adds" if values.density is None else f"{values.density}/255 of"
-            return f"{share} {_rgb(values.fog_color)} -> {_rgba(values.color)}"
+            dither = "" if values.dither is None else f", with dither {values.dither}/16"
+            return f"{share} {_rgb(values.fog_color)}{dither} -> {_rgba(values.color)}"
         case stages.Blend():
             factors = ", ".join(
                 enum_name(reg.Blend, code) for code in (values.source_factor, values.destination_factor)
@@ -75,7 +78,13 @@ def _describe(values: StageValues) -> str:
 
 def _level(level: stages.TmuLevel) -> str:
     texture = f"level {level.level}, {level.width}x{level.height} {enum_name(reg.TexelFormat, level.format)}"
-    return f"s {level.s / 2**18:.4f}, t {level.t / 2**18:.4f}, LOD {level.lod / 256:.3f} -> {texture}"
+    text = f"s {level.s / 2**18:.4f}, t {level.t / 2**18:.4f}, LOD {level.lod / 256:.3f} -> {texture}"
+    if level.lod == level.lod_unbiased:
+        return text
+    terms = {"bias": level.lod_bias, "dither": level.lod_dither}
+    added = "".join(f", {name} {value / 256:+.3f}" for name, value in terms.items() if value)
+    limits = f"limits {level.lod_low / 256:g} to {level.lod_high / 256:g}"
+    return f"{text}\nthe mip rule gives LOD {level.lod_unbiased / 256:.3f}{added}, {limits}"
 
 
 def _filter_lines(sample: stages.TmuFilter) -> Iterator[str]:
@@ -84,7 +93,9 @@ def _filter_lines(sample: stages.TmuFilter) -> Iterator[str]:
     for row, column in product(range(2 if sample.bilinear else 1), repeat=2):
         weight = (sample.across if column else one - sample.across) * (sample.down if row else one - sample.down)
         texel = f"texel ({sample.columns[column]}, {sample.rows[row]}) {sample.words[row][column]:#06x}"
-        yield f"{texel} {_rgba(sample.texels[row][column])}" + (f" x {weight}/{one * one}" if sample.bilinear else "")
+        share = f" x {weight}/{one * one}" if sample.bilinear else ""
+        keyed = " (zeroed by texture chroma)" if sample.keyed and sample.keyed[row][column] else ""
+        yield f"{texel} {_rgba(sample.texels[row][column])}{share}{keyed}"
 
 
 def _operator(function: reg.Compare) -> str:

@@ -4,17 +4,22 @@ A colour is a list of red, green, blue and alpha. Section numbers are those of d
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import msgspec
 
+from hw.cards import CardSpec, Feature
 from hw.registers import Compare
 
 Color = list[int]
 
+# The name of a stage and its values, as the model reports them.
+Report = tuple[str, dict[str, Any]]
 
+
+@dataclass(frozen=True, eq=False)
 class StageValues(Mapping[str, Any]):
     """Each value is an attribute, and also an item. A value that is None is not among the items."""
 
@@ -28,6 +33,10 @@ class StageValues(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def essentials(self) -> dict[str, Any]:
+        """The values by which two histories are compared. The others only explain these."""
+        return {one.name: getattr(self, one.name) for one in fields(self) if one.compare}
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +95,10 @@ class TmuInputs(StageValues):
 
 @dataclass(frozen=True, eq=False)
 class TmuLevel(StageValues):
-    """`s` and `t` have 18 fraction bits, and `lod` has 8 (7.4)."""
+    """`s` and `t` have 18 fraction bits, and each level of detail has 8 (7.4).
+
+    The mip rule gives `lod_unbiased`. With the bias and the dither added, and within the limits, that is `lod`.
+    """
 
     s: int
     t: int
@@ -95,13 +107,19 @@ class TmuLevel(StageValues):
     width: int
     height: int
     format: int
+    lod_unbiased: int = field(compare=False)
+    lod_bias: int = field(compare=False)
+    lod_dither: int = field(compare=False)
+    lod_low: int = field(compare=False)
+    lod_high: int = field(compare=False)
 
 
 @dataclass(frozen=True, eq=False)
 class TmuFilter(StageValues):
     """`words` and `texels` are indexed by row and column (7.5).
 
-    `across` and `down` are the weights of the second column and row, with `weight_bits` fraction bits.
+    `across` and `down` are the weights of the second column and row, with `weight_bits` fraction bits. While
+    texture chroma is on, `keyed` marks the texels that it made zero (14.6).
     """
 
     bilinear: int
@@ -112,7 +130,8 @@ class TmuFilter(StageValues):
     words: list[list[int]]
     texels: list[list[Color]]
     color: Color
-    weight_bits: int = 4
+    weight_bits: int
+    keyed: list[list[bool]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +150,15 @@ class ChromaKey(PixelTest):
 
 
 @dataclass(frozen=True, eq=False)
+class ChromaRange(PixelTest):
+    """The pixel is rejected if its other colour matches the range (14.5)."""
+
+    other: Color
+    low: Color
+    high: Color
+
+
+@dataclass(frozen=True, eq=False)
 class AlphaMask(PixelTest):
     alpha: int
 
@@ -146,11 +174,12 @@ class AlphaTest(PixelTest):
 
 @dataclass(frozen=True, eq=False)
 class Fog(StageValues):
-    """Constant fog has no `density`."""
+    """Constant fog has no `density`. If the density was dithered, `dither` is the entry of the matrix (14.3)."""
 
     fog_color: Color
     color: Color
     density: int | None = None
+    dither: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,6 +212,7 @@ STAGE_TYPES: dict[str, type[StageValues]] = {
     "tmu filter": TmuFilter,
     "tmu combine": Combine,
     "chroma key": ChromaKey,
+    "chroma range": ChromaRange,
     "alpha mask": AlphaMask,
     "combine": Combine,
     "alpha test": AlphaTest,
@@ -212,6 +242,27 @@ class Stage(NamedTuple):
         return isinstance(self.values, PixelTest) and not self.values.passed
 
 
-def typed_stage(name: str, values: dict[str, Any]) -> Stage:
-    """The record for what the model reported, given as plain numbers and lists."""
-    return Stage(name, msgspec.convert(values, STAGE_TYPES[_TMU_PREFIX.sub("tmu", name)]))
+def typed_stages(reports: Iterable[Report], card: CardSpec) -> Iterator[Stage]:
+    """The records for one pixel's reports, whose values are plain numbers and lists."""
+    for name, values in merged_reports(reports, card):
+        yield Stage(name, msgspec.convert(values, stage_type(name)))
+
+
+def stage_type(name: str) -> type[StageValues]:
+    return STAGE_TYPES[_TMU_PREFIX.sub("tmu", name)]
+
+
+def merged_reports(reports: Iterable[Report], card: CardSpec) -> Iterator[Report]:
+    """Joins the terms of each level of detail to its level, and gives weights in the card's own precision."""
+    weight_bits = 8 if Feature.FINE_WEIGHTS in card.features else 4
+    lod_terms: dict[str, Any] = {}
+    for name, values in reports:
+        if name.endswith(" lod"):
+            lod_terms = {f"lod_{term}": value for term, value in values.items() if term != "lod"}
+        elif stage_type(name) is TmuLevel:
+            yield name, values | lod_terms
+        elif stage_type(name) is TmuFilter:
+            weights = {axis: values[axis] >> (8 - weight_bits) for axis in ("across", "down")}
+            yield name, values | weights | {"weight_bits": weight_bits}
+        else:
+            yield name, values

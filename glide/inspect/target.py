@@ -9,14 +9,13 @@ from glide.inspect.touches import TouchKind
 from glide.traces import Player
 from hw import Snapshot
 from hw import registers as reg
-from hw.model import memory
-from hw.model.bits import Ints, bits
+from hw.model import lfb, memory
 from hw.model.state import ChipState
 
 _BUFFERS = (reg.Buffer.FRONT, reg.Buffer.BACK, reg.Buffer.AUX)
 
-# No draw has an x or a row this large, on any card.
-_COORDINATE_LIMIT = 8192
+# A flipped triangle that reaches above the screen has rows past the largest coordinate.
+_ROWS = np.arange(2 * memory.MAX_COORDINATE)
 
 
 class Target(NamedTuple):
@@ -61,8 +60,7 @@ class ReachTest:
 
     def __init__(self, addresses: list[int]) -> None:
         self._addresses = np.array(addresses, np.int64)
-        self._registers: object = None  # The layout is probed again only when these have changed.
-        self._layout: list[int] | None = None  # The start of the first two rows of each buffer.
+        self._layout: object = None
         self._x = self._row = np.empty(0, np.int64)
 
     def may_reach(self, chip: ChipState, kind: TouchKind, address: int) -> bool:
@@ -78,20 +76,12 @@ class ReachTest:
 
     def _update_positions(self, chip: ChipState) -> None:
         """Find each x and row, in any buffer, that is one of the words. A draw can run off a row or a buffer."""
-        registers = (chip.fbi.words.tobytes(), chip.state["front"].item(), chip.state["back"].item())
-        if registers == self._registers:
-            return
-        self._registers = registers
-        layout = _row_starts(chip, np.arange(2)).ravel().tolist()
+        layout = (memory.buffer_layout(chip.fbi), chip.state["front"].item(), chip.state["back"].item())
         if layout != self._layout:
-            starts = _row_starts(chip, np.arange(_COORDINATE_LIMIT))
+            starts = np.array([memory.locate(chip, buffer, np.array(0), _ROWS) for buffer in _BUFFERS])
             x = self._addresses[:, None, None] - starts
-            found = (starts != memory.ABSENT) & (x >= 0) & (x < _COORDINATE_LIMIT)
+            found = (starts != memory.ABSENT) & (x >= 0) & (x < memory.MAX_COORDINATE)
             self._layout, self._x, self._row = layout, x[found], np.nonzero(found)[-1]
-
-
-def _row_starts(chip: ChipState, rows: Ints) -> Ints:
-    return np.array([memory.locate(chip, buffer, np.array(0), rows) for buffer in _BUFFERS])
 
 
 def _boxes(chip: ChipState, kind: TouchKind, address: int) -> list[_Box]:
@@ -99,8 +89,7 @@ def _boxes(chip: ChipState, kind: TouchKind, address: int) -> list[_Box]:
         xs, ys = (chip.state["vertices"].reshape(3, 2).T >> 4).tolist()
         return [_Box(min(xs) - 1, max(xs) + 1, min(ys), max(ys))]
     if kind == "fill":
-        across, down = chip.fbi[reg.CLIP_LEFT_RIGHT], chip.fbi[reg.CLIP_LOW_HIGH]
-        return [_Box(across.left, across.right, down.low, down.high)]
+        return [_Box(*memory.clip_bounds(chip.fbi))]
     # A write holds one pixel of four bytes, or two pixels of two bytes.
-    positions = (bits(address, 11, 2), bits(address, 21, 12)), (2 * bits(address, 10, 2), bits(address, 20, 11))
-    return [_Box(x, x + extra, y, y) for extra, (x, y) in enumerate(positions)]
+    (x4, y4), (x2, y2) = lfb.position(address, 4), lfb.position(address, 2)
+    return [_Box(x4, x4, y4, y4), _Box(x2, x2 + 1, y2, y2)]

@@ -23,10 +23,10 @@ from glide.inspect.textures import PlacementCollector, TexturePlacement
 from glide.traces import Reached, TraceWriter, Traffic
 from glide.traces.writer import check_target, open_register_writer
 from hw import ACCESS, Chip, Snapshot
-from hw import registers as reg
 from hw.accesses import Mask
 from hw.cards import CardSpec
-from hw.model.state import ChipState, RegisterFile
+from hw.model import memory
+from hw.model.state import ChipState
 
 # More than this outweighs the snapshot, so it is written as it is played, and the snapshot is kept whole.
 _MAX_FRAMES_IN_MEMORY = 16
@@ -166,8 +166,7 @@ def _minimized(
     expected = results(start)
     if results(candidate := _without_other_textures(start, placements)) == expected:
         start = candidate
-    words = 2048 * RegisterFile(start.state["fbi"])[reg.FBI_INIT2].buffer_pages
-    for buffer in (range(n * words, (n + 1) * words) for n in range(3)):
+    for buffer in memory.buffer_words(ChipState(start)):
         if results(candidate := _without_words(start, buffer)) == expected:
             start = candidate
     return start

@@ -244,7 +244,8 @@ class Player(ABC):
         if not frame.color.size:
             height, width = frame.color.shape
             raise TraceError(f"{self.trace.name}: frame {number}: videoDimensions makes the screen {width}x{height}")
-        return ReplayedFrame(frame.color, frame.aux if self.has_aux else None, frame.gamma, number, finished)
+        aux = frame.aux if self.has_aux else None
+        return ReplayedFrame(frame.color, aux, frame.gamma, number, finished, card=frame.card)
 
     def _begin_frame(self, number: int) -> None:
         self.frame_number, self._frame_start = number, self.index

@@ -10,14 +10,17 @@ from glide.traces.registers import RegisterTrace
 from hw import Snapshot
 from hw.accesses import Accesses, Mask, draws, lfb_writes
 from hw.cards import CardSpec
+from hw.registers import WIDE_LFB_SPACE
 
 FIRST_RECORD = 1  # Index 0 is the write to initEnable that every register trace implies.
 
+_LFB_ROW_BYTES = 2048
 
-def draw_ends(accesses: Accesses, card: CardSpec) -> Mask:
+
+def draw_ends(accesses: Accesses) -> Mask:
     """Marks each triangle, each fill, and the last write of each row of LFB writes."""
-    is_store = lfb_writes(accesses)
-    rows = np.where(is_store, accesses["address"] // (2 * card.max_side), 0)
+    is_store, address = lfb_writes(accesses), accesses["address"]
+    rows = np.where(is_store, address // np.where(address < WIDE_LFB_SPACE, _LFB_ROW_BYTES, 2 * _LFB_ROW_BYTES), 0)
     row_goes_on = is_store & np.append(rows[1:] == rows[:-1], False)
     ends: Mask = draws(accesses) & ~row_goes_on
     return ends
@@ -68,7 +71,7 @@ class RegisterPlayer(Player):
         if not self._refill():
             return None
         if self._draw_indices is None:
-            self._draw_indices = np.unique(self._tags[draw_ends(self._unplayed, self.card)])
+            self._draw_indices = np.unique(self._tags[draw_ends(self._unplayed)])
         found = self._draw_indices[np.searchsorted(self._draw_indices, self._tags[0]) :][:count]
         # A swap record that repeats has accesses left when the index has already passed it.
         after_run = max(int(self._tags[-1]), self._index) + 1

@@ -1,15 +1,12 @@
 import os
 import random
 import threading
-from dataclasses import fields
 
 import numpy as np
 import pytest
-from chip.suites import SUITES
 
 from glide import GlideWarning, TraceError, UsageError, replay
-from glide.inspect import PastTheEndError, Reached, TraceCursor, bookmarks, pixel_history, stages, summarize
-from glide.traces import open_trace
+from glide.inspect import PastTheEndError, Reached, TraceCursor, bookmarks, pixel_history, summarize
 
 RED = 0xF800
 WRONG_WIDTH = {"call": "grSstScreenWidth", "args": [], "result": 7}
