@@ -29,7 +29,7 @@ def command(
     mip_rule: str | None,
 ) -> None:
     """Step through a trace in a window, or fly through a scene."""
-    from glide.scene.renderer import SUFFIXES
+    from glide.scene.description.loading import SUFFIXES
 
     if source.suffix.lower() not in SUFFIXES:
         with open_cursor(source, card, mip_rule, threads=threads, goes_back=True) as cursor:

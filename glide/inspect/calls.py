@@ -129,7 +129,6 @@ def describe_reply(call: Call, reply: Reply, *, full: bool = False) -> str:
     if reply.out is not None and any(param.kind is Kind.OUT_BYTES for param in call.outputs):
         parts.append(_blob(reply.out))
     elif reply.out is not None:
-        parts.append(
-            _items([str(word) for word in np.frombuffer(reply.out, "<u4", len(reply.out) // 4)[:_WORDS_SHOWN]])
-        )
+        words = [str(word) for word in np.frombuffer(reply.out, "<u4", len(reply.out) // 4)]
+        parts.append(_items(words, None if full else _WORDS_SHOWN))
     return ", ".join(parts)

@@ -66,10 +66,10 @@ def _describe_played(played: PlayedCall, full: bool) -> str:
     assert logged
     assert outcome
     line = describe_call(logged, played.vertex_layout, full=full)
-    if reply := describe_reply(logged.call, outcome.reply):
+    if reply := describe_reply(logged.call, outcome.reply, full=full):
         line += f" -> {reply}"
     if Event.MISMATCH in outcome.events:
-        line += f"  # the trace logged {describe_reply(logged.call, outcome.expected)}"
+        line += f"  # the trace logged {describe_reply(logged.call, outcome.expected, full=full)}"
     if outcome.events & (Event.IGNORED | Event.ERROR):
         line += f"  # {'ignored' if Event.IGNORED in outcome.events else 'error'}: {outcome.message}"
     return line

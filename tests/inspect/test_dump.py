@@ -45,6 +45,11 @@ def test_a_range_that_means_nothing_is_refused(cli, story, options):
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
 
 
+def test_the_words_that_a_call_returns_are_listed(logs):
+    *_, line = listing(logs.write([logs.story[0], ("grSstQueryHardware", None)]))
+    assert line.endswith("-> FXTRUE, [1, 0, 4, 2, 2, 0, 1, 4, 1, 4]")
+
+
 def test_ignored_calls_and_differing_results_are_marked(logs):
     calls = [logs.swap, *logs.story[:2], {"call": "grSstScreenWidth", "args": [], "result": 7}]
     _, ignored, _, _, differs = listing(logs.write(calls))
