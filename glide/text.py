@@ -1,9 +1,14 @@
-"""Text that several commands print or parse: tables and sizes."""
+"""Text that several commands print or parse: counts, tables and sizes."""
 
 import re
 from collections.abc import Container, Sequence
 
 from glide.errors import UsageError
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 frame" or "2 frames"."""
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def columns(rows: Sequence[Sequence[str]], right: Container[int] = (), gap: int = 2) -> list[str]:

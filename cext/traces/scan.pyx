@@ -1,12 +1,9 @@
 # module: glide.traces._scan
 """Steps over a command stream's records, so that Python sees only the few that it cares about."""
 
+from glide_constants cimport EXPECT, HEADER_BYTES
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
-
-cdef enum:
-    HEADER_BYTES = 8
-    EXPECT = 1
 
 
 def find(const uint8_t[::1] records, Py_ssize_t start, Py_ssize_t stop, const uint8_t[::1] wanted):

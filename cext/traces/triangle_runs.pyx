@@ -6,16 +6,13 @@ quicker than zstd's search, and leaves it a fraction of the bytes.
 """
 
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize, PyByteArray_Resize
+from glide_constants cimport HEADER_BYTES, VERTEX_BYTES, VERTEX_WORDS, grDrawTriangle
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
 cdef enum:
-    RUN = 0
-    TRIANGLE = 90
-    HEADER_BYTES = 8
-    RUN_HEADER_BYTES = 12
-    VERTEX_WORDS = 15
-    VERTEX_BYTES = 60
+    RUN = 0  # No call has this opcode.
+    RUN_HEADER_BYTES = HEADER_BYTES + 4
     TRIANGLE_BYTES = HEADER_BYTES + 3 * VERTEX_BYTES
     REPEAT = 0x8000
     TABLE_BITS = 12
@@ -56,7 +53,9 @@ cdef Py_ssize_t record_bytes(const uint8_t* record, const uint8_t* end) except -
 
 
 cdef inline bint is_triangle(const uint8_t* record, const uint8_t* end) noexcept nogil:
-    return end - record >= TRIANGLE_BYTES and word_at(record) == TRIANGLE and word_at(record + 4) == 3 * VERTEX_BYTES
+    if end - record < TRIANGLE_BYTES:
+        return False
+    return word_at(record) == grDrawTriangle and word_at(record + 4) == 3 * VERTEX_BYTES
 
 
 cdef inline uint32_t table_slot(const uint8_t* vertex) noexcept nogil:
@@ -67,9 +66,9 @@ cdef inline uint32_t table_slot(const uint8_t* vertex) noexcept nogil:
 
 cdef inline bint is_same_vertex(const uint8_t* a, const uint8_t* b) noexcept nogil:
     """A call to memcmp for each vertex would take as long as the rest of the packing."""
-    cdef uint64_t differences = word_at(a + 56) ^ word_at(b + 56), from_a, from_b
+    cdef uint64_t differences = word_at(a + VERTEX_BYTES - 4) ^ word_at(b + VERTEX_BYTES - 4), from_a, from_b
     cdef int pair
-    for pair in range(7):
+    for pair in range(VERTEX_WORDS // 2):
         memcpy(&from_a, a + 8 * pair, 8)
         memcpy(&from_b, b + 8 * pair, 8)
         differences |= from_a ^ from_b
@@ -96,17 +95,18 @@ cdef uint8_t* pack_run(const uint8_t* run, uint32_t triangles, uint32_t* last_se
     cdef uint8_t* out = start + RUN_HEADER_BYTES
     cdef const uint8_t* previous = ZERO_VERTEX
     cdef const uint8_t* vertex
-    cdef uint32_t number, slot, twin
+    cdef uint32_t number, slot, earlier
     for number in range(3 * triangles):
         vertex = run + vertex_offset(number)
         slot = table_slot(vertex)
-        twin, last_seen[slot] = last_seen[slot], number
-        if not (twin < number < twin + REPEAT and memcmp(vertex, run + vertex_offset(twin), 8) == 0):
+        earlier, last_seen[slot] = last_seen[slot], number
+        if not (earlier < number < earlier + REPEAT and memcmp(vertex, run + vertex_offset(earlier), 8) == 0):
             out = pack_changes(vertex, previous, out)
-        elif is_same_vertex(vertex, run + vertex_offset(twin)):
-            out = put_code(out, REPEAT | (number - twin))
-        else:  # Another corner at the same place, as where two textures meet.
-            out = pack_changes(vertex, run + vertex_offset(twin), put_code(put_code(out, REPEAT), number - twin))
+        elif is_same_vertex(vertex, run + vertex_offset(earlier)):
+            out = put_code(out, REPEAT | (number - earlier))
+        else:  # This is another vertex at the same place, as where two textures meet.
+            out = put_code(put_code(out, REPEAT), number - earlier)
+            out = pack_changes(vertex, run + vertex_offset(earlier), out)
         previous = vertex
     if (out - start) % 4:
         out = put_code(out, 0)
@@ -143,14 +143,14 @@ def pack(const uint8_t[::1] records):
 
 
 cdef bint unpack_run(const uint8_t* data, const uint8_t* end, uint32_t triangles, uint8_t* run) noexcept nogil:
-    """False if the data is not exactly that many triangles."""
+    """Returns False if the data is not exactly that many triangles."""
     cdef const uint8_t* previous = ZERO_VERTEX
     cdef uint8_t* vertex
     cdef uint32_t number, back
     cdef int field
     cdef uint16_t code
     for number in range(triangles):
-        put_word(run + number * TRIANGLE_BYTES, TRIANGLE)
+        put_word(run + number * TRIANGLE_BYTES, grDrawTriangle)
         put_word(run + number * TRIANGLE_BYTES + 4, 3 * VERTEX_BYTES)
     for number in range(3 * triangles):
         if end - data < 2:

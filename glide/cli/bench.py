@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from glide.cli._options import card_option, json_option, mip_rule_option, threads_option, trace_argument
-from glide.errors import UsageError, counted
+from glide.errors import UsageError
+from glide.text import counted
 
 
 @click.command
@@ -33,4 +34,4 @@ def command(
         print(json.dumps({"fps": round(rate.fps, 3), "threads": rate.threads}))
     else:
         loops = f"the best of {counted(rate.loops, 'loop')} of {counted(rate.frames, 'frame')}"
-        print(f"{rate.fps:.1f} frames a second with {counted(rate.threads, 'thread')} ({loops})")
+        print(f"{rate.fps:.1f} frames a second with {counted(rate.threads, 'thread')} ({loops}), on {rate.card}")

@@ -9,8 +9,10 @@ _XZ_PRESET, _LIVE_XZ_PRESET = 2, 0  # Higher presets take ten times as long to s
 
 
 class ByteWriter:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    """`name` is for messages."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file, self.name = file, name
 
     def write(self, data: Bytes, /) -> object:
         return self._file.write(data)
@@ -23,8 +25,8 @@ class ByteWriter:
 class XzWriter(ByteWriter):
     """Each flush ends an xz stream. A file may hold any number of streams."""
 
-    def __init__(self, file: BinaryIO, live: bool) -> None:
-        super().__init__(file)
+    def __init__(self, file: BinaryIO, name: str, live: bool) -> None:
+        super().__init__(file, name)
         self._preset = _LIVE_XZ_PRESET if live else _XZ_PRESET
         self._xz: lzma.LZMACompressor | None = None
 

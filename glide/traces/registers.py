@@ -82,7 +82,7 @@ class DriverTapWriter(FormatWriter):
             self._chip = chips.enter_context(Chip(threads=1, card=header.card))
             self._chip.start_tap()
             self._driver = Driver(header.api, self._chip)
-            self._writer = RegisterWriter(output, header.card, live=live)
+            self._writer = RegisterWriter(output, header.card, name=output.name, live=live)
             chips.callback(self._writer.close)
             self._chips = chips.pop_all()
 

@@ -64,7 +64,7 @@ def is_orderly(exception_type: type[BaseException] | None) -> bool:
 def open_sink(files: ExitStack, path: StrPath, *, live: bool = False) -> ByteWriter:
     with reporting_write_errors(path):
         file = files.enter_context(recording_file(path) if live else atomic_write(path))
-    return XzWriter(file, live) if check_extension(path).endswith(".xz") else ByteWriter(file)
+    return XzWriter(file, str(path), live) if check_extension(path).endswith(".xz") else ByteWriter(file, str(path))
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def open_register_writer(path: StrPath, card: CardSpec) -> Iterator[RegisterWrit
     check_extension(path, card)
     with ExitStack() as files:
         output = open_sink(files, path)
-        writer = files.enter_context(closing(RegisterWriter(output, card)))
+        writer = files.enter_context(closing(RegisterWriter(output, card, name=output.name)))
         yield writer
         writer.finish()
         output.flush()

@@ -222,7 +222,7 @@ def test_a_reopening_that_no_writes_can_express_is_refused():
     open_screen(recording.chip, triple_buffer=True)
     set_fields(recording.chip, reg.FBZ_MODE, write_color=1, draw_buffer=reg.Buffer.BACK)
     fill(recording.chip, 0xFF0000)
-    with pytest.raises(TraceError, match=r"frame 1 would change .* triple buffering"):
+    with pytest.raises(TraceError, match=r"frame 1 would change, .* triple buffering"):
         recording.swap()
 
 

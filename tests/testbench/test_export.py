@@ -6,6 +6,7 @@ import pytest
 from compare.logs import GREEN, RED, box, call, clear, frames, screen, start, write_log
 
 from glide.compare import compare
+from glide.errors import OutputError
 from glide.inspect import trim
 from glide.testbench import export
 from glide.traces import open_trace
@@ -13,7 +14,7 @@ from hw import Chip
 from hw.registers import TO_TMU1
 
 ROOT = Path(__file__).parents[2]
-SAMPLE = Path(__file__).parent / "samples/v1.json"
+SAMPLES = Path(__file__).parent / "samples"
 
 
 @pytest.fixture(scope="module")
@@ -61,12 +62,35 @@ def test_a_bench_that_knows_only_the_hex_files_gets_each_frame(tmp_path):
     assert expected[3, 2:5].tolist() == [0x07E0, 0x1234, 0x07E0]
 
 
-def test_version_1_of_the_manifest(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_manifest_has_every_key_of_each_version(tmp_path, version):
     export(write_log(tmp_path / "a.jsonl", [*frames(RED), box(1, 1, 9, 9, GREEN)], start(aux=0)), tmp_path / "out")
-    written, sample = (json.loads(path.read_text()) for path in (tmp_path / "out/manifest.json", SAMPLE))
+    written, sample = (
+        json.loads(path.read_text()) for path in (tmp_path / "out/manifest.json", SAMPLES / f"v{version}.json")
+    )
     for frame in written["frames"] + sample["frames"]:
         assert frame.pop("writes") > 0  # The driver may come to need fewer.
-    assert written == sample
+    added = {"version": 2, "card": "voodoo1", "mip_rule": "dosbox"} if version == 1 else {}
+    assert written == sample | added
+
+
+def test_a_last_frame_that_reaches_no_pixel_is_still_exported(tmp_path):
+    nothing = call("grDrawTriangle", {}, {}, {})
+    manifest = export(write_log(tmp_path / "a.jsonl", [nothing]), tmp_path / "out")
+    assert [frame["finished"] for frame in manifest["frames"]] == [False]
+
+
+def test_a_second_export_into_the_same_folder_is_refused(cube, tmp_path):
+    refusals = []
+
+    def export_again(*_):
+        with pytest.raises(OutputError, match="another command is writing") as caught:
+            export(cube, tmp_path)
+        refusals.append(caught.value)
+
+    export(cube, tmp_path, on_progress=export_again)
+    assert refusals
+    assert compare(cube, tmp_path).equal
 
 
 def test_what_one_tmu_cannot_draw_is_refused_with_the_reason(cli, tmp_path):

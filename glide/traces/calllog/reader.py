@@ -14,7 +14,8 @@ from glide.api import stream, table
 from glide.api.constants import VERSIONS
 from glide.api.schema import Call, Kind
 from glide.api.stream import Reply, StreamError
-from glide.errors import TraceError, counted
+from glide.errors import TraceError
+from glide.text import counted
 from glide.traces.byte_reader import ByteReader
 from glide.traces.calllog import forms
 from glide.traces.trace import NEVER_CLOSED, Batch, CallTrace, StoredHeader

@@ -11,7 +11,8 @@ import zstandard
 from glide.api import stream
 from glide.api.schema import Role
 from glide.api.stream import Bytes
-from glide.errors import TraceError, counted
+from glide.errors import TraceError
+from glide.text import counted
 from glide.traces.byte_reader import ByteReader
 from glide.traces.gtrace import _triangle_runs
 from glide.traces.gtrace.layout import (

@@ -122,6 +122,8 @@ def _register_writes(state: NDArray[np.void], tmus: int, gamma_entries: int) -> 
     yield _writes([reg.H_SYNC.offset, reg.V_SYNC.offset], 0)
 
     for register in reg.REGISTERS.values():
+        if register.feature:  # Only later cards have it.
+            continue
         offsets = register.offset + 4 * np.arange(register.words)
         is_stored = register.offset > reg.FTRIANGLE_CMD.offset and register not in (reg.CLUT_DATA, reg.DAC_DATA)
         if register.owner == reg.Owner.FBI and register.writable and is_stored:

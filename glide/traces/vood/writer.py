@@ -24,14 +24,21 @@ class RegisterWriter:
     """Writes to `stream` at once, and never seeks. The header of a `live` trace promises an end mark.
 
     Writes cannot restore every snapshot exactly. So from the first snapshot on, each frame is drawn both from the
-    snapshot and from the writes, and TraceError is raised if the two differ.
+    snapshot and from the writes, and TraceError is raised if the two differ. `name` is for that message.
     """
 
-    def __init__(self, stream: BinaryIO | ByteWriter, card: CardSpec = DEFAULT_CARD, *, live: bool = False) -> None:
+    def __init__(
+        self,
+        stream: BinaryIO | ByteWriter,
+        card: CardSpec = DEFAULT_CARD,
+        *,
+        name: str = "register trace",
+        live: bool = False,
+    ) -> None:
         if reason := why_unsupported(card):
-            raise UsageError(reason)
+            raise UsageError(f"{name}: {reason}")
         stream.write(pack_header(card, has_end_mark=live))
-        self._stream, self._card, self._live = stream, card, live
+        self._stream, self._card, self._name, self._live = stream, card, name, live
         self._is_empty = True
         self._init_enable = 0
         self._frames = 0
@@ -109,8 +116,8 @@ class RegisterWriter:
         written, wanted = self._reader_chip.frame(buffer), self._reference_chip.frame(buffer)
         if not all(np.array_equal(getattr(written, part), getattr(wanted, part)) for part in ("color", "aux", "gamma")):
             raise TraceError(
-                f"frame {self._frames} would change in a register trace, because bus writes cannot restore all of the "
-                "state that it is drawn from. That can happen when a screen is reopened to or from triple buffering. "
+                f"{self._name}: frame {self._frames} would change, because bus writes cannot restore all of the state "
+                "that it is drawn from. That can happen when a screen is reopened to or from triple buffering. "
                 "Trim the trace to the frames of one screen, or keep it as a .gtrace."
             )
 
