@@ -1,30 +1,42 @@
-"""Keeps Ctrl-C from striking in the middle of a write, where it would leave half a chunk or half a line."""
+"""Keeping Ctrl-C, and every other signal with a Python handler, out of the middle of a piece of work."""
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from types import FrameType
 
-from glide.platform import system
+# The work may be stuck, for example on a pipe that nobody reads. So a signal is not deferred after this long.
+_PATIENCE_SECONDS = 5
 
 
 @contextmanager
 def deferring_interrupts() -> Iterator[None]:
-    """Run the Python handlers of Ctrl-C and the other stop signals only after the block.
-
-    Blocking the signals would not do: another thread would take them, and Python would run the handlers here.
-    """
-    with ExitStack() as afterwards:
-        if threading.current_thread() is threading.main_thread():  # No other thread runs handlers.
-            arrived: list[int] = []
-            afterwards.callback(_raise_signals, arrived)
-            for number in system.stop_signals:
-                if callable(handler := signal.getsignal(number)):
-                    afterwards.callback(signal.signal, number, handler)
-                    signal.signal(number, lambda number, _: arrived.append(number))
+    """Run the handlers of the signals that arrive during a block once the block has ended."""
+    if threading.current_thread() is not threading.main_thread():  # Handlers only run on the main thread.
         yield
+        return
+    handlers = {int(number): handler for number in signal.Signals if callable(handler := signal.getsignal(number))}
+    arrived: dict[int, FrameType | None] = {}
+    deadline = time.monotonic() + _PATIENCE_SECONDS
 
+    def defer(number: int, frame: FrameType | None) -> None:
+        if time.monotonic() < deadline:
+            arrived[number] = frame
+        else:
+            handlers[number](number, frame)
 
-def _raise_signals(numbers: list[int]) -> None:
-    for number in numbers:
-        signal.raise_signal(number)
+    try:
+        for number in handlers:
+            signal.signal(number, defer)
+        yield
+    finally:
+        try:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        finally:
+            deadline = 0  # If a restored handler cut that loop short, `defer` now passes the other signals on.
+            with ExitStack() as deliveries:
+                for number, frame in arrived.items():
+                    deliveries.callback(handlers[number], number, frame)
