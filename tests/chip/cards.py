@@ -15,6 +15,7 @@ def open_screen(card, triple_buffer=False):
     set_fields(card, reg.FBI_INIT1, stride=10)
     set_fields(card, reg.FBI_INIT2, buffer_pages=150, triple_buffer=triple_buffer)
     set_fields(card, reg.FBI_INIT3, y_origin=479)
+    set_fields(card, reg.BUFFER_LAYOUT, stride=10, buffer_pages=150, y_origin=479, triple_buffer=triple_buffer, aux=1)
     set_fields(card, reg.FBZ_MODE, write_color=1)
     return card
 

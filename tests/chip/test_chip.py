@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import warnings
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,11 +15,21 @@ from chip.port import NativePort, Triangle
 from chip.script import noisy_card, on_chip, run, snapshot_difference
 from chip.suites import lfb, make_script, mixed, texture_changes
 
-from hw import ACCESS, AccessKind, Chip, Snapshot
+from hw import ACCESS, CARDS, AccessKind, Chip, Snapshot
 from hw import registers as reg
 from hw.model import Model
+from hw.platform import untouched_zeros
 
 WHOLE_SCREEN = (0, 0, 1400, 0, 0, 1000)
+
+
+def status_in_child(function):
+    child = multiprocessing.get_context("fork").Process(target=function)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Python warns of live threads.
+        child.start()
+    child.join(30)
+    child.kill()
+    return child.exitcode
 
 
 @pytest.fixture
@@ -27,14 +38,14 @@ def chip():
         yield open_screen(chip)
 
 
-@pytest.mark.parametrize("tmus", [1, 2])
-def test_a_new_chip_and_a_reset_one_are_in_the_reset_state(tmus):
-    with Chip(tmus) as chip:
-        assert snapshot_difference(Model(tmus).snapshot(), chip.snapshot()) is None
+@pytest.mark.parametrize("card", CARDS)
+def test_a_new_chip_and_a_reset_one_are_in_the_reset_state(card):
+    with Chip(card=card) as chip:
+        assert snapshot_difference(Model(card=card).snapshot(), chip.snapshot()) is None
         chip.restore(noisy_card(chip.card))
         draw(open_screen(chip), r=255)
         chip.reset()
-        assert snapshot_difference(Model(tmus).snapshot(), chip.snapshot()) is None
+        assert snapshot_difference(Model(card=card).snapshot(), chip.snapshot()) is None
 
 
 @pytest.mark.parametrize("arguments", [{"tmus": 0}, {"tmus": 3}, {"threads": 0}, {"threads": 65}])
@@ -136,12 +147,54 @@ def test_play_takes_no_accesses_or_a_strided_view(chip):
     assert chip.read(reg.COLOR0.offset) == 3
 
 
-def test_a_closed_chip_still_draws(chip):
+def test_a_closed_chip_raises_and_its_port_does_nothing(chip):
+    port = NativePort(chip)
     draw(chip, WHOLE_SCREEN, r=255)
     chip.close()
-    assert chip.frame().color[479, 639] == 0xF800
-    draw(chip, WHOLE_SCREEN, b=255, r=0)
-    assert chip.frame().color[479, 639] == 0x001F
+    chip.close()
+    port.triangle(Triangle(WHOLE_SCREEN, {}))
+    port.write_halves(reg.LFB_SPACE, [1, 2])
+    for call in chip.frame, chip.snapshot, chip.reset, lambda: chip.write(0, 0), lambda: chip.port:
+        with pytest.raises(ValueError, match="closed"):
+            call()
+
+
+def test_closing_gives_the_memory_back_while_the_chip_is_still_referred_to(monkeypatch):
+    blocks = weakref.WeakSet()
+
+    def watched_zeros(size):
+        blocks.add(block := untouched_zeros(size))
+        return block
+
+    monkeypatch.setattr(sys.modules[type(Chip(threads=1)._device).__module__], "untouched_zeros", watched_zeros)
+    chip = Chip(threads=2)
+    assert sum(map(len, blocks)) > 12 << 20
+    chip.close()
+    assert sum(map(len, blocks)) < 64 << 10
+
+
+def test_threads_that_share_a_chip_take_turns(chip):
+    chip.start_tap()
+    draw(chip, WHOLE_SCREEN, r=255)
+    accesses = chip.drain_tap()
+    chip.stop_tap()
+    covered = chip.read(reg.PIXELS_IN.offset)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(chip.play, [accesses] * 19))
+    assert chip.read(reg.PIXELS_IN.offset) == 20 * covered
+
+
+def test_a_chip_that_another_thread_holds_at_a_fork_is_closed_in_the_child(chip):
+    def in_child():
+        with pytest.raises(ValueError, match="closed"):
+            chip.frame()
+
+    with ThreadPoolExecutor(1) as other_thread:
+        other_thread.submit(chip.lock.acquire).result()
+        status = status_in_child(in_child)
+        other_thread.submit(chip.lock.release).result()
+    assert status == 0
+    assert not chip.closed
 
 
 def test_chips_on_several_threads_leave_each_other_alone():
@@ -167,12 +220,7 @@ def test_a_forked_child_keeps_the_work_under_way_and_draws_on(chip):
 
     for red in range(200, 256):
         draw(chip, WHOLE_SCREEN, r=red)
-    child = multiprocessing.get_context("fork").Process(target=in_child)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Of forking with threads alive.
-        child.start()
-    child.join(30)
-    child.kill()
-    assert child.exitcode == 0
+    assert status_in_child(in_child) == 0
     assert (chip.frame().color == 0xF800).all()
 
 
