@@ -1,4 +1,4 @@
-"""The Voodoo Graphics card as the bus sees it: registers, memory and display. It knows nothing of Glide."""
+"""A Voodoo card as the bus sees it: registers, memory and display. It knows nothing of Glide."""
 
 from hw.bus import ACCESS, AccessKind
 from hw.cards import CARDS, CardSpec, Feature, MipRule, find_card

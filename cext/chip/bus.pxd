@@ -10,14 +10,14 @@ from chip.pages cimport copy_changed_pages
 from chip.parameters cimport load_ordinary_packet
 from chip.register_file cimport read_register, reset_registers, write_register
 from chip.scheduler cimport finish
-from chip.state cimport Chip, collect_counters, forget_pipelines
+from chip.state cimport Chip, collect_counters, invalidate_pipelines
 from chip.texture_cache cimport empty_cache
 from chip.texture_memory cimport LEVELS, ROW_SHIFT, download, locate_level
 from chip.triangles cimport draw_triangle
 from chip.words cimport word_at
 from port cimport Port, TrianglePacket
 from register_map cimport LFB_SPACE, TEXTURE_SPACE, WIDE_LFB_SPACE
-from vector.lanes cimport apart
+from vector.lanes cimport void_noinline
 
 
 cdef inline bint is_lfb(uint32_t address) noexcept nogil:
@@ -86,7 +86,7 @@ cdef inline uint32_t read(Port* port, uint32_t address) noexcept nogil:
     return word
 
 
-cdef inline apart triangle(Port* port, const TrianglePacket* packet) noexcept nogil:
+cdef inline void_noinline triangle(Port* port, const TrianglePacket* packet) noexcept nogil:
     if load_ordinary_packet(<Chip*>port, packet):
         draw_triangle(<Chip*>port)
     else:
@@ -97,17 +97,17 @@ cdef inline void set_init_enable(Port* port, uint32_t value) noexcept nogil:
     (<Chip*>port).registers.init_enable = value
 
 
-cdef inline void forget_everything(Chip* chip) noexcept nogil:
-    """Make ready for the registers and memories to be replaced."""
+cdef inline void invalidate_everything(Chip* chip) noexcept nogil:
+    """Prepare for the registers and memories to be replaced."""
     collect_counters(chip)
-    forget_pipelines(chip)
+    invalidate_pipelines(chip)
     for tmu in range(chip.tmus):
         empty_cache(chip.texture_cache[tmu])
 
 
 cdef inline void reset(Port* port) noexcept nogil:
     cdef Chip* chip = <Chip*>port
-    forget_everything(chip)
+    invalidate_everything(chip)
     reset_registers(chip)
     memset(<void*>&chip.parameters, 0, sizeof(chip.parameters))
     copy_changed_pages(chip.frame_memory, NULL, 2 * chip.frame_words)

@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from fields cimport field
 from pixels.pipeline cimport (
     ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FLIPPED_FACTOR, LOD_FRACTION, MODULATE, ODD_LEVEL, SAMPLE,
-    TMU_OUTPUT, ZERO_PLANE, Operand, Pipeline, Step, plane_bits, tmu_plane
+    TMU_OUTPUT, ZERO_PLANE, CombinerStep, Operand, Pipeline, plane_bits, tmu_plane
 )
 cimport register_map as r
 
@@ -44,8 +44,8 @@ cdef inline uint64_t planes_of(Operand operand, int channels) noexcept nogil:
     return plane_bits(operand.plane, channels if operand.stride else 1)
 
 
-cdef inline Step* add_step(Pipeline* pipeline, int operation, int output, int channels) noexcept nogil:
-    cdef Step* step = &pipeline.steps[pipeline.step_count]
+cdef inline CombinerStep* add_step(Pipeline* pipeline, int operation, int output, int channels) noexcept nogil:
+    cdef CombinerStep* step = &pipeline.steps[pipeline.step_count]
     pipeline.step_count += 1
     step.operation, step.output, step.channels, step.flip, step.invert = operation, output, channels, 0, 0
     step.other = step.local = step.factor = step.addend = one_plane(ZERO_PLANE)
@@ -57,7 +57,7 @@ cdef inline void add_fill(Pipeline* pipeline, int plane, uint8_t value) noexcept
 
 
 cdef inline Color add_constant(Pipeline* pipeline, int plane, uint32_t argb) noexcept nogil:
-    cdef Step* step = add_step(pipeline, FILL, plane, 3)
+    cdef CombinerStep* step = add_step(pipeline, FILL, plane, 3)
     for channel in range(3):
         step.constant[channel] = argb >> (16 - 8 * channel)
     add_fill(pipeline, plane + ALPHA, argb >> 24)
@@ -102,7 +102,7 @@ cdef inline Operand add_unit(
     cdef Operand local = part_of(inputs.local, channels) if word & r.COMBINER_SUBTRACT_LOCAL else zero
     cdef Operand factor = factor_of(word, inputs, channels), addend = addend_of(word, inputs.local, channels)
     cdef uint8_t flip = 0 if word & r.COMBINER_REVERSE_BLEND else 255, invert = 255 if word & r.COMBINER_INVERT else 0
-    cdef Step* step
+    cdef CombinerStep* step
 
     if is_same_operand(other, local):
         other = local = factor = zero

@@ -13,7 +13,7 @@ from fields cimport field
 from pixels.pipeline cimport WRAP, Sampler
 from pixels.sampler cimport first_row
 cimport register_map as r
-from vector.lanes cimport apart
+from vector.lanes cimport void_noinline
 
 
 # What a TMU is asked to sample.
@@ -85,14 +85,14 @@ cdef inline bint has_source_changed(const TextureSource* source, uint64_t since)
 
 
 cdef inline const uint8_t* unwrapped(
-    const TextureMemory* memory, uint32_t start, uint32_t size, uint8_t* spare
+    const TextureMemory* memory, uint32_t start, uint32_t size, uint8_t* scratch
 ) noexcept nogil:
     start &= memory.size - 1
     if start + size <= memory.size:
         return memory.data + start
     for i in range(size):
-        spare[i] = memory.data[(start + i) & (memory.size - 1)]
-    return spare
+        scratch[i] = memory.data[(start + i) & (memory.size - 1)]
+    return scratch
 
 
 cdef inline void decode_level(
@@ -103,13 +103,13 @@ cdef inline void decode_level(
     cdef Py_ssize_t stride = stride_of(source), width = level.width, height = level.height
     cdef uint32_t* top = texels + row_of_level(source, n) * stride
     cdef bint clamps_s = source.sampler.s.mode != WRAP, clamps_t = source.sampler.t.mode != WRAP
-    cdef uint8_t spare[512]
+    cdef uint8_t scratch[512]
     for j in range(height):
         start = level.start + j * row_bytes
         if changed_since != NULL and not has_changed(source.memory, start, row_bytes, changed_since[0]):
             continue
         row = top + (1 + j) * stride
-        decode_row(source.texel_format, unwrapped(source.memory, start, row_bytes, spare), width, colors, row + 1)
+        decode_row(source.texel_format, unwrapped(source.memory, start, row_bytes, scratch), width, colors, row + 1)
         if chroma_limits(source):
             clear_matching_texels(row + 1, width, chroma_range(chroma_key(source), chroma_limits(source)))
         row[0], row[width + 1] = row[1 if clamps_s else width], row[width if clamps_s else 1]
@@ -117,8 +117,10 @@ cdef inline void decode_level(
     memcpy(top + (height + 1) * stride, top + (height if clamps_t else 1) * stride, 4 * (width + 2))
 
 
-cdef inline apart decode(const TextureSource* source, uint32_t* texels, const uint64_t* changed_since) noexcept nogil:
-    """The rows that changed since a time on the memory's clock, or all of them if that is null."""
+cdef inline void_noinline decode(
+    const TextureSource* source, uint32_t* texels, const uint64_t* changed_since
+) noexcept nogil:
+    """Decode the rows that changed since a time on the memory's clock, or all of them if that is null."""
     cdef uint32_t colors[PALETTE_WORDS]
     if uses_ncc(source.texel_format):
         expand_ncc(table_of(source), colors)

@@ -2,7 +2,7 @@
 # cython: infer_types=True
 # distutils: language = c++
 #
-# Owns a chip's memory, and gives hw.Chip its way in.
+# This module owns a chip's memory, and is what hw.Chip calls.
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_New
@@ -11,17 +11,18 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from chip cimport bus, closed, tap
-from chip.bands cimport Painter
+from chip.bands cimport WorkerState
 from chip.layout cimport buffer_layout, buffer_named, words_from
 from chip.pages cimport copy_changed_pages
 from chip.parameters cimport coordinate, get_term, load_vertex, set_term
-from chip.parcel cimport Parcel
+from chip.command_buffer cimport CommandBuffer
 from chip.register_file cimport reset_registers
-from chip.scheduler cimport RING_PARCELS, finish, prepare_scheduler, set_stopping, work
+from chip.scheduler cimport RING_BUFFERS, finish, prepare_scheduler, set_stopping, work
 from chip.state cimport Chip, SavedState, collect_counters, has
 from chip.texture_cache cimport TextureCache
 from chip.texture_memory cimport TextureMemory
 from port cimport SLOT_COUNT, SLOT_S1, Port
+from red_zones cimport RED_ZONE_BYTES, allow, forbid
 cimport register_map as r
 from vector.lanes cimport cpu_has_avx2
 
@@ -32,7 +33,7 @@ from hw.registers import kept_masks
 
 cdef enum:
     # A quad's dead lanes may pass the last pixel of a block of memory.
-    SLACK_BYTES = 128
+    QUAD_SLACK_BYTES = 8
 
     # This is twice what 4 MiB of one-byte textures decode to. Only what is used becomes resident.
     LEAST_POOL_WORDS = 12 << 20
@@ -44,9 +45,17 @@ def can_use_avx2():
 
 cdef void* allocate(list blocks, size_t size) except NULL:
     """Zeros that start a page. They go back to the system as soon as `blocks` lets go of them."""
-    cdef uint8_t[::1] block = untouched_zeros(size + SLACK_BYTES)
+    cdef uint8_t[::1] block = untouched_zeros(size + QUAD_SLACK_BYTES + RED_ZONE_BYTES)
     blocks.append(block)
+    forbid(&block[size + QUAD_SLACK_BYTES], RED_ZONE_BYTES)
     return &block[0]
+
+
+cdef void free_blocks(list blocks) noexcept:
+    cdef uint8_t[::1] block
+    while blocks:
+        block = blocks.pop()
+        allow(&block[0], block.shape[0])
 
 
 @cython.final
@@ -68,8 +77,9 @@ cdef class Device:
         chip.kept_bits = kept_masks(card.features)
         chip.frame_memory, chip.frame_words = <uint16_t*>allocate(self.blocks, card.frame_bytes), card.frame_bytes // 2
         self.add_texture_memories(card.texture_memories, card.texture_bytes)
-        ring = <Parcel*>allocate(self.blocks, RING_PARCELS * sizeof(Parcel))
-        prepare_scheduler(&chip.scheduler, ring, <Painter*>allocate(self.blocks, threads * sizeof(Painter)), threads)
+        ring = <CommandBuffer*>allocate(self.blocks, RING_BUFFERS * sizeof(CommandBuffer))
+        workers = <WorkerState*>allocate(self.blocks, threads * sizeof(WorkerState))
+        prepare_scheduler(&chip.scheduler, ring, workers, threads)
         reset_registers(chip)
         bus.connect(&chip.port)
 
@@ -97,7 +107,7 @@ cdef class Device:
         closed.connect(self.bus)
         free(self.chip.tap.words)
         self.chip.tap.words = NULL
-        self.blocks.clear()
+        free_blocks(self.blocks)
 
     def work(self, int thread):
         with nogil:
@@ -211,7 +221,7 @@ cdef class Device:
         if max(saved.registers.front, saved.registers.back) > 2:
             raise ValueError("the snapshot names a buffer that no card has")
 
-        bus.forget_everything(chip)
+        bus.invalidate_everything(chip)
         chip.registers = saved.registers
         for n in range(6):
             load_vertex(chip, n, saved.vertices[n], False)

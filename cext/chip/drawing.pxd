@@ -6,14 +6,14 @@ from libc.string cimport memcpy
 
 from chip.layout cimport banded_range, color_buffer_named, target_in
 from chip.lowering cimport TEXTURED, UNTEXTURED, lower_pipeline
-from chip.parcel cimport PALETTE_BYTES, Parcel, reserve
+from chip.command_buffer cimport PALETTE_BYTES, CommandBuffer, reserve
 from chip.samplers cimport lower_sampler
 from chip.state cimport ALL_PARAMETERS, UP_TO_TMU0, UP_TO_W, UP_TO_Z, Chip, DrawingState, ParametersRead, fbi
 from fields cimport field
 from pixels.pipeline cimport ROTATING_STIPPLE, TMU_PLANES, W8, W_FLOAT, Pipeline, Target, plane_bits, tmu_plane
-from pixels.triangle cimport TmuParameters, Triangle, Wide
+from pixels.triangle cimport Parameter64, TmuParameters, Triangle
 cimport register_map as r
-from vector.lanes cimport apart
+from vector.lanes cimport void_noinline
 
 
 cdef inline Target drawing_target(const Chip* chip) noexcept nogil:
@@ -22,7 +22,9 @@ cdef inline Target drawing_target(const Chip* chip) noexcept nogil:
     return target_in(chip, color, mode & r.FBZ_MODE_FLIP_Y, mode & r.FBZ_MODE_CLIP)
 
 
-cdef inline apart lower_for_triangles(Chip* chip, Pipeline* pipeline, Target target, bint may_alias) noexcept nogil:
+cdef inline void_noinline lower_for_triangles(
+    Chip* chip, Pipeline* pipeline, Target target, bint may_alias
+) noexcept nogil:
     lower_pipeline(chip, pipeline, target, TEXTURED if chip.drawing.is_textured else UNTEXTURED, may_alias)
     for tmu in range(2):
         pipeline.uses_tmu[tmu] = pipeline.needs & plane_bits(tmu_plane(tmu, 0), TMU_PLANES) != 0
@@ -44,7 +46,7 @@ cdef inline ParametersRead parameters_read_by(const Pipeline* pipeline) noexcept
 
 cdef inline Py_ssize_t triangle_bytes(ParametersRead read) noexcept nogil:
     cdef int tmus_left_out = (read < ALL_PARAMETERS) + (read < UP_TO_TMU0)
-    return sizeof(Triangle) - tmus_left_out * sizeof(TmuParameters) - (read < UP_TO_W) * sizeof(Wide)
+    return sizeof(Triangle) - tmus_left_out * sizeof(TmuParameters) - (read < UP_TO_W) * sizeof(Parameter64)
 
 
 cdef inline bint touches_aux(const Pipeline* pipeline) noexcept nogil:
@@ -52,7 +54,7 @@ cdef inline bint touches_aux(const Pipeline* pipeline) noexcept nogil:
     return writes or pipeline.tests_depth or pipeline.reads_destination_alpha
 
 
-cdef inline apart update_drawing_state(Chip* chip) noexcept nogil:
+cdef inline void_noinline update_drawing_state(Chip* chip) noexcept nogil:
     cdef DrawingState* drawing = &chip.drawing
     cdef Pipeline* pipeline = &drawing.pipeline
     drawing.is_textured = fbi(chip, r.FBZ_COLOR_PATH) & r.FBZ_COLOR_PATH_TEXTURING and not (
@@ -73,18 +75,18 @@ cdef inline apart update_drawing_state(Chip* chip) noexcept nogil:
     drawing.is_current = True
 
 
-cdef inline const Pipeline* queued_pipeline(Chip* chip, Parcel* parcel) noexcept nogil:
-    """The pipeline's copy in the open parcel."""
+cdef inline const Pipeline* queued_pipeline(Chip* chip, CommandBuffer* buffer) noexcept nogil:
+    """The pipeline's copy in the open command buffer."""
     cdef DrawingState* drawing = &chip.drawing
     cdef Pipeline* copy
     if drawing.queued == NULL or drawing.queued_in != chip.scheduler.open_number:
-        copy = <Pipeline*>reserve(parcel, sizeof(Pipeline))
+        copy = <Pipeline*>reserve(buffer, sizeof(Pipeline))
         copy[0] = drawing.pipeline
         drawing.queued, drawing.queued_in = copy, chip.scheduler.open_number
         for tmu in range(2):
             if drawing.textures[tmu] != NULL:
-                drawing.textures[tmu].parcels_needed = drawing.queued_in + 1
+                drawing.textures[tmu].buffers_needed = drawing.queued_in + 1
             sampler = &copy.samplers[tmu]
             if sampler.palette != NULL:
-                sampler.palette = <uint32_t*>memcpy(reserve(parcel, PALETTE_BYTES), sampler.palette, PALETTE_BYTES)
+                sampler.palette = <uint32_t*>memcpy(reserve(buffer, PALETTE_BYTES), sampler.palette, PALETTE_BYTES)
     return drawing.queued

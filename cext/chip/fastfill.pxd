@@ -4,8 +4,8 @@
 from libc.stdint cimport int32_t, uint32_t
 
 from chip.layout cimport banded_range, color_buffer_named, target_in, words_from
-from chip.parcel cimport Command, Parcel, add_command
-from chip.scheduler cimport finish, parcel_with_room
+from chip.command_buffer cimport Command, CommandBuffer, add_command
+from chip.scheduler cimport buffer_with_room, finish
 from chip.state cimport Chip, caller_batch, fbi
 from fields cimport field
 from pixels.batch cimport Rgb
@@ -13,7 +13,7 @@ from pixels.dither cimport dithered_565, truncated_565
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Target
 cimport register_map as r
-from vector.lanes cimport W16, bytes_of, int4, split, u8
+from vector.lanes cimport bytes_of, splat_i32x4, splat_u8, split, u16x16
 
 
 cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
@@ -22,12 +22,12 @@ cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
 
 
 cdef inline void choose_fill_values(const Chip* chip, Fill* fill) noexcept nogil:
-    cdef uint32_t mode = fbi(chip, r.FBZ_MODE), za = fbi(chip, r.ZA_COLOR)
+    cdef uint32_t mode = fbi(chip, r.FBZ_MODE), za = fbi(chip, r.ZA_COLOR), rgb = fbi(chip, r.COLOR1)
     cdef const uint32_t* thresholds = caller_batch(chip).thresholds[field(mode, r.FBZ_MODE_DITHER_2X2)]
-    cdef Rgb color = Rgb(u8(fbi(chip, r.COLOR1) >> 16), u8(fbi(chip, r.COLOR1) >> 8), u8(fbi(chip, r.COLOR1)))
+    cdef Rgb color = Rgb(splat_u8(rgb >> 16), splat_u8(rgb >> 8), splat_u8(rgb))
     for y in range(4):
-        threshold = bytes_of(int4(thresholds[4 * (fill.target.left & 3) + y]))
-        pixels: W16 = dithered_565(color, threshold) if mode & r.FBZ_MODE_DITHER else truncated_565(color)
+        threshold = bytes_of(splat_i32x4(thresholds[4 * (fill.target.left & 3) + y]))
+        pixels: u16x16 = dithered_565(color, threshold) if mode & r.FBZ_MODE_DITHER else truncated_565(color)
         fill.colors[y] = split(pixels).first
     fill.aux_value = field(za, r.ZA_COLOR_ALPHA) if mode & r.FBZ_MODE_ALPHA_PLANES else field(za, r.ZA_COLOR_DEPTH)
 
@@ -36,7 +36,7 @@ cdef inline void fast_fill(Chip* chip) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE)
     cdef Fill fill
     cdef Target* target = &fill.target
-    cdef Parcel* parcel
+    cdef CommandBuffer* buffer
     cdef int32_t banded_top, banded_bottom
     target[0] = target_in(chip, NULL, mode & r.FBZ_MODE_FLIP_Y, True)
     if mode & r.FBZ_MODE_WRITE_COLOR:
@@ -54,7 +54,7 @@ cdef inline void fast_fill(Chip* chip) noexcept nogil:
         finish(&chip.scheduler)
         fill_rows(&fill, target.top, target.bottom)
         return
-    parcel = parcel_with_room(&chip.scheduler)
+    buffer = buffer_with_room(&chip.scheduler)
     # Filling a pixel takes a small part of the time that drawing one does.
     header = Command(NULL, target.top, target.bottom, (target.right - target.left) >> 4)
-    (<Fill*>add_command(parcel, header, target, sizeof(Fill)))[0] = fill
+    (<Fill*>add_command(buffer, header, target, sizeof(Fill)))[0] = fill

@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 
-from chip.parcel cimport BANDS, LEAST_BAND_SHIFT, MAX_STRIDE
+from chip.command_buffer cimport BANDS, LEAST_BAND_SHIFT, MAX_STRIDE
 from chip.state cimport Chip, fbi, has
 from fields cimport field
 from pixels.pipeline cimport Target
@@ -47,7 +47,7 @@ cdef inline int32_t screen_coordinate(const Chip* chip, uint32_t register, uint3
 
 
 cdef inline uint16_t* buffer_named(const Chip* chip, int name) noexcept nogil:
-    """Null for a buffer that has no pixel."""
+    """Gives null for a buffer that has no pixel."""
     cdef BufferLayout layout = buffer_layout(chip)
     cdef int number = layout.color_buffers
     if name == r.BUFFER_FRONT:

@@ -67,7 +67,7 @@ cdef inline const Pipeline* writing_pipeline(Chip* chip, Target target, int carr
 cdef inline void draw_pixels(
     Chip* chip, Target target, int carried, const uint32_t* pixels, int32_t left, int32_t right, int32_t y
 ) noexcept nogil:
-    """At most a batch of pixels that all exist."""
+    """Draw at most a batch of pixels, all of which exist."""
     cdef Batch* batch = caller_batch(chip)
     cdef Py_ssize_t quads = (right - left + 3) >> 2
     if left >= right:
@@ -91,7 +91,7 @@ cdef inline void draw_pixels(
 cdef inline void write_pixels(
     Chip* chip, int carried, const uint32_t* pixels, int32_t x, int32_t y, int32_t count
 ) noexcept nogil:
-    """At most a batch of pixels, one word each, with room to read seven more."""
+    """Write at most a batch of pixels. Each is one word, and seven more words may be read."""
     cdef Target target = writing_target(chip)
     cdef int32_t left = max(x, target.left), right = left, aux_end = left
     if not carried or field(fbi(chip, r.LFB_MODE), r.LFB_MODE_WRITE_BUFFER) > r.BUFFER_BACK:

@@ -10,7 +10,7 @@ from fields cimport field
 from pixels.batch cimport Batch, blocks_in, chunk_of, depth_plane
 from pixels.pipeline cimport ALPHA, ITERATED, W_FLOAT, Z16, Z_FLOAT
 cimport register_map as r
-from vector.lanes cimport U16, high_halves, load_u32, low_halves, store_bytes, u8, u16
+from vector.lanes cimport high_halves, load_u32, low_halves, splat_u16, splat_u8, store_bytes, u16x8
 
 
 cdef enum:
@@ -24,7 +24,7 @@ cdef inline bint has_two_pixels(int lfb_format) noexcept nogil:
 
 
 cdef inline int contents_of(int lfb_format) noexcept nogil:
-    """Nothing for a reserved format."""
+    """What a pixel of this format carries. A reserved format carries nothing."""
     cdef int depth = CARRIES_DEPTH if lfb_format >= r.LFB_FORMAT_DEPTH_RGB565 else 0
     if lfb_format in (r.LFB_FORMAT_ARGB1555, r.LFB_FORMAT_ARGB8888, r.LFB_FORMAT_DEPTH_ARGB1555):
         return CARRIES_COLOR | CARRIES_ALPHA | depth
@@ -36,7 +36,7 @@ cdef inline int contents_of(int lfb_format) noexcept nogil:
 
 
 cdef inline int low_half_contents(int lfb_format) noexcept nogil:
-    """Of a format with one pixel in a word."""
+    """What the low half carries, in a format with one pixel in a word."""
     return contents_of(lfb_format) & ~CARRIES_DEPTH
 
 
@@ -59,14 +59,14 @@ cdef inline int channel_in_place(int order, int place) noexcept nogil:
 
 cdef inline void fill_plane(Batch* batch, int plane, uint8_t value) noexcept nogil:
     for block in range(blocks_in(batch)):
-        batch.planes[plane][block] = u8(value)
+        batch.planes[plane][block] = splat_u8(value)
 
 
 cdef inline void decode_field(Batch* batch, int plane, const uint32_t* pixels, int bit, int width) noexcept nogil:
     # Multiplying repeats the field's bits down from bit 15.
     cdef uint16_t repeater = 0xFF00 if width == 1 else 0x100 if width == 8 else (1 + (1 << width)) << (16 - 2 * width)
     for i in range(batch.count):
-        value: U16 = low_halves(load_u32(pixels + 8 * i) >> bit) & (1 << width) - 1
+        value: u16x8 = low_halves(load_u32(pixels + 8 * i) >> bit) & (1 << width) - 1
         store_bytes(chunk_of(batch, plane, i), value * repeater >> 8)
 
 
@@ -75,7 +75,7 @@ cdef inline void decode_pixels(const Chip* chip, Batch* batch, const uint32_t* p
     cdef int lfb_format = field(fbi(chip, r.LFB_MODE), r.LFB_MODE_FORMAT), contents = contents_of(lfb_format)
     cdef int order = field(fbi(chip, r.LFB_MODE), r.LFB_MODE_CHANNEL_ORDER), bit = 0
     cdef uint32_t za = fbi(chip, r.ZA_COLOR)
-    depth: U16 = u16(field(za, r.ZA_COLOR_DEPTH))
+    depth: u16x8 = splat_u16(field(za, r.ZA_COLOR_DEPTH))
     for place in range(4):
         channel = channel_in_place(order, place)
         if contents & (CARRIES_ALPHA if channel == ALPHA else CARRIES_COLOR):

@@ -16,12 +16,12 @@ from pixels.pipeline cimport (
     ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED, CONSTANT0, CONSTANT1, CONSTANT_FOG,
     DESTINATION_ALPHA_BLEND, FOGGED, FOG_DENSITY, FULL_PLANE, ITERATED, ITERATED_FOG, OVERFLOWING_TABLE_FOG,
     PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT, W8, W_FLOAT, Z16, ZA_ALPHA, ZERO_PLANE, Z_FLOAT, Z_HIGH,
-    BlendFactor, Operand, Pipeline, Step, Target, is_needed, plane_bits, tmu_plane
+    BlendFactor, CombinerStep, Operand, Pipeline, Target, is_needed, plane_bits, tmu_plane
 )
 cimport register_map as r
 
 
-cdef enum Source:
+cdef enum PixelSource:
     UNTEXTURED, TEXTURED, FRAME_BUFFER_WRITE
 
 
@@ -42,7 +42,7 @@ cdef inline Color lower_tmus(const Chip* chip, Pipeline* pipeline) noexcept nogi
     return texture
 
 
-cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, Source source) noexcept nogil:
+cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, PixelSource source) noexcept nogil:
     cdef uint32_t path = fbi(chip, r.FBZ_COLOR_PATH)
     cdef Color iterated = color_at(ITERATED)
     cdef Color texture = grey(ZERO_PLANE)
@@ -53,7 +53,7 @@ cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, Source s
     cdef Color others[4]
     others[0], others[1], others[2], others[3] = iterated, texture, color1, grey(ZERO_PLANE)
     cdef uint8_t[4] local_alphas = [iterated.alpha, color0.alpha, Z_HIGH, W8]
-    cdef Step* step
+    cdef CombinerStep* step
     cdef Inputs inputs
     inputs.other, inputs.local, inputs.odd_level = iterated, iterated, ZERO_PLANE
     inputs.factor4, inputs.factor5.rgb, inputs.factor5.alpha = texture.alpha, texture.rgb, ZERO_PLANE
@@ -107,7 +107,7 @@ cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcep
 
 
 cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alias) noexcept nogil:
-    """The depth test, and what is written to the aux buffer and when."""
+    """Choose the depth test, what is written to the aux buffer, and when."""
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE)
     cdef int function = field(mode, r.FBZ_MODE_DEPTH_FUNCTION) if mode & r.FBZ_MODE_DEPTH_TEST else r.COMPARE_ALWAYS
     cdef bint has_aux = pipeline.target.aux != NULL
@@ -154,7 +154,7 @@ cdef inline void lower_fog_table(const Chip* chip, Pipeline* pipeline) noexcept 
     pipeline.needs |= plane_bits(W_FLOAT, 1)
 
 
-cdef inline void lower_fog(const Chip* chip, Pipeline* pipeline, Source source) noexcept nogil:
+cdef inline void lower_fog(const Chip* chip, Pipeline* pipeline, PixelSource source) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FOG_MODE)
     cdef uint8_t iterated_alpha = ZA_ALPHA if source == FRAME_BUFFER_WRITE else ITERATED + ALPHA
     cdef uint8_t[4] densities = [FOG_DENSITY, iterated_alpha, Z_HIGH, W8]
@@ -225,9 +225,9 @@ cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogi
 
 
 cdef inline void lower_pipeline(
-    const Chip* chip, Pipeline* pipeline, Target target, Source source, bint may_alias
+    const Chip* chip, Pipeline* pipeline, Target target, PixelSource source, bint may_alias
 ) noexcept nogil:
-    """Everything but the samplers. `may_alias` is for a pixel whose colour and aux words may be the same word."""
+    """Fill in all but the samplers. `may_alias` says that a pixel's colour and aux words may be the same word."""
     start_pipeline(chip, pipeline, target)
     pipeline.writes_color = field(fbi(chip, r.FBZ_MODE), r.FBZ_MODE_WRITE_COLOR)
     lower_stipple(chip, pipeline)

@@ -5,16 +5,16 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 
 from chip.state cimport Chip
 from chip.words cimport word_at
-from pixels.triangle cimport START, STEP_X, STEP_Y, Parameters, Wide
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, Parameters
 from port cimport SLOT_A, SLOT_B, SLOT_COUNT, SLOT_G, SLOT_R, SLOT_W, SLOT_Z, TrianglePacket
 from vector.lanes cimport (
-    Float4, Int4, any_lane, float_bits, four_floats, four_ints, int4, load_float_pairs, low_halves, maximum, select,
-    store, truncated
+    any_lane, f32x4, float_bits, four_floats, four_ints, i32x4, load_float_pairs, low_halves, maximum, select,
+    splat_i32x4, store, truncated
 )
 
 
 cdef enum:
-    WIDE_SLOTS = (1 << SLOT_COUNT) - (1 << SLOT_W)
+    SLOTS_OF_64_BITS = (1 << SLOT_COUNT) - (1 << SLOT_W)
 
     # Floats' bits. Below these a scaled value fits its type, and the processor converts it as the chip does.
     TWO_TO_THE_19 = (127 + 19) << 23
@@ -34,8 +34,8 @@ cdef inline int64_t fixed_from_float(uint32_t bits, int fraction_bits, int width
     return -magnitude if bits >> 31 else magnitude
 
 
-cdef inline Wide* wide_slot(Parameters* parameters, int slot) noexcept nogil:
-    return <Wide*>(<char*>&parameters.w + (slot - SLOT_W) * sizeof(Wide))
+cdef inline Parameter64* parameter64_in(Parameters* parameters, int slot) noexcept nogil:
+    return <Parameter64*>(<char*>&parameters.w + (slot - SLOT_W) * sizeof(Parameter64))
 
 
 cdef inline int32_t* color_slot(Parameters* parameters, int slot, int term) noexcept nogil:
@@ -44,13 +44,13 @@ cdef inline int32_t* color_slot(Parameters* parameters, int slot, int term) noex
 
 cdef inline int64_t get_term(Parameters* parameters, int slot, int term) noexcept nogil:
     if slot >= SLOT_W:
-        return wide_slot(parameters, slot).terms[term]
+        return parameter64_in(parameters, slot).terms[term]
     return <int32_t>parameters.z[term] if slot == SLOT_Z else color_slot(parameters, slot, term)[0]
 
 
 cdef inline void set_term(Parameters* parameters, int slot, int term, int64_t value) noexcept nogil:
     if slot >= SLOT_W:
-        wide_slot(parameters, slot).terms[term] = value
+        parameter64_in(parameters, slot).terms[term] = value
     elif slot == SLOT_Z:
         parameters.z[term] = value
     else:
@@ -76,12 +76,12 @@ cdef inline void load_vertex(Chip* chip, int index, uint32_t value, bint is_floa
     coordinate(chip, index)[0] = (fixed_from_float(value, 4, 32) if is_float else value) - chip.vertex_shift
 
 
-cdef inline Int4 magnitudes(Float4 values) noexcept nogil:
-    """As integers that are in the same order, with NaN above all."""
+cdef inline i32x4 magnitudes(f32x4 values) noexcept nogil:
+    """The magnitudes as integers that sort in the same order, with NaN above all."""
     return float_bits(values) & 0x7FFFFFFF
 
 
-cdef inline Float4 rgba_of(const float* slots) noexcept nogil:
+cdef inline f32x4 rgba_of(const float* slots) noexcept nogil:
     return four_floats(slots[SLOT_R], slots[SLOT_G], slots[SLOT_B], slots[SLOT_A])
 
 
@@ -97,12 +97,12 @@ cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) 
     ab = load_float_pairs(packet.vertices, packet.vertices + 2)
     c = load_float_pairs(packet.vertices + 4, packet.vertices + 4)
     store(chip.vertices, low_halves(truncated(ab * 16.0) - chip.vertex_shift, truncated(c * 16.0) - chip.vertex_shift))
-    too_large: Int4 = maximum(magnitudes(ab), magnitudes(c)) > TWO_TO_THE_27 - 1
+    too_large: i32x4 = maximum(magnitudes(ab), magnitudes(c)) > TWO_TO_THE_27 - 1
 
-    is_sent: Int4 = (int4(slots) & four_ints(1 << SLOT_R, 1 << SLOT_G, 1 << SLOT_B, 1 << SLOT_A)) > 0
-    largest: Int4 = int4(0)
+    is_sent: i32x4 = (splat_i32x4(slots) & four_ints(1 << SLOT_R, 1 << SLOT_G, 1 << SLOT_B, 1 << SLOT_A)) > 0
+    largest: i32x4 = splat_i32x4(0)
     for term in range(3):
-        rgba: Float4 = rgba_of(terms[term])
+        rgba: f32x4 = rgba_of(terms[term])
         largest = maximum(largest, magnitudes(rgba))
         parameters.rgba[term] = select(is_sent, truncated(rgba * 4096.0) << 8 >> 8, parameters.rgba[term])
     largest &= is_sent
@@ -112,17 +112,17 @@ cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) 
         largest = maximum(largest, magnitudes(z))
         store(parameters.z, truncated(z * 4096.0))
 
-    if slots & WIDE_SLOTS:
+    if slots & SLOTS_OF_64_BITS:
         for slot in range(SLOT_W, SLOT_COUNT):
             if slots >> slot & 1:
                 for term in range(3):
                     if word_at(terms[term], slot) & 0x7FFFFFFF >= TWO_TO_THE_31:
                         return False
-                    wide_slot(parameters, slot).terms[term] = <int64_t>(terms[term][slot] * <float>4294967296.0)
+                    parameter64_in(parameters, slot).terms[term] = <int64_t>(terms[term][slot] * <float>4294967296.0)
     return not any_lane(too_large | (largest > TWO_TO_THE_19 - 1))
 
 
-cdef inline void correct_wide(Wide* parameter, int64_t cx, int64_t cy) noexcept nogil:
+cdef inline void correct_parameter64(Parameter64* parameter, int64_t cx, int64_t cy) noexcept nogil:
     parameter.terms[START] += <int64_t>(cx * parameter.terms[STEP_X] + cy * parameter.terms[STEP_Y]) >> 4
 
 
@@ -131,9 +131,9 @@ cdef inline void correct_to_pixel_centre(Chip* chip, bint is_textured) noexcept 
     cdef int32_t cx = 8 - (chip.vertices[0].x & 15), cy = 8 - (chip.vertices[0].y & 15)
     p.rgba[START] = (p.rgba[START] + ((p.rgba[STEP_X] * cx + p.rgba[STEP_Y] * cy) >> 4)) << 8 >> 8
     p.z[START] += (<int64_t>cx * <int32_t>p.z[STEP_X] >> 4) + (<int64_t>cy * <int32_t>p.z[STEP_Y] >> 4)
-    correct_wide(&p.w, cx, cy)
+    correct_parameter64(&p.w, cx, cy)
     if is_textured:
         for tmu in range(2):
-            correct_wide(&p.tmus[tmu].s, cx, cy)
-            correct_wide(&p.tmus[tmu].t, cx, cy)
-            correct_wide(&p.tmus[tmu].w, cx, cy)
+            correct_parameter64(&p.tmus[tmu].s, cx, cy)
+            correct_parameter64(&p.tmus[tmu].t, cx, cy)
+            correct_parameter64(&p.tmus[tmu].w, cx, cy)

@@ -8,7 +8,7 @@ from chip.fastfill cimport fast_fill
 from chip.layout cimport buffer_layout, screen_coordinate
 from chip.parameters cimport load_term, load_vertex
 from chip.scheduler cimport finish
-from chip.state cimport Chip, Registers, collect_counters, fbi, forget_pipelines, has
+from chip.state cimport Chip, Registers, collect_counters, fbi, has, invalidate_pipelines
 from chip.triangles cimport draw_triangle
 from fields cimport field
 from port cimport SLOT_A, SLOT_S0, SLOT_W
@@ -78,7 +78,7 @@ cdef inline void swap_buffers(Chip* chip) noexcept nogil:
     cdef uint32_t buffers = buffer_layout(chip).color_buffers
     chip.registers.front = (chip.registers.front + 1) % buffers
     chip.registers.back = (chip.registers.front + 1) % buffers
-    forget_pipelines(chip)
+    invalidate_pipelines(chip)
 
 
 cdef inline void write_dac(Registers* registers, uint32_t value) noexcept nogil:
@@ -106,7 +106,7 @@ cdef inline void update_display_size(Chip* chip) noexcept nogil:
 cdef inline void store_register(Chip* chip, uint32_t* register, uint32_t value) noexcept nogil:
     if register[0] != value:
         register[0] = value
-        forget_pipelines(chip)
+        invalidate_pipelines(chip)
 
 
 cdef inline void write_init_register(Chip* chip, uint32_t offset, uint32_t value) noexcept nogil:
@@ -115,7 +115,7 @@ cdef inline void write_init_register(Chip* chip, uint32_t offset, uint32_t value
     # Bands keep rows apart only under one layout.
     finish(&chip.scheduler)
     chip.registers.fbi[offset >> 2] = value
-    forget_pipelines(chip)
+    invalidate_pipelines(chip)
     if offset == r.FBI_INIT0 and value & r.FBI_INIT0_RESET_COUNTERS:
         reset_counters(chip)
     if offset in (r.FBI_INIT2, r.BUFFER_LAYOUT):

@@ -1,5 +1,5 @@
 # cython: infer_types=True
-# Everything that a card is.
+# The whole state of a chip.
 
 from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
@@ -59,7 +59,7 @@ cdef struct DrawingState:
     int32_t banded_top
     int32_t banded_bottom
 
-    # The pipeline's copy in a parcel, good for as long as that parcel is open.
+    # The pipeline's copy in a command buffer, good for as long as that command buffer is open.
     const Pipeline* queued
     uint64_t queued_in
 
@@ -108,13 +108,13 @@ cdef inline bint has(const Chip* chip, uint32_t feature) noexcept nogil:
     return chip.features & feature != 0
 
 
-cdef inline void forget_pipelines(Chip* chip) noexcept nogil:
+cdef inline void invalidate_pipelines(Chip* chip) noexcept nogil:
     chip.drawing.is_current = False
     chip.lfb.lowered_for = 0
 
 
 cdef inline Batch* caller_batch(const Chip* chip) noexcept nogil:
-    return &chip.scheduler.painters[CALLER].batch
+    return &chip.scheduler.workers[CALLER].batch
 
 
 cdef inline void collect_counters(Chip* chip) noexcept nogil:
@@ -122,7 +122,7 @@ cdef inline void collect_counters(Chip* chip) noexcept nogil:
     cdef uint32_t* counts
     finish(&chip.scheduler)
     for thread in range(chip.scheduler.threads):
-        counts = <uint32_t*>&chip.scheduler.painters[thread].batch.counters
+        counts = <uint32_t*>&chip.scheduler.workers[thread].batch.counters
         for n in range(5):
             chip.registers.counters[n] = (chip.registers.counters[n] + counts[n]) & 0xFFFFFF
             counts[n] = 0

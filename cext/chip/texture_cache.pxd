@@ -1,8 +1,8 @@
 # cython: infer_types=True
 # Keeps decoded textures, and knows when they are out of date.
 #
-# Drawing threads read only these copies, so a download waits for nobody. A copy is brought up to date, row by row, when
-# it is next asked for.
+# Drawing threads read only these copies, so a download never waits for them. A copy is brought up to date, row by row,
+# when it is next asked for.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
@@ -12,6 +12,7 @@ from chip.decoded_texture cimport (
 )
 from chip.scheduler cimport Scheduler, draw_through, finish
 from pixels.pipeline cimport WRAP
+from red_zones cimport RED_ZONE_BYTES, allow, forbid
 cimport register_map as r
 
 
@@ -20,9 +21,10 @@ cdef enum:
     WAYS = 8
 
     # A texture that has met this many palettes is not decoded for another until it is asked for with that one so many
-    # times running. Until then the sampler looks colours up itself, which costs more for each pixel but nothing ahead.
+    # times in a row. Until then the sampler looks colours up itself, which costs more for each pixel but nothing in
+    # advance.
     FREE_PALETTES = 4
-    SETTLED = 8
+    STABLE_USES = 8
 
 
 cdef struct TextureKey:
@@ -40,10 +42,10 @@ cdef struct CachedTexture:
     TextureKey key
     uint32_t capacity  # In words. 0 for an empty place.
     uint32_t* table  # The palette or NCC table that it was last asked for with. The texels follow.
-    uint32_t times_running
-    uint64_t decoded_at  # By the memory's clock.
-    uint64_t asked_at  # By the cache's.
-    uint64_t parcels_needed  # How many parcels must be drawn before its texels may change.
+    uint32_t stable_uses
+    uint64_t decoded_at  # This is a time on the memory's clock.
+    uint64_t used_at  # This is a time on the cache's clock.
+    uint64_t buffers_needed  # How many command buffers must be drawn before its texels may change.
 
 
 cdef struct TextureCache:
@@ -57,6 +59,7 @@ cdef struct TextureCache:
 cdef inline void empty_cache(TextureCache* cache) noexcept nogil:
     if cache.used_words:
         memset(cache.sets, 0, sizeof(cache.sets))
+        forbid(cache.pool, 4 * cache.used_words)
         cache.used_words = 0
 
 
@@ -97,9 +100,9 @@ cdef inline CachedTexture* find(TextureCache* cache, const TextureSource* source
     return NULL
 
 
-cdef inline void await_last_use(const CachedTexture* texture, Scheduler* scheduler) noexcept nogil:
-    if texture.parcels_needed:
-        draw_through(scheduler, texture.parcels_needed - 1)
+cdef inline void wait_for_last_use(const CachedTexture* texture, Scheduler* scheduler) noexcept nogil:
+    if texture.buffers_needed:
+        draw_through(scheduler, texture.buffers_needed - 1)
 
 
 cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source, Scheduler* scheduler) noexcept nogil:
@@ -109,30 +112,32 @@ cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source,
     cdef CachedTexture* texture = ways
     cdef uint32_t words = table_words(source) + texel_words(source)
     for way in range(WAYS):
-        if ways[way].asked_at < texture.asked_at:
+        if ways[way].used_at < texture.used_at:
             texture = &ways[way]
     if words <= texture.capacity:
-        await_last_use(texture, scheduler)
+        wait_for_last_use(texture, scheduler)
     else:
-        if cache.used_words + words > cache.pool_words:
+        if cache.used_words + words + RED_ZONE_BYTES // 4 > cache.pool_words:
             finish(scheduler)
             empty_cache(cache)
         texture.table, texture.capacity = cache.pool + cache.used_words, words
-        cache.used_words += words
-    texture.key, texture.parcels_needed, texture.times_running, texture.decoded_at = key, 0, 0, source.memory.clock
+        cache.used_words += words + RED_ZONE_BYTES // 4
+    forbid(texture.table, 4 * texture.capacity + RED_ZONE_BYTES)
+    allow(texture.table, 4 * words)
+    texture.key, texture.buffers_needed, texture.stable_uses, texture.decoded_at = key, 0, 0, source.memory.clock
     memcpy(texture.table, table_of(source), 4 * table_words(source))
     decode(source, texels_of(texture, source), NULL)
     return texture
 
 
-cdef inline bint has_settled(CachedTexture* with_indices, const TextureSource* source) noexcept nogil:
-    """Notes that it is asked for with this palette."""
+cdef inline bint is_palette_stable(CachedTexture* with_indices, const TextureSource* source) noexcept nogil:
+    """Count this use, and say whether the palette has now stayed the same for long enough."""
     if has_table(with_indices, source):
-        with_indices.times_running += 1
+        with_indices.stable_uses += 1
     else:
-        with_indices.times_running = 0
+        with_indices.stable_uses = 0
         memcpy(with_indices.table, table_of(source), 4 * table_words(source))
-    return with_indices.times_running >= SETTLED
+    return with_indices.stable_uses >= STABLE_USES
 
 
 cdef inline bint can_keep_indices(const TextureSource* source) noexcept nogil:
@@ -143,20 +148,20 @@ cdef inline bint can_keep_indices(const TextureSource* source) noexcept nogil:
 cdef inline CachedTexture* best_texture(
     TextureCache* cache, TextureSource* source, Scheduler* scheduler
 ) noexcept nogil:
-    """An up-to-date copy. Sets `source.keeps_indices` to say of which kind."""
+    """Give an up-to-date decoded copy. Sets `source.keeps_indices` if the copy holds palette indices."""
     cdef int other_tables = 0
     cdef CachedTexture* texture = find(cache, source, &other_tables)
     if texture == NULL and other_tables >= FREE_PALETTES and can_keep_indices(source):
         source.keeps_indices = True
         texture = find(cache, source, &other_tables)
-        if texture != NULL and has_settled(texture, source):
+        if texture != NULL and is_palette_stable(texture, source):
             source.keeps_indices = False
             texture = NULL
     if texture == NULL:
         texture = add(cache, source, scheduler)
     elif has_source_changed(source, texture.decoded_at):
-        await_last_use(texture, scheduler)
+        wait_for_last_use(texture, scheduler)
         decode(source, texels_of(texture, source), &texture.decoded_at)
     cache.clock += 1
-    texture.asked_at, texture.decoded_at = cache.clock, source.memory.clock
+    texture.used_at, texture.decoded_at = cache.clock, source.memory.clock
     return texture

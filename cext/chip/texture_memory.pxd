@@ -58,7 +58,8 @@ cdef inline Level locate_level(const TextureMemory* memory, const uint32_t* regi
     for larger in range(n):
         if is_stored(t_lod, larger):
             shape = level_shape(registers, larger)
-            level.start += shape.texel_bytes * max(shape.width, memory.least_side) * max(shape.height, memory.least_side)
+            texels = max(shape.width, memory.least_side) * max(shape.height, memory.least_side)
+            level.start += shape.texel_bytes * texels
     return level
 
 
@@ -71,7 +72,7 @@ cdef inline bint has_changed(const TextureMemory* memory, uint32_t start, uint32
 
 
 cdef inline void store_bytes(TextureMemory* memory, uint32_t address, const void* data, uint32_t size) noexcept nogil:
-    """At most a page's worth. Programs often download what is there already, and that spoils no decoded texture."""
+    """Store at most a page. Programs often download what is there already, which leaves decoded copies valid."""
     address &= memory.size - 1
     cdef uint32_t before_end = min(size, memory.size - address)
     if memcmp(memory.data + address, data, before_end):
@@ -86,7 +87,7 @@ cdef inline void store_bytes(TextureMemory* memory, uint32_t address, const void
 cdef inline void download(
     TextureMemory* memory, const uint32_t* registers, Level level, uint32_t address, const void* words, Py_ssize_t count
 ) noexcept nogil:
-    """Words at rising addresses within one row's part of the window."""
+    """Store words that have rising addresses within one row's part of the window."""
     cdef uint32_t t_lod = registers[T_LOD >> 2], column, word
     cdef uint32_t row_bytes = level.texel_bytes * level.width
     cdef uint32_t row_start = level.start + (address >> ROW_SHIFT & 255) * row_bytes

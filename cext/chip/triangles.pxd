@@ -6,9 +6,9 @@ from libc.stdint cimport int32_t
 from chip.drawing cimport drawing_target, lower_for_triangles, queued_pipeline, update_drawing_state
 from chip.layout cimport end_of_row
 from chip.parameters cimport correct_to_pixel_centre
-from chip.parcel cimport Command, Parcel, add_command
-from chip.scheduler cimport finish, parcel_with_room
-from chip.setup cimport Outline, edges_of, mean_width, outline_of, set_up
+from chip.command_buffer cimport Command, CommandBuffer, add_command
+from chip.scheduler cimport buffer_with_room, finish
+from chip.setup cimport Bounds, bounds_of, edges_of, mean_width, set_up
 from chip.state cimport ALL_PARAMETERS, Chip, DrawingState, caller_batch, fbi
 from pixels.batch cimport Batch
 from pixels.coverage cimport SPAN_ROWS, clip_spans, count_rows, find_spans, widths_of
@@ -16,22 +16,22 @@ from pixels.pipeline cimport Pipeline, Target
 from pixels.raster cimport draw_span
 from pixels.triangle cimport Edges, Triangle
 cimport register_map as r
-from vector.lanes cimport apart, total
+from vector.lanes cimport total, void_noinline
 
 
-cdef inline apart draw_in_order(Chip* chip, int32_t top, int32_t bottom) noexcept nogil:
-    """One row at a time on this thread, for pixels that may share words or not exist, and for the rotating stipple."""
+cdef inline void_noinline draw_in_order(Chip* chip, int32_t top, int32_t bottom) noexcept nogil:
+    """Draw row by row on this thread, as pixels that share words or do not exist, and the rotating stipple, need."""
     cdef Batch* batch = caller_batch(chip)
     cdef Target target = drawing_target(chip), without_aux = target
     cdef Pipeline pipelines[2]
     cdef Triangle triangle
-    cdef Outline outline = outline_of(chip)
+    cdef Bounds bounds = bounds_of(chip)
     cdef int32_t y, left, right, aux_end
     without_aux.aux = NULL
     finish(&chip.scheduler)
     lower_for_triangles(chip, &pipelines[0], target, True)
     lower_for_triangles(chip, &pipelines[1], without_aux, True)
-    set_up(chip, outline, &triangle, ALL_PARAMETERS)
+    set_up(chip, bounds, &triangle, ALL_PARAMETERS)
     batch.rotating_stipple = fbi(chip, r.STIPPLE)
     while top < bottom:
         spans = find_spans(&triangle.edges, top, bottom)
@@ -48,11 +48,11 @@ cdef inline apart draw_in_order(Chip* chip, int32_t top, int32_t bottom) noexcep
     chip.drawing.is_current = False
 
 
-cdef inline apart count_clipped_rows(Chip* chip, int32_t top, int32_t bottom) noexcept nogil:
-    cdef Outline outline = outline_of(chip)
-    cdef Edges edges = edges_of(outline)
-    caller_batch(chip).counters.pixels_in += count_rows(&edges, outline.top, min(top, outline.bottom))
-    caller_batch(chip).counters.pixels_in += count_rows(&edges, max(top, bottom), outline.bottom)
+cdef inline void_noinline count_clipped_rows(Chip* chip, int32_t top, int32_t bottom) noexcept nogil:
+    cdef Bounds bounds = bounds_of(chip)
+    cdef Edges edges = edges_of(bounds)
+    caller_batch(chip).counters.pixels_in += count_rows(&edges, bounds.top, min(top, bounds.bottom))
+    caller_batch(chip).counters.pixels_in += count_rows(&edges, max(top, bottom), bounds.bottom)
 
 
 cdef inline void draw_triangle(Chip* chip) noexcept nogil:
@@ -65,10 +65,10 @@ cdef inline void draw_triangle(Chip* chip) noexcept nogil:
     if not drawing.has_buffer:
         return
 
-    cdef Outline outline = outline_of(chip)
-    cdef int32_t top = max(outline.top, target.top), bottom = min(outline.bottom, target.bottom)
-    cdef int32_t right = min(outline.right, target.right)
-    if top != outline.top or bottom != outline.bottom:
+    cdef Bounds bounds = bounds_of(chip)
+    cdef int32_t top = max(bounds.top, target.top), bottom = min(bounds.bottom, target.bottom)
+    cdef int32_t right = min(bounds.right, target.right)
+    if top != bounds.top or bottom != bounds.bottom:
         count_clipped_rows(chip, top, bottom)
     if top >= bottom:
         return
@@ -76,8 +76,8 @@ cdef inline void draw_triangle(Chip* chip) noexcept nogil:
         draw_in_order(chip, top, bottom)
         return
 
-    cdef Parcel* parcel = parcel_with_room(&chip.scheduler)
-    cdef const Pipeline* pipeline = queued_pipeline(chip, parcel)
-    header = Command(pipeline, top, bottom, mean_width(outline, target))
-    triangle = <Triangle*>add_command(parcel, header, target, drawing.triangle_bytes)
-    set_up(chip, outline, triangle, drawing.parameters_read)
+    cdef CommandBuffer* buffer = buffer_with_room(&chip.scheduler)
+    cdef const Pipeline* pipeline = queued_pipeline(chip, buffer)
+    header = Command(pipeline, top, bottom, mean_width(bounds, target))
+    triangle = <Triangle*>add_command(buffer, header, target, drawing.triangle_bytes)
+    set_up(chip, bounds, triangle, drawing.parameters_read)

@@ -9,8 +9,9 @@
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from pixels.pipeline cimport BYTE_PLANES, DEPTH_PLANES, Operand, Pipeline
-from pixels.triangle cimport Triangle, Wide
-from vector.lanes cimport U8, U16, U32, load_quads, select, store_quads, total, u16
+from pixels.triangle cimport Parameter64, Triangle
+from red_zones cimport RedZone
+from vector.lanes cimport load_quads, select, splat_u16, store_quads, total, u16x8, u32x8, u8x16
 
 
 # A full batch stays in the first-level cache.
@@ -52,13 +53,13 @@ cdef enum:
 
 # See pixels/visibility.pxd.
 cdef enum Pass:
-    ONLY_PASS, CLAIMING_PASS, SHADING_PASS
+    ONLY_PASS, VISIBILITY_PASS, SHADING_PASS
 
 
 cdef struct TmuLanes:
-    U16 s[CHUNKS]
-    U16 t[CHUNKS]
-    U16 lod[CHUNKS]
+    u16x8 s[CHUNKS]
+    u16x8 t[CHUNKS]
+    u16x8 lod[CHUNKS]
 
 
 cdef enum:
@@ -89,12 +90,12 @@ cdef struct Batch:
     uint32_t rotating_stipple
 
     Pass drawing_pass
-    uint16_t claimant
-    uint16_t* claims
+    uint16_t triangle_id
+    uint16_t* visible_ids
 
     # The W that `w_bits` holds for those chunks, and the one that `reciprocal` holds. Either may be null.
-    const Wide* normalized
-    const Wide* inverted
+    const Parameter64* normalized
+    const Parameter64* inverted
     bint w_is_ordinary
     bint w_reaches_one
 
@@ -104,22 +105,27 @@ cdef struct Batch:
     # How many of those chunks' pixels failed the depth test.
     uint32_t hidden
 
-    U16 alive[QUAD_ROOM >> 1]
+    u16x8 alive[QUAD_ROOM >> 1]
+    RedZone after_alive
     Quad quads[QUAD_ROOM]
+    RedZone after_quads
 
     # A quad's four dither thresholds, by matrix and phase.
     uint32_t thresholds[2][16]
 
-    U8 planes[BYTE_PLANES][BLOCKS + 1]  # A block may be stored from the last chunk on.
-    U16 depths[DEPTH_PLANES][CHUNKS]
+    u8x16 planes[BYTE_PLANES][BLOCKS + 1]  # A block may be stored from the last chunk on.
+    RedZone after_planes
+    u16x8 depths[DEPTH_PLANES][CHUNKS]
     TmuLanes tmus[2]
+    RedZone after_tmus
 
     # Scratch of the texture stages.
-    U32 w_bits[CHUNKS]
-    U32 reciprocal[CHUNKS]
-    U16 logarithm[CHUNKS]
-    U32 texel_offsets[CHUNKS]
+    u32x8 w_bits[CHUNKS]
+    u32x8 reciprocal[CHUNKS]
+    u16x8 logarithm[CHUNKS]
+    u32x8 texel_offsets[CHUNKS]
     uint32_t looked_up[2][2 * PIXELS]
+    RedZone after_scratch
 
     uint64_t reciprocal_table[512]
     FootprintTable footprints[2][2]  # For each TMU, one by row and one by column.
@@ -134,15 +140,15 @@ cdef inline Py_ssize_t blocks_in(const Batch* batch) noexcept nogil:
     return (batch.count + 1) >> 1
 
 
-cdef inline U8* channel_of(Batch* batch, Operand operand, int channel) noexcept nogil:
+cdef inline u8x16* channel_of(Batch* batch, Operand operand, int channel) noexcept nogil:
     return batch.planes[operand.plane + operand.stride * channel]
 
 
 # One block's colour.
 cdef struct Rgb:
-    U8 r
-    U8 g
-    U8 b
+    u8x16 r
+    u8x16 g
+    u8x16 b
 
 
 cdef inline Rgb rgb_at(Batch* batch, Operand operand, Py_ssize_t block) noexcept nogil:
@@ -154,12 +160,12 @@ cdef inline uint8_t* chunk_of(Batch* batch, int plane, Py_ssize_t chunk) noexcep
     return <uint8_t*>batch.planes[plane] + 8 * chunk
 
 
-cdef inline U16* depth_plane(Batch* batch, int plane) noexcept nogil:
+cdef inline u16x8* depth_plane(Batch* batch, int plane) noexcept nogil:
     return batch.depths[plane - BYTE_PLANES]
 
 
 # Where a chunk lies in one buffer.
-cdef struct Place:
+cdef struct ChunkAddress:
     uint16_t* first
     uint16_t* second
 
@@ -168,21 +174,21 @@ cdef inline uint16_t* pixels_of(Quad quad, uint16_t* buffer) noexcept nogil:
     return <uint16_t*>(<uint8_t*>buffer + (quad.place & (1 << PHASE_SHIFT) - 1))
 
 
-cdef inline Place place_of(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk) noexcept nogil:
-    return Place(pixels_of(batch.quads[2 * chunk], buffer), pixels_of(batch.quads[2 * chunk + 1], buffer))
+cdef inline ChunkAddress address_of(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk) noexcept nogil:
+    return ChunkAddress(pixels_of(batch.quads[2 * chunk], buffer), pixels_of(batch.quads[2 * chunk + 1], buffer))
 
 
-cdef inline U16 load_chunk(Place place) noexcept nogil:
+cdef inline u16x8 load_chunk(ChunkAddress place) noexcept nogil:
     return load_quads(place.first, place.second)
 
 
-cdef inline void store_chunk(Place place, U16 alive, U16 pixels, U16 old) noexcept nogil:
+cdef inline void store_chunk(ChunkAddress place, u16x8 alive, u16x8 pixels, u16x8 old) noexcept nogil:
     # Dead lanes are rewritten, so a quad must never reach into another thread's row.
     store_quads(place.first, place.second, select(alive, pixels, old))
 
 
-cdef inline void update_chunk(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk, U16 pixels) noexcept nogil:
-    cdef Place place = place_of(batch, buffer, chunk)
+cdef inline void update_chunk(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk, u16x8 pixels) noexcept nogil:
+    cdef ChunkAddress place = address_of(batch, buffer, chunk)
     store_chunk(place, batch.alive[chunk], pixels, load_chunk(place))
 
 
@@ -200,19 +206,19 @@ cdef inline void close_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
 cdef inline void close_blocks(Batch* batch) noexcept nogil:
     """Put a dead chunk after the last, in case that one is only half a block."""
     batch.quads[2 * batch.count] = batch.quads[2 * batch.count + 1] = batch.quads[2 * batch.count - 1]
-    batch.alive[batch.count] = u16(0)
+    batch.alive[batch.count] = splat_u16(0)
 
 
-cdef inline U16 keep_only(Batch* batch, Py_ssize_t chunk, U16 passing, U16& tally) noexcept nogil:
+cdef inline u16x8 keep_only(Batch* batch, Py_ssize_t chunk, u16x8 passing, u16x8& tally) noexcept nogil:
     """Reject a chunk's other pixels, and tally them. Returns those that are left."""
-    rejected: U16 = batch.alive[chunk] & ~passing
-    alive: U16 = batch.alive[chunk] & passing
+    rejected: u16x8 = batch.alive[chunk] & ~passing
+    alive: u16x8 = batch.alive[chunk] & passing
     batch.alive[chunk] = alive
     tally -= rejected
     return alive
 
 
-cdef inline uint32_t count_rejected(Batch* batch, uint32_t* counter, U16 tally) noexcept nogil:
+cdef inline uint32_t count_rejected(Batch* batch, uint32_t* counter, u16x8 tally) noexcept nogil:
     cdef uint32_t rejected = total(tally)
     counter[0] += rejected
     batch.counters.pixels_out -= rejected

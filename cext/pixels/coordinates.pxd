@@ -10,10 +10,10 @@ from pixels.footprint cimport ONE_TEXEL, affine_footprint, footprint_lanes, tabu
 from pixels.iterators cimport Iterator64, iterator64, offset64, top_words
 from pixels.pipeline cimport CLAMP, WRAP, Axis, Sampler
 from pixels.reciprocal cimport Reciprocal, invert_w, reciprocal_of
-from pixels.triangle cimport START, STEP_X, STEP_Y, TmuParameters, Wide, wide_at
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, TmuParameters, parameter_at
 from vector.lanes cimport (
-    U16, U32, apart, doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_halves,
-    shifted_halves, signed16, signed32, specialised, spread32, spread64, u16, unsigned16
+    doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_halves, shifted_halves,
+    signed16, signed32, splat_u16, spread32, spread64, u16x8, u32x8, unsigned16, void_inline, void_noinline
 )
 
 
@@ -27,12 +27,12 @@ cdef inline int headroom(Axis axis) noexcept nogil:
     return 6 if axis.mode == WRAP else 0
 
 
-cdef inline U16 in_256ths(U32 coordinate, Axis axis) noexcept nogil:
+cdef inline u16x8 in_256ths(u32x8 coordinate, Axis axis) noexcept nogil:
     if axis.mode == WRAP:
         return high_halves(coordinate)
     if axis.mode == CLAMP:
-        return minimum(saturated_halves(signed32(coordinate) >> 10), u16(axis.limit))
-    runs_backwards: U16 = unsigned16(signed16(high_halves(coordinate << (13 - axis.size_log2))) >> 15)
+        return minimum(saturated_halves(signed32(coordinate) >> 10), splat_u16(axis.limit))
+    runs_backwards: u16x8 = unsigned16(signed16(high_halves(coordinate << (13 - axis.size_log2))) >> 15)
     return shifted_halves(coordinate, 10) ^ runs_backwards
 
 
@@ -60,7 +60,7 @@ cdef inline int32_t affine_lod(const Batch* batch, int tmu, int64_t w, int32_t l
     return dosbox_lod(batch, tmu) + log_w
 
 
-cdef inline specialised map_linearly(Batch* batch, int tmu, int64_t w, Axis s_axis, Axis t_axis) noexcept nogil:
+cdef inline void_inline map_linearly(Batch* batch, int tmu, int64_t w, Axis s_axis, Axis t_axis) noexcept nogil:
     """With one reciprocal for the whole triangle, s32(rcp · S >> 29) is the top word of another iterator."""
     cdef const TmuParameters* parameters = &batch.triangle.parameters.tmus[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
@@ -68,11 +68,11 @@ cdef inline specialised map_linearly(Batch* batch, int tmu, int64_t w, Axis s_ax
     s = iterator64(&parameters.s, <uint64_t>reciprocal.value << (3 + headroom(s_axis)))
     t = iterator64(&parameters.t, <uint64_t>reciprocal.value << (3 + headroom(t_axis)))
     for i in range(batch.first, batch.count):
-        s_lanes: U16 = in_256ths(top_words(&s, batch, i), s_axis)
+        s_lanes: u16x8 = in_256ths(top_words(&s, batch, i), s_axis)
         lanes.t[i] = in_256ths(top_words(&t, batch, i), t_axis)
         lanes.s[i] = s_lanes
     if batch.pipeline.samplers[tmu].lod_varies:
-        lod = u16(bounded(affine_lod(batch, tmu, w, reciprocal.logarithm)))
+        lod = splat_u16(bounded(affine_lod(batch, tmu, w, reciprocal.logarithm)))
         for i in range(batch.first, batch.count):
             lanes.lod[i] = lod
 
@@ -80,10 +80,10 @@ cdef inline specialised map_linearly(Batch* batch, int tmu, int64_t w, Axis s_ax
 # S or T times four, as high · 2**32 + low with `low` signed.
 cdef struct Numerator:
     Iterator64 high
-    U32 low_ramp
+    u32x8 low_ramp
 
 
-cdef inline Numerator numerator_of(const Wide* parameter, Axis axis) noexcept nogil:
+cdef inline Numerator numerator_of(const Parameter64* parameter, Axis axis) noexcept nogil:
     cdef Numerator numerator
     cdef uint64_t factor = 4 << headroom(axis)
     numerator.high = iterator64(parameter, factor)
@@ -92,69 +92,69 @@ cdef inline Numerator numerator_of(const Wide* parameter, Axis axis) noexcept no
     return numerator
 
 
-cdef inline U32 projected(const Numerator* numerator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
+cdef inline u32x8 projected(const Numerator* numerator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
     """s32(rcp · S >> 29) without a 64-bit product: it is 2 · rcp · high + (rcp · low >> 31)."""
     cdef uint64_t first = offset64(&numerator.high, batch, 2 * chunk)
     cdef uint64_t second = offset64(&numerator.high, batch, 2 * chunk + 1)
-    reciprocal: U32 = batch.reciprocal[chunk]
-    high: U32 = high_halves_of_sum(spread64(first, second), numerator.high.ramp)
-    low: U32 = spread32(first, second) + numerator.low_ramp
+    reciprocal: u32x8 = batch.reciprocal[chunk]
+    high: u32x8 = high_halves_of_sum(spread64(first, second), numerator.high.ramp)
+    low: u32x8 = spread32(first, second) + numerator.low_ramp
     return doubled_high_product(reciprocal, low) + (reciprocal + reciprocal) * high
 
 
-cdef inline specialised map_in_perspective(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
+cdef inline void_inline map_in_perspective(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
     cdef const TmuParameters* parameters = &batch.triangle.parameters.tmus[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef bint uses_dosbox = sampler.lod_varies and not sampler.uses_footprint
     s, t = numerator_of(&parameters.s, s_axis), numerator_of(&parameters.t, t_axis)
-    base = u16(bounded(dosbox_lod(batch, tmu)) if uses_dosbox else 0)
+    base = splat_u16(bounded(dosbox_lod(batch, tmu)) if uses_dosbox else 0)
     for i in range(batch.first, batch.count):
-        s_lanes: U16 = in_256ths(projected(&s, batch, i), s_axis)
+        s_lanes: u16x8 = in_256ths(projected(&s, batch, i), s_axis)
         lanes.t[i] = in_256ths(projected(&t, batch, i), t_axis)
         lanes.s[i] = s_lanes
         if uses_dosbox:
             lanes.lod[i] = base + batch.logarithm[i]
     if sampler.lod_varies and sampler.uses_footprint:
         tabulate_footprints(batch, tmu)
-        base = u16(sampler.lod_bias - ONE_TEXEL)
+        base = splat_u16(sampler.lod_bias - ONE_TEXEL)
         for i in range(batch.first, batch.count):
             lanes.lod[i] = footprint_lanes(batch, tmu, i) + base + batch.logarithm[i] + batch.logarithm[i]
 
 
-cdef inline apart map_with_any_w(Batch* batch, int tmu) noexcept nogil:
-    """Perspective for a W that is negative, tiny or huge: the reciprocal then needs more than a 32-bit lane."""
+cdef inline void_noinline map_with_any_w(Batch* batch, int tmu) noexcept nogil:
+    """Map in perspective for a W that is negative, tiny or huge: the reciprocal then needs more than a 32-bit lane."""
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef TmuParameters parameters = batch.triangle.parameters.tmus[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
     cdef int32_t base = sampler.lod_bias - ONE_TEXEL if sampler.uses_footprint else dosbox_lod(batch, tmu), x, y, lod
-    cdef U32 s, t
+    cdef u32x8 s, t
     if sampler.uses_footprint:
         tabulate_footprints(batch, tmu)
     for i in range(batch.first, batch.count):
-        footprints: U16 = footprint_lanes(batch, tmu, i) if sampler.uses_footprint else u16(0)
+        footprints: u16x8 = footprint_lanes(batch, tmu, i) if sampler.uses_footprint else splat_u16(0)
         for lane in range(8):
             x, y = batch.quads[2 * i + (lane >> 2)].x + (lane & 3), batch.quads[2 * i + (lane >> 2)].y
-            reciprocal = reciprocal_of(batch.reciprocal_table, wide_at(&parameters.w, x, y))
-            (<uint32_t*>&s)[lane] = wide_at(&parameters.s, x, y) * reciprocal.value >> 29
-            (<uint32_t*>&t)[lane] = wide_at(&parameters.t, x, y) * reciprocal.value >> 29
+            reciprocal = reciprocal_of(batch.reciprocal_table, parameter_at(&parameters.w, x, y))
+            (<uint32_t*>&s)[lane] = parameter_at(&parameters.s, x, y) * reciprocal.value >> 29
+            (<uint32_t*>&t)[lane] = parameter_at(&parameters.t, x, y) * reciprocal.value >> 29
             lod = base + footprints[lane] + reciprocal.logarithm * (1 + sampler.uses_footprint)
             (<uint16_t*>&lanes.lod[i])[lane] = bounded(lod)
         lanes.s[i] = in_256ths(s << headroom(sampler.s), sampler.s)
         lanes.t[i] = in_256ths(t << headroom(sampler.t), sampler.t)
 
 
-cdef inline apart zero_behind_eye(Batch* batch, int tmu) noexcept nogil:
+cdef inline void_noinline zero_behind_eye(Batch* batch, int tmu) noexcept nogil:
     w = iterator64(&batch.triangle.parameters.tmus[tmu].w, 1)
     for i in range(batch.first, batch.count):
-        ahead: U16 = ~unsigned16(signed16(high_halves(top_words(&w, batch, i))) >> 15)
+        ahead: u16x8 = ~unsigned16(signed16(high_halves(top_words(&w, batch, i))) >> 15)
         batch.tmus[tmu].s[i] &= ahead
         batch.tmus[tmu].t[i] &= ahead
 
 
-cdef inline specialised map_coordinates(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
+cdef inline void_inline map_coordinates(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
-    cdef const Wide* w = &batch.triangle.parameters.tmus[tmu].w
+    cdef const Parameter64* w = &batch.triangle.parameters.tmus[tmu].w
     cdef bint is_constant = not (w.terms[STEP_X] | w.terms[STEP_Y])
     if is_constant or not sampler.perspective:
         map_linearly(batch, tmu, w.terms[START] if sampler.perspective else <int64_t>1 << 32, s_axis, t_axis)
@@ -167,7 +167,7 @@ cdef inline specialised map_coordinates(Batch* batch, int tmu, Axis s_axis, Axis
         zero_behind_eye(batch, tmu)
 
 
-cdef inline apart map_texture(Batch* batch, int tmu) noexcept nogil:
+cdef inline void_noinline map_texture(Batch* batch, int tmu) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     if sampler.s.mode != WRAP or sampler.t.mode != WRAP:
         map_coordinates(batch, tmu, sampler.s, sampler.t)

@@ -7,8 +7,8 @@ from pixels.batch cimport PHASE_SHIFT, Batch
 from pixels.pipeline cimport Target
 from pixels.triangle cimport LONG_EDGE, LOWER_EDGE, UPPER_EDGE, Edges
 from vector.lanes cimport (
-    F32, I16, U16, U32, alternating, ceiling, counting_f32, counting_u16, counting_u32, first_lanes_of_quads, i16,
-    interleaved, maximum, minimum, select, signed16, store, store_interleaved, total, unsigned16
+    alternating, ceiling, counting_f32, counting_u16, counting_u32, f32x8, first_lanes_of_quads, i16x8, interleaved,
+    maximum, minimum, select, signed16, splat_i16, store, store_interleaved, total, u16x8, u32x8, unsigned16
 )
 
 
@@ -18,8 +18,8 @@ cdef enum:
 
 # The columns left ≤ x < right of eight rows.
 cdef struct Spans:
-    I16 left
-    I16 right
+    i16x8 left
+    i16x8 right
 
 
 # A triangle's origin.
@@ -28,26 +28,26 @@ cdef struct Point:
     int32_t y
 
 
-cdef inline F32 edge_at(const Edges* edges, int edge, F32 y) noexcept nogil:
+cdef inline f32x8 edge_at(const Edges* edges, int edge, f32x8 y) noexcept nogil:
     return (y - edges.y[edge]) * edges.slope[edge] + edges.x[edge]
 
 
-cdef inline I16 snap(F32 x) noexcept nogil:
+cdef inline i16x8 snap(f32x8 x) noexcept nogil:
     return ceiling(x - 0.5)
 
 
 cdef inline Spans find_spans(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
-    """The rows from `top` on. Those from `bottom` on are empty."""
+    """Find the spans of eight rows from `top` on. Those from `bottom` on are empty."""
     cdef Spans spans
-    y: F32 = counting_f32() + (<float>top + <float>0.5)
-    p: I16 = snap(edge_at(edges, LONG_EDGE, y))
-    q: I16 = snap(select(y < edges.y[LOWER_EDGE], edge_at(edges, UPPER_EDGE, y), edge_at(edges, LOWER_EDGE, y)))
+    y: f32x8 = counting_f32() + (<float>top + <float>0.5)
+    p: i16x8 = snap(edge_at(edges, LONG_EDGE, y))
+    q: i16x8 = snap(select(y < edges.y[LOWER_EDGE], edge_at(edges, UPPER_EDGE, y), edge_at(edges, LOWER_EDGE, y)))
     spans.left = minimum(p, q)
     spans.right = select(signed16(counting_u16()) < <int16_t>(bottom - top), maximum(p, q), spans.left)
     return spans
 
 
-cdef inline U16 widths_of(Spans spans) noexcept nogil:
+cdef inline u16x8 widths_of(Spans spans) noexcept nogil:
     return unsigned16(spans.right - spans.left)
 
 
@@ -61,8 +61,8 @@ cdef inline uint32_t count_rows(const Edges* edges, int32_t top, int32_t bottom)
 
 
 cdef inline Spans clip_spans(Spans spans, const Target* target) noexcept nogil:
-    spans.left = maximum(spans.left, i16(target.left))
-    spans.right = maximum(minimum(spans.right, i16(target.right)), spans.left)
+    spans.left = maximum(spans.left, splat_i16(target.left))
+    spans.right = maximum(minimum(spans.right, splat_i16(target.right)), spans.left)
     return spans
 
 
@@ -74,14 +74,14 @@ cdef inline void write_row(
     Batch* batch, Py_ssize_t at, Py_ssize_t count, const Target* target, Point origin, int32_t x, int32_t y,
     int32_t right,
 ) noexcept nogil:
-    """`count` quads side by side from x on, whose pixels are alive up to before `right`."""
+    """Write `count` quads side by side from x on, whose pixels are alive up to before `right`."""
     # Quads go four at a time, and at least four are written: the loop of a small triangle's row then never varies.
     cdef Py_ssize_t end = at + count
     cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
     cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
-    next_quad: U32 = alternating(4 << 16, 4 * 2)
-    quads: U32 = alternating(position, place) + next_quad * (counting_u32() >> 1)
-    remaining: I16 = i16(right - x)
+    next_quad: u32x8 = alternating(4 << 16, 4 * 2)
+    quads: u32x8 = alternating(position, place) + next_quad * (counting_u32() >> 1)
+    remaining: i16x8 = splat_i16(right - x)
     while True:
         store(batch.quads + at, quads)
         store(<uint64_t*>batch.alive + at, signed16(counting_u16()) < remaining)
@@ -100,12 +100,12 @@ cdef inline void skip_pixels(Batch* batch, Py_ssize_t quad, int32_t count) noexc
 cdef inline void write_column(
     Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top
 ) noexcept nogil:
-    """One quad for each of eight rows, which is all that most small triangles need."""
-    x: U16 = unsigned16(spans.left)
-    y: U16 = counting_u16() + <uint16_t>top
+    """Write one quad for each of eight rows, which is all that most small triangles need."""
+    x: u16x8 = unsigned16(spans.left)
+    y: u16x8 = counting_u16() + <uint16_t>top
     cdef uint32_t row_bytes = 2 * target.y_direction * target.stride
-    phases: U16 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
-    places: U32 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
+    phases: u16x8 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
+    places: u32x8 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
     store_interleaved(batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), places)
     for half in range(2):
         masks = first_lanes_of_quads(widths_of(spans), half)

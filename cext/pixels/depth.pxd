@@ -3,20 +3,22 @@
 
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
-from pixels.batch cimport Batch, close_chunks, count_rejected, depth_plane, keep_only, load_chunk, place_of, store_chunk
+from pixels.batch cimport (
+    Batch, address_of, close_chunks, count_rejected, depth_plane, keep_only, load_chunk, store_chunk
+)
 from pixels.iterators cimport Iterator32, z_iterator, z_lanes
 from pixels.pipeline cimport BIASED_DEPTH
 from register_map cimport (
     COMPARE_EQUAL, COMPARE_GEQUAL, COMPARE_GREATER, COMPARE_LEQUAL, COMPARE_LESS, COMPARE_NEVER, COMPARE_NOTEQUAL
 )
-from vector.lanes cimport U16, add_saturated, apart, specialised, subtract_saturated, u16
+from vector.lanes cimport add_saturated, splat_u16, subtract_saturated, u16x8, void_inline, void_noinline
 
 
 cdef enum DepthSource:
     FROM_PLANE, FROM_CONSTANT, FROM_Z, FROM_Z_IN_RANGE
 
 
-cdef inline U16 passes(int function, U16 fresh, U16 old) noexcept nogil:
+cdef inline u16x8 passes(int function, u16x8 fresh, u16x8 old) noexcept nogil:
     if function == COMPARE_LESS:
         return fresh < old
     if function == COMPARE_LEQUAL:
@@ -29,24 +31,24 @@ cdef inline U16 passes(int function, U16 fresh, U16 old) noexcept nogil:
         return fresh == old
     if function == COMPARE_NOTEQUAL:
         return ~(fresh == old)
-    return u16(0 if function == COMPARE_NEVER else 0xFFFF)
+    return splat_u16(0 if function == COMPARE_NEVER else 0xFFFF)
 
 
-cdef inline apart bias_depth(Batch* batch) noexcept nogil:
+cdef inline void_noinline bias_depth(Batch* batch) noexcept nogil:
     cdef int32_t bias = batch.pipeline.depth_bias
-    up, down = u16(max(bias, 0)), u16(max(-bias, 0))
+    up, down = splat_u16(max(bias, 0)), splat_u16(max(-bias, 0))
     depth = depth_plane(batch, batch.pipeline.unbiased_depth)
     for i in range(batch.first, batch.count):
         depth_plane(batch, BIASED_DEPTH)[i] = subtract_saturated(add_saturated(depth[i], up), down)
 
 
-cdef inline specialised compare_depths(
-    Batch* batch, DepthSource source, U16 depth, int function, bint writes
+cdef inline void_inline compare_depths(
+    Batch* batch, DepthSource source, u16x8 depth, int function, bint writes
 ) noexcept nogil:
     cdef uint16_t* aux = batch.pipeline.target.aux
-    cdef const U16* plane = depth_plane(batch, batch.pipeline.depth)
+    cdef const u16x8* plane = depth_plane(batch, batch.pipeline.depth)
     cdef Iterator32 z
-    tally: U16 = u16(0)
+    tally: u16x8 = splat_u16(0)
     if source >= FROM_Z:
         z = z_iterator(batch)
     for i in range(batch.first, batch.count):
@@ -54,22 +56,22 @@ cdef inline specialised compare_depths(
             depth = plane[i]
         elif source >= FROM_Z:
             depth = z_lanes(&z, batch, i, source == FROM_Z)
-        place = place_of(batch, aux, i)
-        old: U16 = load_chunk(place)
-        alive: U16 = keep_only(batch, i, passes(function, depth, old), tally)
+        place = address_of(batch, aux, i)
+        old: u16x8 = load_chunk(place)
+        alive: u16x8 = keep_only(batch, i, passes(function, depth, old), tally)
         if writes:
             store_chunk(place, alive, depth, old)
     batch.hidden = count_rejected(batch, &batch.counters.depth_fail, tally)
 
 
-cdef inline specialised test_depth_by(Batch* batch, DepthSource source, U16 depth, int function) noexcept nogil:
+cdef inline void_inline test_depth_by(Batch* batch, DepthSource source, u16x8 depth, int function) noexcept nogil:
     if batch.pipeline.writes_depth_early:
         compare_depths(batch, source, depth, function, True)
     else:
         compare_depths(batch, source, depth, function, False)
 
 
-cdef inline specialised test_depth(Batch* batch, DepthSource source, U16 depth) noexcept nogil:
+cdef inline void_inline test_depth(Batch* batch, DepthSource source, u16x8 depth) noexcept nogil:
     """`depth` counts only if the source is a constant. The four orderings each get a loop of their own."""
     cdef int function = batch.pipeline.depth_function
     if function == COMPARE_LESS:
@@ -89,7 +91,7 @@ cdef inline bint is_much_hidden(const Batch* batch) noexcept nogil:
 
 
 cdef inline bint drop_dead_quads(Batch* batch) noexcept nogil:
-    """Spare hidden pixels the dear stages. True if any were dropped: the triangle's planes are then out of date."""
+    """Remove quads that failed the depth test, before texturing. True if any were: the planes are then stale."""
     cdef Py_ssize_t kept = 2 * batch.first, before = batch.count
     cdef uint64_t alive
     for quad in range(2 * batch.first, 2 * batch.count):

@@ -5,7 +5,8 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from pixels.batch cimport MATRIX_2X2, MATRIX_4X4, PHASE_SHIFT, Batch, Quad, Rgb
 from vector.lanes cimport (
-    U8, W16, bytes_of, four_ints, high_bytes, interleaved, low_bytes, signed_right, top3_over, top5_over, top6_over
+    bytes_of, four_ints, high_bytes, interleaved, low_bytes, signed_right, top3_over, top5_over, top6_over, u16x16,
+    u8x16
 )
 
 
@@ -20,7 +21,7 @@ cdef inline void build_thresholds(Batch* batch) noexcept nogil:
             (<uint8_t*>&batch.thresholds[MATRIX_2X2][phase])[lane] = two_by_two[2 * (y & 1) + (x & 1)]
 
 
-cdef inline U8 thresholds_of(const Batch* batch, int matrix, Py_ssize_t block) noexcept nogil:
+cdef inline u8x16 thresholds_of(const Batch* batch, int matrix, Py_ssize_t block) noexcept nogil:
     cdef const uint32_t* table = &batch.thresholds[matrix][0]
     cdef const Quad* quads = &batch.quads[4 * block]
     return bytes_of(four_ints(
@@ -29,26 +30,26 @@ cdef inline U8 thresholds_of(const Batch* batch, int matrix, Py_ssize_t block) n
     ))
 
 
-cdef inline W16 truncated_565(Rgb color) noexcept nogil:
+cdef inline u16x16 truncated_565(Rgb color) noexcept nogil:
     return interleaved(top3_over(color.g << 3, color.b), top5_over(color.r, color.g))
 
 
-cdef inline U8 dithered(U8 c, U8 threshold, int extra_bits) noexcept nogil:
+cdef inline u8x16 dithered(u8x16 c, u8x16 threshold, int extra_bits) noexcept nogil:
     """The reference's sum, divided by 2 for a 5-bit field or by 4 for a 6-bit one. Its top bits are the field."""
     return c + signed_right(threshold + (c >> (8 - extra_bits)) - (c >> 4), extra_bits)
 
 
-cdef inline W16 dithered_565(Rgb color, U8 threshold) noexcept nogil:
+cdef inline u16x16 dithered_565(Rgb color, u8x16 threshold) noexcept nogil:
     color = Rgb(dithered(color.r, threshold, 1), dithered(color.g, threshold, 2), dithered(color.b, threshold, 1))
     return truncated_565(color)
 
 
-cdef inline Rgb expanded_565(W16 pixels, U8 dither_complement) noexcept nogil:
+cdef inline Rgb expanded_565(u16x16 pixels, u8x16 dither_complement) noexcept nogil:
     """A stored pixel as the blender sees it: shifted, not widened, plus what dither subtraction gives back."""
     cdef Rgb color
-    filling: U8 = dither_complement << 4
-    high: U8 = high_bytes(pixels)
-    low: U8 = low_bytes(pixels)
+    filling: u8x16 = dither_complement << 4
+    high: u8x16 = high_bytes(pixels)
+    low: u8x16 = low_bytes(pixels)
     color.r = top5_over(high, filling)
     color.g = top6_over(top3_over(high << 5, low), filling)
     color.b = top5_over(low << 3, filling)

@@ -6,62 +6,64 @@ from pixels.combine cimport combined
 from pixels.dither cimport thresholds_of
 from pixels.pipeline cimport FOGGED, FOG_DENSITY, W_FLOAT, Pipeline
 from vector.lanes cimport (
-    U8, W16, add_saturated, apart, high_bytes, load_w16, look_up, low_bytes, u8, wide_product, widened
+    add_saturated, high_bytes, load_w16, look_up, low_bytes, splat_u8, u16x16, u8x16, void_noinline, wide_product,
+    widened
 )
 
 
 # A density from the table is the sum of these.
 cdef struct Density:
-    U8 level
-    U8 rise
+    u8x16 level
+    u8x16 rise
 
 
 cdef inline Density table_density(Batch* batch, Py_ssize_t block, bint dithers) noexcept nogil:
     cdef Density density
-    w_float: W16 = load_w16(depth_plane(batch, W_FLOAT) + 2 * block)
-    entry: U8 = high_bytes(w_float) >> 2
-    rise: W16 = wide_product(look_up(batch.pipeline.fog_slopes, entry), low_bytes(w_float >> 2))
+    w_float: u16x16 = load_w16(depth_plane(batch, W_FLOAT) + 2 * block)
+    entry: u8x16 = high_bytes(w_float) >> 2
+    rise: u16x16 = wide_product(look_up(batch.pipeline.fog_slopes, entry), low_bytes(w_float >> 2))
     if dithers:
-        rise += wide_product(thresholds_of(batch, MATRIX_4X4, block), u8(64))
+        rise += wide_product(thresholds_of(batch, MATRIX_4X4, block), splat_u8(64))
     density.level, density.rise = look_up(batch.pipeline.fog_levels, entry), high_bytes(rise) >> 2
     return density
 
 
-cdef inline apart look_up_fog_density(Batch* batch) noexcept nogil:
+cdef inline void_noinline look_up_fog_density(Batch* batch) noexcept nogil:
     cdef bint dithers = batch.pipeline.dithers_fog
     for block in range(blocks_in(batch)):
         density = table_density(batch, block, dithers)
         batch.planes[FOG_DENSITY][block] = density.level + density.rise
 
 
-cdef inline apart mix_fog(Batch* batch) noexcept nogil:
+cdef inline void_noinline mix_fog(Batch* batch) noexcept nogil:
     """With a density that is a byte, c + ((F - c)(f + 1) >> 8) is (c (255 - f) + F f + F) >> 8: all unsigned."""
-    cdef U8 fog[3]
-    cdef const U8* colors[3]
+    cdef u8x16 fog[3]
+    cdef const u8x16* colors[3]
     for channel in range(3):
-        fog[channel] = u8(batch.pipeline.fog_color[channel])
+        fog[channel] = splat_u8(batch.pipeline.fog_color[channel])
         colors[channel] = channel_of(batch, batch.pipeline.fog_input, channel)
     densities = batch.planes[batch.pipeline.fog_density]
     for block in range(blocks_in(batch)):
-        density: U8 = densities[block]
+        density: u8x16 = densities[block]
         for channel in range(3):
-            mixed: W16 = wide_product(colors[channel][block], ~density) + wide_product(fog[channel], density)
+            mixed: u16x16 = wide_product(colors[channel][block], ~density) + wide_product(fog[channel], density)
             batch.planes[FOGGED + channel][block] = high_bytes(mixed + widened(fog[channel]))
 
 
-cdef inline apart mix_overflowing_fog(Batch* batch) noexcept nogil:
+cdef inline void_noinline mix_overflowing_fog(Batch* batch) noexcept nogil:
     cdef const Pipeline* pipeline = batch.pipeline
     for block in range(blocks_in(batch)):
         density = table_density(batch, block, pipeline.dithers_fog)
-        factor: W16 = widened(density.level) + widened(density.rise) + 1
+        factor: u16x16 = widened(density.level) + widened(density.rise) + 1
         for channel in range(3):
-            color: U8 = channel_of(batch, pipeline.fog_input, channel)[block]
-            batch.planes[FOGGED + channel][block] = combined(u8(pipeline.fog_color[channel]), color, factor, color)
+            color: u8x16 = channel_of(batch, pipeline.fog_input, channel)[block]
+            fog = splat_u8(pipeline.fog_color[channel])
+            batch.planes[FOGGED + channel][block] = combined(fog, color, factor, color)
 
 
-cdef inline apart add_constant_fog(Batch* batch) noexcept nogil:
+cdef inline void_noinline add_constant_fog(Batch* batch) noexcept nogil:
     for channel in range(3):
-        fog = u8(batch.pipeline.fog_color[channel])
+        fog = splat_u8(batch.pipeline.fog_color[channel])
         color = channel_of(batch, batch.pipeline.fog_input, channel)
         for block in range(blocks_in(batch)):
             batch.planes[FOGGED + channel][block] = add_saturated(color[block], fog)

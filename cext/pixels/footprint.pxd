@@ -7,10 +7,10 @@
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
 from pixels.batch cimport TABLE_ORIGIN, Batch, FootprintTable
-from pixels.triangle cimport START, STEP_X, STEP_Y, TmuParameters, Wide
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, TmuParameters
 from vector.lanes cimport (
-    F32, I16, U16, bits_of_floats, counting_f32, high_halves, load_i16, load_quads, maximum, minimum, signed16,
-    spread16, store, unsigned16
+    bits_of_floats, counting_f32, f32x8, high_halves, i16x8, load_i16, load_quads, maximum, minimum, signed16, spread16,
+    store, u16x8, unsigned16
 )
 
 
@@ -23,7 +23,7 @@ cdef inline float cross(int64_t a, int64_t b, int64_t c, int64_t d) noexcept nog
     return <float>((<double>a * <double>b - <double>c * <double>d) * 8.673617379884035e-19)  # 2**-60
 
 
-cdef inline float numerator(const Wide* coordinate, const Wide* w, int step, int term) noexcept nogil:
+cdef inline float numerator(const Parameter64* coordinate, const Parameter64* w, int step, int term) noexcept nogil:
     return cross(coordinate.terms[step], w.terms[term], coordinate.terms[term], w.terms[step])
 
 
@@ -46,10 +46,10 @@ cdef inline void start_table(FootprintTable* table, const TmuParameters* p, int 
 cdef inline int32_t fill_table(FootprintTable* table, int32_t first, int32_t end) noexcept nogil:
     """Fill eight entries at a time. Returns where it stopped."""
     cdef float s_start = table.s, t_start = table.t, s_slope = table.s_slope, t_slope = table.t_slope
-    position: F32 = counting_f32() + <float>first
+    position: f32x8 = counting_f32() + <float>first
     while first < end:
-        s: F32 = position * s_slope + s_start
-        t: F32 = position * t_slope + t_start
+        s: f32x8 = position * s_slope + s_start
+        t: f32x8 = position * t_slope + t_start
         store(table.entries + TABLE_ORIGIN + first, high_halves(bits_of_floats(s * s + t * t)))
         position = position + 8.0
         first += 8
@@ -75,18 +75,18 @@ cdef inline void tabulate_footprints(Batch* batch, int tmu) noexcept nogil:
         start_table(columns, &batch.triangle.parameters.tmus[tmu], STEP_Y, STEP_X)
 
     # A chunk's quads are eight halves, with each y in lane 0 or 4 and each x in the next.
-    low: I16 = load_i16(batch.quads + 2 * batch.first)
-    high: I16 = low
+    low: i16x8 = load_i16(batch.quads + 2 * batch.first)
+    high: i16x8 = low
     for i in range(batch.first + 1, batch.count):
         low, high = minimum(low, load_i16(batch.quads + 2 * i)), maximum(high, load_i16(batch.quads + 2 * i))
     cover_range(rows, min(low[0], low[4]), max(high[0], high[4]) + 1)
     cover_range(columns, min(low[1], low[5]), max(high[1], high[5]) + 4)
 
 
-cdef inline U16 footprint_lanes(const Batch* batch, int tmu, Py_ssize_t chunk) noexcept nogil:
+cdef inline u16x8 footprint_lanes(const Batch* batch, int tmu, Py_ssize_t chunk) noexcept nogil:
     cdef const uint16_t* rows = &batch.footprints[tmu][0].entries[TABLE_ORIGIN]
     cdef const uint16_t* columns = &batch.footprints[tmu][1].entries[TABLE_ORIGIN]
     first, second = batch.quads[2 * chunk], batch.quads[2 * chunk + 1]
-    along_x: U16 = spread16(rows[first.y], rows[second.y])
-    along_y: U16 = load_quads(columns + first.x, columns + second.x)
+    along_x: u16x8 = spread16(rows[first.y], rows[second.y])
+    along_y: u16x8 = load_quads(columns + first.x, columns + second.x)
     return unsigned16(maximum(signed16(along_x), signed16(along_y)))

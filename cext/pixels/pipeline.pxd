@@ -56,7 +56,7 @@ cdef enum Operation:
 
 
 # One step of the combiners' program. It writes `channels` planes from `output` on.
-cdef struct Step:
+cdef struct CombinerStep:
     uint8_t operation
     uint8_t channels
     uint8_t output
@@ -150,7 +150,7 @@ cdef struct BlendFactor:
 # Where pixels land. Rows and columns are limited to those that pass the clip test and are not negative.
 cdef struct Target:
     uint16_t* color
-    uint16_t* aux  # Null if absent.
+    uint16_t* aux  # This is null if there is no aux buffer.
     int32_t stride
     int32_t y_origin  # row = y_origin + y_direction · y
     int32_t y_direction
@@ -170,7 +170,7 @@ cdef struct Pipeline:
     # Whether a triangle's pixels must be stored before the next triangle's meet the depth test.
     bint flush_each_triangle
 
-    # Whether a pixel that passes the depth test replaces the colour under it, whatever that and its own colour are.
+    # Whether a pixel that passes the depth test always replaces the stored colour, without reading it.
     bint is_opaque
 
     Stippling stippling
@@ -184,15 +184,15 @@ cdef struct Pipeline:
     uint16_t constant_depth
     uint8_t depth_function
     bint writes_depth_early
-    bint tests_z_directly  # Straight from its iterator, with no plane.
-    uint64_t depth_needs  # The planes that the test and the early write read otherwise.
+    bint tests_z_directly  # Z comes straight from its iterator, with no plane.
+    uint64_t depth_needs  # Otherwise the test and the early write read these planes.
     bint drops_hidden_quads
 
     bint uses_tmu[2]
     Sampler samplers[2]
 
     int32_t step_count
-    Step steps[MAX_STEPS]
+    CombinerStep steps[MAX_STEPS]
 
     bint tests_chroma_key
     bint tests_chroma_range

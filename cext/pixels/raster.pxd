@@ -12,15 +12,21 @@ from pixels.pipeline cimport FULL_PLANE, Pipeline, Target
 from pixels.reciprocal cimport build_reciprocal_table
 from pixels.stages cimport flush, run_triangle_stages
 from pixels.triangle cimport Triangle
-from vector.lanes cimport apart, specialised, total, u8
+from red_zones cimport guard
+from vector.lanes cimport splat_u8, total, void_inline, void_noinline
 
 
 cdef inline void prepare_batch(Batch* batch) noexcept nogil:
     """The batch starts as zeros."""
     for block in range(BLOCKS):
-        batch.planes[FULL_PLANE][block] = u8(255)
+        batch.planes[FULL_PLANE][block] = splat_u8(255)
     build_thresholds(batch)
     build_reciprocal_table(batch.reciprocal_table)
+    guard(&batch.after_alive)
+    guard(&batch.after_quads)
+    guard(&batch.after_planes)
+    guard(&batch.after_tmus)
+    guard(&batch.after_scratch)
 
 
 cdef inline void use_pipeline(Batch* batch, const Pipeline* pipeline) noexcept nogil:
@@ -29,7 +35,7 @@ cdef inline void use_pipeline(Batch* batch, const Pipeline* pipeline) noexcept n
         batch.pipeline = pipeline
 
 
-cdef inline apart draw_quads(Batch* batch, Py_ssize_t quads) noexcept nogil:
+cdef inline void_noinline draw_quads(Batch* batch, Py_ssize_t quads) noexcept nogil:
     """Start the triangle's new quads down the pipeline, and make room for eight more at least."""
     if quads == 2 * batch.count:
         return
@@ -43,10 +49,10 @@ cdef inline Point origin_of(const Triangle* triangle) noexcept nogil:
     return Point(triangle.origin_x, triangle.origin_y)
 
 
-cdef inline apart add_span_in_parts(
+cdef inline void_noinline add_span_in_parts(
     Batch* batch, Py_ssize_t* quads, int32_t left, int32_t right, int32_t y
 ) noexcept nogil:
-    """For a span that overflows the batch, or ends near the stride."""
+    """Add a span that overflows the batch, or ends near the stride."""
     # The next row may be another thread's. Quads that start at a multiple of 4 cannot reach into it.
     cdef int32_t x = left & ~3
     cdef Py_ssize_t count
@@ -74,7 +80,7 @@ cdef inline Py_ssize_t add_span(
     return count
 
 
-cdef inline apart add_spans(
+cdef inline void_noinline add_spans(
     Batch* batch, Py_ssize_t* quads, const Spans* spans, int32_t top, int32_t rows
 ) noexcept nogil:
     cdef Target target = batch.pipeline.target
@@ -87,7 +93,7 @@ cdef inline apart add_spans(
     quads[0] = count
 
 
-cdef inline specialised draw_rows(Batch* batch, const Triangle* triangle, int32_t top, int32_t bottom) noexcept nogil:
+cdef inline void_inline draw_rows(Batch* batch, const Triangle* triangle, int32_t top, int32_t bottom) noexcept nogil:
     cdef const Target* target = &batch.pipeline.target
     cdef Py_ssize_t quads = 2 * batch.count
     cdef uint32_t pixels

@@ -10,10 +10,11 @@ from bits cimport leading_zeros64
 from pixels.batch cimport Batch, depth_plane
 from pixels.iterators cimport iterator64, offsets64
 from pixels.pipeline cimport W_FLOAT, Z_FLOAT
-from pixels.triangle cimport Wide
+from pixels.triangle cimport Parameter64
 from vector.lanes cimport (
-    U16, U32, any_lane, apart, double_top_words, gather_words, high_halves, high_halves_of_sum, i32, low_halves,
-    saturated_halves, shifted_halves, shifted_right, signed32, specialised, u16, u32, wide_product
+    any_lane, double_top_words, gather_words, high_halves, high_halves_of_sum, low_halves, saturated_halves,
+    shifted_halves, shifted_right, signed32, splat_i32, splat_u16, splat_u32, u16x8, u32x8, void_inline, void_noinline,
+    wide_product
 )
 
 
@@ -67,20 +68,20 @@ cdef inline Reciprocal reciprocal_of(const uint64_t* table, int64_t v) noexcept 
     return result
 
 
-cdef inline bint is_same_w(const Wide* a, const Wide* b) noexcept nogil:
+cdef inline bint is_same_w(const Parameter64* a, const Parameter64* b) noexcept nogil:
     return a != NULL and not (a.terms[0] ^ b.terms[0] | a.terms[1] ^ b.terms[1] | a.terms[2] ^ b.terms[2])
 
 
-cdef inline bint normalize_w(Batch* batch, const Wide* parameter) noexcept nogil:
+cdef inline bint normalize_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
     """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
     if is_same_w(batch.normalized, parameter):
         return batch.w_is_ordinary
     w = iterator64(parameter, 1)
     # The least W is left out because its reciprocal is 2**31. The next has a 1 in the lowest bit of f.
-    past_smallest: U32 = u32(-((SMALLEST_EXPONENT << 20) + 8))
-    live_bits: U16 = u16(0)
+    past_smallest: u32x8 = splat_u32(-((SMALLEST_EXPONENT << 20) + 8))
+    live_bits: u16x8 = splat_u16(0)
     for i in range(batch.first, batch.count):
-        bits: U32 = double_top_words(offsets64(&w, batch, i) + w.ramp)
+        bits: u32x8 = double_top_words(offsets64(&w, batch, i) + w.ramp)
         batch.w_bits[i] = bits
         live_bits |= high_halves_of_sum(bits, past_smallest) & batch.alive[i]
     batch.normalized = parameter
@@ -92,21 +93,21 @@ cdef inline bint normalize_w(Batch* batch, const Wide* parameter) noexcept nogil
     return batch.w_is_ordinary
 
 
-cdef inline specialised look_up_reciprocals(Batch* batch, bint reaches_one) noexcept nogil:
+cdef inline void_inline look_up_reciprocals(Batch* batch, bint reaches_one) noexcept nogil:
     for i in range(batch.first, batch.count):
         entries = gather_words(batch.reciprocal_table, batch.w_bits + i, 11)
-        bits: U32 = batch.w_bits[i] - (SMALLEST_EXPONENT << 20)
-        exponent_and_index: U16 = shifted_halves(bits, 12)
-        f: U16 = shifted_halves(bits, 3) & 255
+        bits: u32x8 = batch.w_bits[i] - (SMALLEST_EXPONENT << 20)
+        exponent_and_index: u16x8 = shifted_halves(bits, 12)
+        f: u16x8 = shifted_halves(bits, 3) & 255
         if reaches_one:
             # From 1.0 up the chip drops W's low 16 bits. Only below 2.0 is one of them a bit of f.
             f &= ((exponent_and_index >> 8) == 16) + 255
-        r: U32 = entries.low - wide_product(low_halves(entries.high), f)
+        r: u32x8 = entries.low - wide_product(low_halves(entries.high), f)
         batch.reciprocal[i] = shifted_right(r & <uint32_t>0xFFFFFE00, bits >> 20)
-        batch.logarithm[i] = u16(256 * 16) - exponent_and_index - ((high_halves(entries.high) + f) >> 8)
+        batch.logarithm[i] = splat_u16(256 * 16) - exponent_and_index - ((high_halves(entries.high) + f) >> 8)
 
 
-cdef inline bint invert_w(Batch* batch, const Wide* w) noexcept nogil:
+cdef inline bint invert_w(Batch* batch, const Parameter64* w) noexcept nogil:
     """Fill `reciprocal` and `logarithm`, unless the other TMU has. False if W is not ordinary."""
     if is_same_w(batch.inverted, w):
         return True
@@ -120,26 +121,28 @@ cdef inline bint invert_w(Batch* batch, const Wide* w) noexcept nogil:
     return True
 
 
-cdef inline U16 w_float_of(U32 bits) noexcept nogil:
+cdef inline u16x8 w_float_of(u32x8 bits) noexcept nogil:
     """The exponent and the top twelve fraction bits, counted down from 1.0."""
-    return saturated_halves(i32((SMALLEST_EXPONENT + 16) << 12) - signed32(bits >> 8))
+    return saturated_halves(splat_i32((SMALLEST_EXPONENT + 16) << 12) - signed32(bits >> 8))
 
 
-cdef inline apart iterate_any_float(Batch* batch, const Wide* parameter, uint64_t kept_bits, int plane) noexcept nogil:
+cdef inline void_noinline iterate_any_float(
+    Batch* batch, const Parameter64* parameter, uint64_t kept_bits, int plane
+) noexcept nogil:
     w = iterator64(parameter, 1)
     for i in range(batch.first, batch.count):
         depth_plane(batch, plane)[i] = w_float_of(double_top_words((offsets64(&w, batch, i) + w.ramp) & kept_bits))
 
 
-cdef inline apart iterate_z_float(Batch* batch) noexcept nogil:
+cdef inline void_noinline iterate_z_float(Batch* batch) noexcept nogil:
     """Z with 28 fraction bits, as a 16-bit float like W's (chip reference, 14.4)."""
-    cdef Wide z
+    cdef Parameter64 z
     for term in range(3):
         z.terms[term] = <uint64_t>batch.triangle.parameters.z[term] << 4
     iterate_any_float(batch, &z, <uint64_t>0xFFFFFFFFF, Z_FLOAT)
 
 
-cdef inline apart iterate_w_float(Batch* batch) noexcept nogil:
+cdef inline void_noinline iterate_w_float(Batch* batch) noexcept nogil:
     if not normalize_w(batch, &batch.triangle.parameters.w):
         iterate_any_float(batch, &batch.triangle.parameters.w, <uint64_t>0xFFFFFFFFFFFF, W_FLOAT)
         return

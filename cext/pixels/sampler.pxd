@@ -10,8 +10,8 @@ from pixels.batch cimport PIXELS, Batch, TmuLanes, blocks_in
 from pixels.lod cimport clamped
 from pixels.pipeline cimport ALPHA, SAMPLE, Sampler, is_needed, tmu_plane
 from vector.lanes cimport (
-    U16, Rgba, apart, average, gather_mixed_texels, gather_texels, i16, joined, minimum, offsets_in, packed, select,
-    shifted_right, signed16, specialised, u16, unsigned16, weighted, wide_product
+    Rgba, average, gather_mixed_texels, gather_texels, joined, minimum, offsets_in, packed, select, shifted_right,
+    signed16, splat_i16, splat_u16, u16x8, unsigned16, void_inline, void_noinline, weighted, wide_product
 )
 
 
@@ -25,22 +25,23 @@ cdef inline int32_t first_row(int32_t height0, int32_t level, int32_t last_level
     return (height0 >> level) + LEVEL_GAP * (last_level - level)
 
 
-cdef inline U16 first_texel(U16 position, U16 is_point) noexcept nogil:
+cdef inline u16x8 first_texel(u16x8 position, u16x8 is_point) noexcept nogil:
     """The first column or row of a sample, counted from the border. Filtering starts half a texel earlier."""
     return average(position, (is_point & 128) + 127) >> 7
 
 
-cdef inline U16 weight_at(U16 position, U16 weight_bits) noexcept nogil:
+cdef inline u16x8 weight_at(u16x8 position, u16x8 weight_bits) noexcept nogil:
     return (position << 7 ^ 0x4000) & weight_bits
 
 
 cdef inline void place_sample(
-    Batch* batch, TmuLanes* lanes, Py_ssize_t i, U16 u, U16 v, U16 top_row, U16 is_point, const Sampler* sampler
+    Batch* batch, TmuLanes* lanes, Py_ssize_t i, u16x8 u, u16x8 v, u16x8 top_row, u16x8 is_point, const Sampler* sampler
 ) noexcept nogil:
     """`u` and `v` are in 256ths of a texel of the level whose upper border is `top_row`."""
-    row: U16 = first_texel(v, is_point) + top_row
-    weight_bits: U16 = ~is_point & sampler.weight_bits
-    batch.texel_offsets[i] = wide_product(row, u16(4 * sampler.stride)) + wide_product(first_texel(u, is_point), u16(4))
+    column: u16x8 = first_texel(u, is_point)
+    row: u16x8 = first_texel(v, is_point) + top_row
+    weight_bits: u16x8 = ~is_point & sampler.weight_bits
+    batch.texel_offsets[i] = wide_product(row, splat_u16(4 * sampler.stride)) + wide_product(column, splat_u16(4))
     lanes.s[i], lanes.t[i] = weight_at(u, weight_bits), weight_at(v, weight_bits)
 
 
@@ -49,31 +50,32 @@ cdef inline void address_one_level(Batch* batch, int tmu) noexcept nogil:
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
     for i in range(2 * blocks_in(batch)):
-        u: U16 = (lanes.s[i] & sampler.s.limit) >> sampler.last_level
-        v: U16 = (lanes.t[i] & sampler.t.limit) >> sampler.last_level
-        place_sample(batch, lanes, i, u, v, u16(0), u16(sampler.bilinear_magnified - 1), &sampler)
+        u: u16x8 = (lanes.s[i] & sampler.s.limit) >> sampler.last_level
+        v: u16x8 = (lanes.t[i] & sampler.t.limit) >> sampler.last_level
+        place_sample(batch, lanes, i, u, v, splat_u16(0), splat_u16(sampler.bilinear_magnified - 1), &sampler)
 
 
-cdef inline specialised address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
-    """The same where the level varies. Only the general form serves levels of one parity, and two different filters."""
+cdef inline void_inline address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
+    """Do the same where the level varies. Only the general form serves levels of one parity, and two different filters."""
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
     cdef uint16_t level0_gap = LEVEL_GAP * sampler.last_level - sampler.rows_left_out
-    point_magnified, point_minified = u16(sampler.bilinear_magnified - 1), u16(sampler.bilinear_minified - 1)
+    point_magnified = splat_u16(sampler.bilinear_magnified - 1)
+    point_minified = splat_u16(sampler.bilinear_minified - 1)
     for i in range(2 * blocks_in(batch)):
-        lod: U16 = unsigned16(clamped(signed16(lanes.lod[i]), i16(sampler.lod_min), i16(sampler.lod_max)))
-        level: U16 = lod >> 8
-        is_point: U16 = point_minified
+        lod: u16x8 = unsigned16(clamped(signed16(lanes.lod[i]), splat_i16(sampler.lod_min), splat_i16(sampler.lod_max)))
+        level: u16x8 = lod >> 8
+        is_point: u16x8 = point_minified
         if is_general:
-            level = minimum(level + ((level ^ sampler.odd) & sampler.takes_one_parity), u16(8))
+            level = minimum(level + ((level ^ sampler.odd) & sampler.takes_one_parity), splat_u16(8))
             is_point = select(lod == sampler.lod_min, point_magnified, point_minified)
-        u: U16 = shifted_right(lanes.s[i] & sampler.s.limit, level)
-        v: U16 = shifted_right(lanes.t[i] & sampler.t.limit, level)
-        top_row: U16 = shifted_right(u16(1 << sampler.t.size_log2), level) + level0_gap - level * LEVEL_GAP
+        u: u16x8 = shifted_right(lanes.s[i] & sampler.s.limit, level)
+        v: u16x8 = shifted_right(lanes.t[i] & sampler.t.limit, level)
+        top_row: u16x8 = shifted_right(splat_u16(1 << sampler.t.size_log2), level) + level0_gap - level * LEVEL_GAP
         place_sample(batch, lanes, i, u, v, top_row, is_point, &sampler)
 
 
-cdef inline apart look_up_palette(Batch* batch, const Sampler* sampler) noexcept nogil:
+cdef inline void_noinline look_up_palette(Batch* batch, const Sampler* sampler) noexcept nogil:
     """Copy each sample's four texels, with their colours, into a texture of two rows, and address that instead."""
     cdef uint32_t* offsets = <uint32_t*>batch.texel_offsets
     cdef const uint32_t* texels = sampler.texels
@@ -102,7 +104,7 @@ cdef inline Rgba sample_chunk(
     return upper
 
 
-cdef inline specialised sample_blocks(Batch* batch, int tmu, bint filters, bint with_alpha) noexcept nogil:
+cdef inline void_inline sample_blocks(Batch* batch, int tmu, bint filters, bint with_alpha) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef const uint32_t* texels = sampler.texels if sampler.palette == NULL else &batch.looked_up[0][0]
     cdef uint32_t stride = sampler.stride if sampler.palette == NULL else 2 * PIXELS
@@ -117,7 +119,7 @@ cdef inline specialised sample_blocks(Batch* batch, int tmu, bint filters, bint 
             sample[ALPHA][block] = packed(joined(first.a, second.a))
 
 
-cdef inline apart sample_texture(Batch* batch, int tmu) noexcept nogil:
+cdef inline void_noinline sample_texture(Batch* batch, int tmu) noexcept nogil:
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     if not sampler.lod_varies:
         address_one_level(batch, tmu)

@@ -3,7 +3,7 @@
 
 from libc.stdint cimport uint64_t
 
-from pixels.batch cimport CLAIMING_PASS, SHADING_PASS, Batch, blocks_in, close_blocks
+from pixels.batch cimport SHADING_PASS, VISIBILITY_PASS, Batch, blocks_in, close_blocks
 from pixels.combine cimport run_combiners
 from pixels.coordinates cimport map_texture
 from pixels.depth cimport (
@@ -24,11 +24,11 @@ from pixels.rejection cimport reject_chroma_key, reject_chroma_range, reject_eve
 from pixels.sampler cimport sample_texture
 from pixels.stipple cimport reject_stippled
 from pixels.triangle cimport START
-from pixels.visibility cimport claim_pixels
-from vector.lanes cimport apart, specialised, u16, u32
+from pixels.visibility cimport mark_visible_pixels
+from vector.lanes cimport splat_u16, splat_u32, void_inline, void_noinline
 
 
-cdef inline apart iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
+cdef inline void_noinline iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
     if planes & plane_bits(Z16, 1):
         iterate_z(batch)
     if planes & plane_bits(W_FLOAT, 1):
@@ -39,11 +39,11 @@ cdef inline apart iterate_depths(Batch* batch, uint64_t planes) noexcept nogil:
         bias_depth(batch)
 
 
-cdef inline apart test_depth_plane(Batch* batch) noexcept nogil:
+cdef inline void_noinline test_depth_plane(Batch* batch) noexcept nogil:
     if batch.pipeline.tests_constant_depth:
-        test_depth(batch, FROM_CONSTANT, u16(batch.pipeline.constant_depth))
+        test_depth(batch, FROM_CONSTANT, splat_u16(batch.pipeline.constant_depth))
     else:
-        test_depth(batch, FROM_PLANE, u16(0))
+        test_depth(batch, FROM_PLANE, splat_u16(0))
 
 
 cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
@@ -53,11 +53,11 @@ cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
         reject_stippled(batch, batch.triangle.origin_x, batch.triangle.origin_y)
     if pipeline.tests_z_directly:
         if has_flat_z(batch):
-            test_depth(batch, FROM_CONSTANT, fold_z(u32(batch.triangle.parameters.z[START])))
+            test_depth(batch, FROM_CONSTANT, fold_z(splat_u32(batch.triangle.parameters.z[START])))
         elif batch.triangle.z_is_in_range:
-            test_depth(batch, FROM_Z_IN_RANGE, u16(0))
+            test_depth(batch, FROM_Z_IN_RANGE, splat_u16(0))
         else:
-            test_depth(batch, FROM_Z, u16(0))
+            test_depth(batch, FROM_Z, splat_u16(0))
         return 0
     if pipeline.tests_depth or pipeline.writes_depth_early:
         iterate_depths(batch, pipeline.depth_needs)
@@ -65,8 +65,8 @@ cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
     return pipeline.depth_needs
 
 
-cdef inline specialised run_iterator_stages(Batch* batch, uint64_t filled) noexcept nogil:
-    """The rest of the stages that read the triangle."""
+cdef inline void_inline run_iterator_stages(Batch* batch, uint64_t filled) noexcept nogil:
+    """Run the rest of the stages that read the triangle."""
     cdef const Pipeline* pipeline = batch.pipeline
     cdef uint64_t needs = pipeline.needs & ~filled
     if needs & plane_bits(Z16, DEPTH_PLANES):
@@ -85,15 +85,15 @@ cdef inline specialised run_iterator_stages(Batch* batch, uint64_t filled) noexc
             map_texture(batch, tmu)
 
 
-cdef inline specialised run_triangle_stages(Batch* batch) noexcept nogil:
-    """The stages that read the triangle, on the chunks that it has just added."""
+cdef inline void_inline run_triangle_stages(Batch* batch) noexcept nogil:
+    """Run the stages that read the triangle, on the chunks that it has just added."""
     cdef const Pipeline* pipeline = batch.pipeline
     cdef uint64_t filled = 0
     batch.normalized = batch.inverted = NULL
     if batch.drawing_pass != SHADING_PASS:
         filled = run_depth_stages(batch)
-        if batch.drawing_pass == CLAIMING_PASS:
-            claim_pixels(batch)
+        if batch.drawing_pass == VISIBILITY_PASS:
+            mark_visible_pixels(batch)
             return
         if pipeline.drops_hidden_quads and is_much_hidden(batch) and drop_dead_quads(batch):
             batch.normalized = NULL
@@ -138,7 +138,7 @@ cdef inline void run_fog_stages(Batch* batch) noexcept nogil:
         add_constant_fog(batch)
 
 
-cdef inline specialised run_output_stages(Batch* batch, bint dithers) noexcept nogil:
+cdef inline void_inline run_output_stages(Batch* batch, bint dithers) noexcept nogil:
     cdef const Pipeline* pipeline = batch.pipeline
     if pipeline.blending == DESTINATION_ALPHA_BLEND:
         blend_with_alpha_planes(batch)
@@ -152,8 +152,8 @@ cdef inline specialised run_output_stages(Batch* batch, bint dithers) noexcept n
         write_aux(batch)
 
 
-cdef inline apart run_batch_stages(Batch* batch) noexcept nogil:
-    """The stages that read only the state, on the whole batch."""
+cdef inline void_noinline run_batch_stages(Batch* batch) noexcept nogil:
+    """Run the stages that read only the state, on the whole batch."""
     cdef const Pipeline* pipeline = batch.pipeline
     close_blocks(batch)
     for tmu in range(2):

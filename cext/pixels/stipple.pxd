@@ -1,11 +1,11 @@
 # cython: infer_types=True
-# Stipple (chip reference, 6.2). No Glide call turns it on, so it is the one stage that goes pixel by pixel.
+# Stipple (chip reference, 6.2). Few programs turn it on, so it is the one stage that goes pixel by pixel.
 
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 
 from pixels.batch cimport Batch
 from pixels.pipeline cimport PATTERN_STIPPLE
-from vector.lanes cimport apart
+from vector.lanes cimport void_noinline
 
 
 cdef inline bint pattern_shows(uint32_t pattern, int32_t x, int32_t y) noexcept nogil:
@@ -17,7 +17,7 @@ cdef inline bint rotation_shows(uint32_t* pattern) noexcept nogil:
     return pattern[0] >> 31
 
 
-cdef inline apart reject_stippled(Batch* batch, int32_t origin_x, int32_t origin_y) noexcept nogil:
+cdef inline void_noinline reject_stippled(Batch* batch, int32_t origin_x, int32_t origin_y) noexcept nogil:
     cdef uint16_t* alive = <uint16_t*>batch.alive
     cdef int32_t x, y
     cdef bint shows

@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
 
-from vector.lanes cimport Float4, Int4
+from vector.lanes cimport f32x4, i32x4
 
 
 # A parameter's three terms.
@@ -12,21 +12,21 @@ cdef enum:
 
 
 # Arithmetic on parameters wraps, so they are unsigned here.
-cdef struct Wide:
+cdef struct Parameter64:
     uint64_t terms[3]
 
 
 cdef struct TmuParameters:
-    Wide s
-    Wide t
-    Wide w
+    Parameter64 s
+    Parameter64 t
+    Parameter64 w
 
 
 # In the order in which states come to need them: a queued triangle holds only as much as its state reads.
 cdef struct Parameters:
-    Int4 rgba[3]
+    i32x4 rgba[3]
     uint32_t z[4]
-    Wide w
+    Parameter64 w
     TmuParameters tmus[2]
 
 
@@ -37,9 +37,9 @@ cdef enum:
 
 # Where each edge starts, and its run for one row.
 cdef struct Edges:
-    Float4 x
-    Float4 y
-    Float4 slope
+    f32x4 x
+    f32x4 y
+    f32x4 slope
 
 
 cdef struct Triangle:
@@ -47,7 +47,7 @@ cdef struct Triangle:
     int16_t origin_x  # The pixel at which parameters have their start values.
     int16_t origin_y
 
-    # What setup could prove. False is always safe.
+    # These say what setup could prove. False is always safe.
     bint z_is_in_range  # No pixel's Z needs folding.
     bint is_inside  # Every span and every quad lies between the clip bounds and within the stride.
     bint is_narrow  # It is inside, and no span is longer than a quad.
@@ -55,5 +55,5 @@ cdef struct Triangle:
     Parameters parameters
 
 
-cdef inline uint64_t wide_at(const Wide* parameter, int32_t x, int32_t y) noexcept nogil:
+cdef inline uint64_t parameter_at(const Parameter64* parameter, int32_t x, int32_t y) noexcept nogil:
     return parameter.terms[START] + x * parameter.terms[STEP_X] + y * parameter.terms[STEP_Y]

@@ -9,10 +9,10 @@
 #define LANE_OP inline __attribute__((always_inline))
 // GCC's flatten attribute reaches every callee, unless always_inline gets in its way. Clang's reaches only direct ones.
 #ifdef __clang__
-#define SPECIALISED __attribute__((always_inline))
+#define ALWAYS_INLINE __attribute__((always_inline))
 #else
-#define SPECIALISED
-// Every function in a .pxd is declared inline, and GCC warns of each one that is then set apart.
+#define ALWAYS_INLINE
+// Every function in a .pxd is declared inline, and GCC warns of each one that is then marked noinline.
 #undef CYTHON_INLINE
 #define CYTHON_INLINE __attribute__((unused))
 #endif
@@ -83,16 +83,16 @@ struct Lanes {
     LANE_OP void operator|=(Lanes other) { *this = *this | other; }
 };
 
-using U8 = Lanes<uint8_t, 16>;
-using W16 = Lanes<uint16_t, 16>;
-using U16 = Lanes<uint16_t, 8>;
-using I16 = Lanes<int16_t, 8>;
-using U32 = Lanes<uint32_t, 8>;
-using I32 = Lanes<int32_t, 8>;
-using F32 = Lanes<float, 8>;
-using U64 = Lanes<uint64_t, 8>;
-using Int4 = Lanes<int32_t, 4>;
-using Float4 = Lanes<float, 4>;
+using u8x16 = Lanes<uint8_t, 16>;
+using u16x16 = Lanes<uint16_t, 16>;
+using u16x8 = Lanes<uint16_t, 8>;
+using i16x8 = Lanes<int16_t, 8>;
+using u32x8 = Lanes<uint32_t, 8>;
+using i32x8 = Lanes<int32_t, 8>;
+using f32x8 = Lanes<float, 8>;
+using u64x8 = Lanes<uint64_t, 8>;
+using i32x4 = Lanes<int32_t, 4>;
+using f32x4 = Lanes<float, 4>;
 
 template <class V, class... Registers>
 LANE_OP V from(Registers... registers) {
@@ -167,8 +167,8 @@ LANE_OP Lanes<T, 8> spread(T first, T second) {
     return v;
 }
 
-LANE_OP U32 alternating(uint32_t even, uint32_t odd) {
-    return bits_as<U32>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32));
+LANE_OP u32x8 alternating(uint32_t even, uint32_t odd) {
+    return bits_as<u32x8>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32));
 }
 
 template <class V>
@@ -188,35 +188,35 @@ LANE_OP V select(V mask, V if_set, V if_clear) {
     return if_clear ^ ((if_clear ^ if_set) & mask);
 }
 
-LANE_OP F32 select(F32 mask, F32 if_set, F32 if_clear) {
-    return bits_as<F32>(select(bits_as<I32>(mask), bits_as<I32>(if_set), bits_as<I32>(if_clear)));
+LANE_OP f32x8 select(f32x8 mask, f32x8 if_set, f32x8 if_clear) {
+    return bits_as<f32x8>(select(bits_as<i32x8>(mask), bits_as<i32x8>(if_set), bits_as<i32x8>(if_clear)));
 }
 
 struct Rgba {
-    U16 r, g, b, a;
+    u16x8 r, g, b, a;
 };
 struct Halves {
-    U16 first, second;
+    u16x8 first, second;
 };
 // Byte offsets for a gather, in the scalar registers where its loads want them.
 struct Offsets {
     size_t at[8];
 };
 
-LANE_OP Offsets offsets_in(const U32* lanes) {
+LANE_OP Offsets offsets_in(const u32x8* lanes) {
     Offsets offsets;
     FOR_LANES offsets.at[i] = reinterpret_cast<const uint32_t*>(lanes)[i];
     return offsets;
 }
 
-LANE_OP const uint64_t* entry_for(const uint64_t* table, const U32* indices, int lane, int first_bit) {
+LANE_OP const uint64_t* entry_for(const uint64_t* table, const u32x8* indices, int lane, int first_bit) {
     return table + (reinterpret_cast<const uint32_t*>(indices)[lane] >> first_bit & 511);
 }
 
 LANE_OP const void* after(const void* start, size_t bytes) { return static_cast<const char*>(start) + bytes; }
 
 struct Words {
-    U32 low, high;
+    u32x8 low, high;
 };
 
 }  // namespace lanes
@@ -231,7 +231,7 @@ struct Words {
 
 namespace lanes {
 
-LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, U16 weight) {
+LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, u16x8 weight) {
     TexelBytes left, right;
     gather_neighbours(texels, index, left, right);
     Rgba mixed;

@@ -9,10 +9,10 @@ cdef extern from "vector/lanes.hpp" nogil:
     ctypedef int Eight "8"
     ctypedef int Sixteen "16"
 
-    # Return types. Each caller gets its own copy of a `specialised` function, so that constant arguments cost nothing.
-    # A function set `apart` is never inlined, and all that it calls is inlined into it, down to the next such function.
-    ctypedef void specialised "SPECIALISED void"
-    ctypedef void apart "__attribute__((noinline, flatten)) void"
+    # Return types. Each caller gets its own copy of a `void_inline` function, so that constant arguments cost nothing.
+    # A `void_noinline` function is never inlined, and all that it calls is inlined into it, down to the next such function.
+    ctypedef void void_inline "ALWAYS_INLINE void"
+    ctypedef void void_noinline "__attribute__((noinline, flatten)) void"
 
 cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     cdef cppclass Lanes[T, N]:
@@ -41,182 +41,182 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
         Lanes operator>>(int)
         Lanes operator~()
 
-ctypedef Lanes[uint8_t, Sixteen] U8
-ctypedef Lanes[uint16_t, Sixteen] W16
-ctypedef Lanes[uint16_t, Eight] U16
-ctypedef Lanes[int16_t, Eight] I16
-ctypedef Lanes[uint32_t, Eight] U32
-ctypedef Lanes[int32_t, Eight] I32
-ctypedef Lanes[float, Eight] F32
-ctypedef Lanes[uint64_t, Eight] U64
-ctypedef Lanes[int32_t, Four] Int4
-ctypedef Lanes[float, Four] Float4
+ctypedef Lanes[uint8_t, Sixteen] u8x16
+ctypedef Lanes[uint16_t, Sixteen] u16x16
+ctypedef Lanes[uint16_t, Eight] u16x8
+ctypedef Lanes[int16_t, Eight] i16x8
+ctypedef Lanes[uint32_t, Eight] u32x8
+ctypedef Lanes[int32_t, Eight] i32x8
+ctypedef Lanes[float, Eight] f32x8
+ctypedef Lanes[uint64_t, Eight] u64x8
+ctypedef Lanes[int32_t, Four] i32x4
+ctypedef Lanes[float, Four] f32x4
 
 cdef extern from "vector/lanes.hpp" nogil:
     # One value in every lane.
-    U8 u8 "lanes::U8"(uint8_t)
-    U16 u16 "lanes::U16"(uint16_t)
-    I16 i16 "lanes::I16"(int16_t)
-    U32 u32 "lanes::U32"(uint32_t)
-    I32 i32 "lanes::I32"(int32_t)
-    Int4 int4 "lanes::Int4"(int32_t)
+    u8x16 splat_u8 "lanes::u8x16"(uint8_t)
+    u16x8 splat_u16 "lanes::u16x8"(uint16_t)
+    i16x8 splat_i16 "lanes::i16x8"(int16_t)
+    u32x8 splat_u32 "lanes::u32x8"(uint32_t)
+    i32x8 splat_i32 "lanes::i32x8"(int32_t)
+    i32x4 splat_i32x4 "lanes::i32x4"(int32_t)
 
     # 0, 1, 2 … 7.
-    U16 counting_u16 "lanes::counting<uint16_t, 8>"()
-    U32 counting_u32 "lanes::counting<uint32_t, 8>"()
-    F32 counting_f32 "lanes::counting<float, 8>"()
+    u16x8 counting_u16 "lanes::counting<uint16_t, 8>"()
+    u32x8 counting_u32 "lanes::counting<uint32_t, 8>"()
+    f32x8 counting_f32 "lanes::counting<float, 8>"()
 
     # 0, step, 2·step and 3·step in each quad.
-    U32 ramp32 "lanes::ramp<uint32_t>"(uint32_t step)
-    U64 ramp64 "lanes::ramp<uint64_t>"(uint64_t step)
+    u32x8 ramp32 "lanes::ramp<uint32_t>"(uint32_t step)
+    u64x8 ramp64 "lanes::ramp<uint64_t>"(uint64_t step)
 
     # One value in each quad.
-    U16 spread16 "lanes::spread<uint16_t>"(uint16_t first, uint16_t second)
-    U32 spread32 "lanes::spread<uint32_t>"(uint32_t first, uint32_t second)
-    U64 spread64 "lanes::spread<uint64_t>"(uint64_t first, uint64_t second)
+    u16x8 spread16 "lanes::spread<uint16_t>"(uint16_t first, uint16_t second)
+    u32x8 spread32 "lanes::spread<uint32_t>"(uint32_t first, uint32_t second)
+    u64x8 spread64 "lanes::spread<uint64_t>"(uint64_t first, uint64_t second)
 
     # Two words in turn.
-    U32 alternating "lanes::alternating"(uint32_t even, uint32_t odd)
+    u32x8 alternating "lanes::alternating"(uint32_t even, uint32_t odd)
 
-    Int4 four_ints "lanes::four<int32_t>"(int32_t, int32_t, int32_t, int32_t)
-    Float4 four_floats "lanes::four<float>"(float, float, float, float)
+    i32x4 four_ints "lanes::four<int32_t>"(int32_t, int32_t, int32_t, int32_t)
+    f32x4 four_floats "lanes::four<float>"(float, float, float, float)
 
     # The same bits as another type.
-    I16 signed16 "lanes::bits_as<lanes::I16>"(U16)
-    U16 unsigned16 "lanes::bits_as<lanes::U16>"(I16)
-    I32 signed32 "lanes::bits_as<lanes::I32>"(U32)
-    U32 bits_of_floats "lanes::bits_as<lanes::U32>"(F32)
-    Int4 float_bits "lanes::bits_as<lanes::Int4>"(Float4)
-    U8 bytes_of "lanes::bits_as<lanes::U8>"(Int4)
+    i16x8 signed16 "lanes::bits_as<lanes::i16x8>"(u16x8)
+    u16x8 unsigned16 "lanes::bits_as<lanes::u16x8>"(i16x8)
+    i32x8 signed32 "lanes::bits_as<lanes::i32x8>"(u32x8)
+    u32x8 bits_of_floats "lanes::bits_as<lanes::u32x8>"(f32x8)
+    i32x4 float_bits "lanes::bits_as<lanes::i32x4>"(f32x4)
+    u8x16 bytes_of "lanes::bits_as<lanes::u8x16>"(i32x4)
 
-    Int4 truncated "lanes::converted<lanes::Int4>"(Float4)
-    Float4 floats "lanes::converted<lanes::Float4>"(Int4)
+    i32x4 truncated "lanes::converted<lanes::i32x4>"(f32x4)
+    f32x4 floats "lanes::converted<lanes::f32x4>"(i32x4)
 
     # Memory need not be aligned.
-    I16 load_i16 "lanes::load<lanes::I16>"(const void*)
-    U32 load_u32 "lanes::load<lanes::U32>"(const void*)
-    W16 load_w16 "lanes::load<lanes::W16>"(const void*)
+    i16x8 load_i16 "lanes::load<lanes::i16x8>"(const void*)
+    u32x8 load_u32 "lanes::load<lanes::u32x8>"(const void*)
+    u16x16 load_w16 "lanes::load<lanes::u16x16>"(const void*)
 
     # The top 3, 5 or 6 bits of each byte, and below them the top bits of the rest.
-    U8 top3_over "lanes::under<3>"(U8 top, U8 rest)
-    U8 top5_over "lanes::under<5>"(U8 top, U8 rest)
-    U8 top6_over "lanes::under<6>"(U8 top, U8 rest)
+    u8x16 top3_over "lanes::under<3>"(u8x16 top, u8x16 rest)
+    u8x16 top5_over "lanes::under<5>"(u8x16 top, u8x16 rest)
+    u8x16 top6_over "lanes::under<6>"(u8x16 top, u8x16 rest)
 
 cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     cdef cppclass Rgba:
-        U16 r, g, b, a
+        u16x8 r, g, b, a
 
     cdef cppclass Words:
-        U32 low, high
+        u32x8 low, high
 
     cdef cppclass Offsets:
         pass
 
     cdef cppclass Halves:
-        U16 first, second
+        u16x8 first, second
 
     bint cpu_has_avx2()
 
-    void store(void*, U8)
-    void store(void*, U16)
-    void store(void*, I16)
-    void store(void*, U32)
-    void store(void*, Int4)
+    void store(void*, u8x16)
+    void store(void*, u16x8)
+    void store(void*, i16x8)
+    void store(void*, u32x8)
+    void store(void*, i32x4)
 
-    void store_interleaved(void*, U32 even, U32 odd)
+    void store_interleaved(void*, u32x8 even, u32x8 odd)
 
     # The low byte of each lane.
-    void store_bytes(void*, U16)
+    void store_bytes(void*, u16x8)
 
     # The second quad is stored first, so that it may be a dead copy of the first.
-    U16 load_quads(const uint16_t* first, const uint16_t* second)
-    void store_quads(uint16_t* first, uint16_t* second, U16)
+    u16x8 load_quads(const uint16_t* first, const uint16_t* second)
+    void store_quads(uint16_t* first, uint16_t* second, u16x8)
 
     # Two floats from each place. Loading no more at once than was stored at once avoids a stall.
-    Float4 load_float_pairs(const float* first, const float* second)
+    f32x4 load_float_pairs(const float* first, const float* second)
 
     # The low halves of both, in order.
-    Int4 low_halves(Int4, Int4)
+    i32x4 low_halves(i32x4, i32x4)
 
     # Masks of the first `counts[n]` lanes of quad n: quads 0 to 3 if `half` is 0, and 4 to 7 if it is 1.
-    Halves first_lanes_of_quads(U16 counts, int half)
+    Halves first_lanes_of_quads(u16x8 counts, int half)
 
-    U8 minimum(U8, U8)
-    U16 minimum(U16, U16)
-    I16 minimum(I16, I16)
-    I32 minimum(I32, I32)
-    I16 maximum(I16, I16)
-    Int4 maximum(Int4, Int4)
-    U8 add_saturated(U8, U8)
-    U16 add_saturated(U16, U16)
-    U16 subtract_saturated(U16, U16)
-    U16 average(U16, U16)  # (a + b + 1) >> 1, with no overflow.
-    U8 signed_right(U8, int)
+    u8x16 minimum(u8x16, u8x16)
+    u16x8 minimum(u16x8, u16x8)
+    i16x8 minimum(i16x8, i16x8)
+    i32x8 minimum(i32x8, i32x8)
+    i16x8 maximum(i16x8, i16x8)
+    i32x4 maximum(i32x4, i32x4)
+    u8x16 add_saturated(u8x16, u8x16)
+    u16x8 add_saturated(u16x8, u16x8)
+    u16x8 subtract_saturated(u16x8, u16x8)
+    u16x8 average(u16x8, u16x8)  # (a + b + 1) >> 1, with no overflow.
+    u8x16 signed_right(u8x16, int)
 
-    U8 select(U8 mask, U8 if_set, U8 if_clear)
-    U16 select(U16 mask, U16 if_set, U16 if_clear)
-    I16 select(I16 mask, I16 if_set, I16 if_clear)
-    F32 select(F32 mask, F32 if_set, F32 if_clear)
-    Int4 select(Int4 mask, Int4 if_set, Int4 if_clear)
+    u8x16 select(u8x16 mask, u8x16 if_set, u8x16 if_clear)
+    u16x8 select(u16x8 mask, u16x8 if_set, u16x8 if_clear)
+    i16x8 select(i16x8 mask, i16x8 if_set, i16x8 if_clear)
+    f32x8 select(f32x8 mask, f32x8 if_set, f32x8 if_clear)
+    i32x4 select(i32x4 mask, i32x4 if_set, i32x4 if_clear)
 
     # Whether any lane is not zero, and the sum of lanes that are below 2**15.
-    bint any_lane "lanes::any"(U16)
-    bint any_lane "lanes::any"(Int4)
-    uint32_t total(U16)
+    bint any_lane "lanes::any"(u16x8)
+    bint any_lane "lanes::any"(i32x4)
+    uint32_t total(u16x8)
 
     # Narrowing. `shifted_halves` is the low halves after a shift right by a constant, `saturated` takes signed lanes,
     # and `packed` is for lanes that are bytes already.
-    U16 low_halves(U32)
-    U32 low_halves(U64)
-    U16 high_halves(U32)
-    U32 high_halves(U64)
-    U16 high_halves_of_sum(U32, U32)
-    U32 high_halves_of_sum(U64, U64)
-    U16 shifted_halves(U32, int)
-    U16 saturated_halves(I32)
-    U8 low_bytes(W16)
-    U8 high_bytes(W16)
-    U8 saturated(W16)
-    U8 packed(W16)
+    u16x8 low_halves(u32x8)
+    u32x8 low_halves(u64x8)
+    u16x8 high_halves(u32x8)
+    u32x8 high_halves(u64x8)
+    u16x8 high_halves_of_sum(u32x8, u32x8)
+    u32x8 high_halves_of_sum(u64x8, u64x8)
+    u16x8 shifted_halves(u32x8, int)
+    u16x8 saturated_halves(i32x8)
+    u8x16 low_bytes(u16x16)
+    u8x16 high_bytes(u16x16)
+    u8x16 saturated(u16x16)
+    u8x16 packed(u16x16)
 
     # Widening.
-    U32 widened(U16)
-    W16 widened(U8)
-    U32 interleaved(U16 low, U16 high)
-    W16 interleaved(U8 low, U8 high)
-    W16 joined(U16 first, U16 second)
-    Halves split(W16)
+    u32x8 widened(u16x8)
+    u16x16 widened(u8x16)
+    u32x8 interleaved(u16x8 low, u16x8 high)
+    u16x16 interleaved(u8x16 low, u8x16 high)
+    u16x16 joined(u16x8 first, u16x8 second)
+    Halves split(u16x16)
 
     # Whole products. 16-bit lanes must be below 2**15.
-    U32 wide_product(U16, U16)
-    W16 wide_product(U8, U8)
+    u32x8 wide_product(u16x8, u16x8)
+    u16x16 wide_product(u8x16, u8x16)
 
     # a · b >> 31, for 0 ≤ a < 2**31 and a signed b.
-    U32 doubled_high_product(U32 a, U32 b)
+    u32x8 doubled_high_product(u32x8 a, u32x8 b)
 
     # difference · factor >> 8, for a signed difference within ±255 and a factor below 2**14.
-    W16 scaled(W16 difference, W16 factor)
+    u16x16 scaled(u16x16 difference, u16x16 factor)
 
     # difference · weight >> 15, for a signed difference within ±255 and a weight below 2**15.
-    U16 weighted(U16 difference, U16 weight)
+    u16x8 weighted(u16x8 difference, u16x8 weight)
 
     # Each lane by its own count: up to 8 for 16-bit lanes, and up to 31 for 32-bit ones.
-    U16 shifted_right(U16, U16 counts)
-    U32 shifted_right(U32, U32 counts)
+    u16x8 shifted_right(u16x8, u16x8 counts)
+    u32x8 shifted_right(u32x8, u32x8 counts)
 
-    I16 ceiling(F32)
+    i16x8 ceiling(f32x8)
 
     # The sign, the exponent and the top 20 fraction bits of each signed lane as a double.
     # A lane beyond ±2**51 gives something negative, or at least 2**51.
-    U32 double_top_words(U64)
+    u32x8 double_top_words(u64x8)
 
     # Bytes from a table of 64.
-    U8 look_up(const uint8_t* table, U8 index)
+    u8x16 look_up(const uint8_t* table, u8x16 index)
 
     # Eight of 512 table entries, as their low and their high words. Each index is the nine bits from `first_bit` up.
-    Words gather_words(const uint64_t* table, const U32* indices, int first_bit)
+    Words gather_words(const uint64_t* table, const u32x8* indices, int first_bit)
 
     # Eight ARGB8888 texels, alone or each mixed with the next one in memory. Both read that next one.
-    Offsets offsets_in(const U32* bytes)
+    Offsets offsets_in(const u32x8* bytes)
     Rgba gather_texels(const uint32_t* texels, Offsets)
-    Rgba gather_mixed_texels(const uint32_t* texels, Offsets, U16 weight)
+    Rgba gather_mixed_texels(const uint32_t* texels, Offsets, u16x8 weight)

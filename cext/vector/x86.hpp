@@ -15,61 +15,61 @@ LANE_OP __m128i xmm(V v, int p = 0) {
 
 LANE_OP __m128i load_8_bytes(const void* from) { return _mm_loadl_epi64(static_cast<const __m128i*>(from)); }
 
-LANE_OP U16 load_quads(const uint16_t* first, const uint16_t* second) {
-    return from<U16>(_mm_unpacklo_epi64(load_8_bytes(first), load_8_bytes(second)));
+LANE_OP u16x8 load_quads(const uint16_t* first, const uint16_t* second) {
+    return from<u16x8>(_mm_unpacklo_epi64(load_8_bytes(first), load_8_bytes(second)));
 }
 
-LANE_OP Float4 load_float_pairs(const float* first, const float* second) {
-    return from<Float4>(_mm_unpacklo_epi64(load_8_bytes(first), load_8_bytes(second)));
+LANE_OP f32x4 load_float_pairs(const float* first, const float* second) {
+    return from<f32x4>(_mm_unpacklo_epi64(load_8_bytes(first), load_8_bytes(second)));
 }
 
-LANE_OP void store_quads(uint16_t* first, uint16_t* second, U16 v) {
+LANE_OP void store_quads(uint16_t* first, uint16_t* second, u16x8 v) {
     _mm_storel_epi64(reinterpret_cast<__m128i*>(second), _mm_unpackhi_epi64(xmm(v), xmm(v)));
     _mm_storel_epi64(reinterpret_cast<__m128i*>(first), xmm(v));
 }
 
 template <>
-LANE_OP U16 spread<uint16_t>(uint16_t first, uint16_t second) {
-    return from<U16>(_mm_unpacklo_epi64(_mm_set1_epi16(first), _mm_set1_epi16(second)));
+LANE_OP u16x8 spread<uint16_t>(uint16_t first, uint16_t second) {
+    return from<u16x8>(_mm_unpacklo_epi64(_mm_set1_epi16(first), _mm_set1_epi16(second)));
 }
 
-LANE_OP bool any(U16 mask) { return _mm_movemask_epi8(xmm(mask == 0)) != 0xFFFF; }
-LANE_OP bool any(Int4 mask) { return any(bits_as<U16>(mask)); }
+LANE_OP bool any(u16x8 mask) { return _mm_movemask_epi8(xmm(mask == 0)) != 0xFFFF; }
+LANE_OP bool any(i32x4 mask) { return any(bits_as<u16x8>(mask)); }
 
-LANE_OP uint32_t total(U16 v) {
-    Int4 sums = from<Int4>(_mm_madd_epi16(xmm(v), _mm_set1_epi16(1)));
-    sums += from<Int4>(_mm_shuffle_epi32(xmm(sums), _MM_SHUFFLE(1, 0, 3, 2)));
+LANE_OP uint32_t total(u16x8 v) {
+    i32x4 sums = from<i32x4>(_mm_madd_epi16(xmm(v), _mm_set1_epi16(1)));
+    sums += from<i32x4>(_mm_shuffle_epi32(xmm(sums), _MM_SHUFFLE(1, 0, 3, 2)));
     return sums[0] + sums[1];
 }
 
-LANE_OP U16 add_saturated(U16 a, U16 b) { return from<U16>(_mm_adds_epu16(xmm(a), xmm(b))); }
-LANE_OP U16 subtract_saturated(U16 a, U16 b) { return from<U16>(_mm_subs_epu16(xmm(a), xmm(b))); }
-LANE_OP U16 average(U16 a, U16 b) { return from<U16>(_mm_avg_epu16(xmm(a), xmm(b))); }
+LANE_OP u16x8 add_saturated(u16x8 a, u16x8 b) { return from<u16x8>(_mm_adds_epu16(xmm(a), xmm(b))); }
+LANE_OP u16x8 subtract_saturated(u16x8 a, u16x8 b) { return from<u16x8>(_mm_subs_epu16(xmm(a), xmm(b))); }
+LANE_OP u16x8 average(u16x8 a, u16x8 b) { return from<u16x8>(_mm_avg_epu16(xmm(a), xmm(b))); }
 
-LANE_OP U8 add_saturated(U8 a, U8 b) { return from<U8>(_mm_adds_epu8(xmm(a), xmm(b))); }
+LANE_OP u8x16 add_saturated(u8x16 a, u8x16 b) { return from<u8x16>(_mm_adds_epu8(xmm(a), xmm(b))); }
 
 // There are no shifts of bytes: the compiler shifts pairs of them and masks.
-LANE_OP U8 signed_right(U8 v, int n) { return ((v ^ 0x80) >> n) - (0x80 >> n); }
+LANE_OP u8x16 signed_right(u8x16 v, int n) { return ((v ^ 0x80) >> n) - (0x80 >> n); }
 
 template <int Kept>
-LANE_OP U8 under(U8 top, U8 rest) {
+LANE_OP u8x16 under(u8x16 top, u8x16 rest) {
     return (top & uint8_t(0xFF00 >> Kept)) | rest >> Kept;
 }
 
-LANE_OP void store_bytes(void* to, U16 v) {
+LANE_OP void store_bytes(void* to, u16x8 v) {
     _mm_storel_epi64(static_cast<__m128i*>(to), _mm_packus_epi16(xmm(v & 255), xmm(v)));
 }
 
-LANE_OP Halves first_lanes_of_quads(U16 counts, int half) {
+LANE_OP Halves first_lanes_of_quads(u16x8 counts, int half) {
     const __m128i pairs =
         half ? _mm_unpackhi_epi16(xmm(counts), xmm(counts)) : _mm_unpacklo_epi16(xmm(counts), xmm(counts));
     const __m128i lane = _mm_setr_epi16(0, 1, 2, 3, 0, 1, 2, 3);
-    return {from<U16>(_mm_cmplt_epi16(lane, _mm_unpacklo_epi32(pairs, pairs))),
-            from<U16>(_mm_cmplt_epi16(lane, _mm_unpackhi_epi32(pairs, pairs)))};
+    return {from<u16x8>(_mm_cmplt_epi16(lane, _mm_unpacklo_epi32(pairs, pairs))),
+            from<u16x8>(_mm_cmplt_epi16(lane, _mm_unpackhi_epi32(pairs, pairs)))};
 }
 
-LANE_OP U16 weighted(U16 difference, U16 weight) {
-    return from<U16>(_mm_mulhi_epi16(xmm(difference + difference), xmm(weight)));
+LANE_OP u16x8 weighted(u16x8 difference, u16x8 weight) {
+    return from<u16x8>(_mm_mulhi_epi16(xmm(difference + difference), xmm(weight)));
 }
 
 // Adding an integer to this double's bits adds it to its value.
@@ -95,8 +95,8 @@ LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes
     right = transposed(_mm_unpackhi_epi16(pairs[0], pairs[1]), _mm_unpackhi_epi16(pairs[2], pairs[3]));
 }
 
-LANE_OP U16 first_bytes(__m128i v) { return from<U16>(_mm_unpacklo_epi8(v, _mm_setzero_si128())); }
-LANE_OP U16 last_bytes(__m128i v) { return from<U16>(_mm_unpackhi_epi8(v, _mm_setzero_si128())); }
+LANE_OP u16x8 first_bytes(__m128i v) { return from<u16x8>(_mm_unpacklo_epi8(v, _mm_setzero_si128())); }
+LANE_OP u16x8 last_bytes(__m128i v) { return from<u16x8>(_mm_unpackhi_epi8(v, _mm_setzero_si128())); }
 
 }  // namespace lanes
 
@@ -108,27 +108,30 @@ LANE_OP U16 last_bytes(__m128i v) { return from<U16>(_mm_unpackhi_epi8(v, _mm_se
 
 namespace lanes {
 
-LANE_OP U16 high_halves(U32 v) { return signed_halves(bits_as<I32>(v) >> 16); }
-LANE_OP U16 shifted_halves(U32 v, int n) { return high_halves(v << (16 - n)); }
-LANE_OP U16 low_halves(U32 v) { return shifted_halves(v, 0); }
-LANE_OP Int4 low_halves(Int4 a, Int4 b) { return from<Int4>(_mm_packs_epi32(xmm(a << 16 >> 16), xmm(b << 16 >> 16))); }
-LANE_OP U16 high_halves_of_sum(U32 a, U32 b) { return high_halves(a + b); }
-LANE_OP U32 high_halves_of_sum(U64 a, U64 b) { return high_halves(a + b); }
+LANE_OP u16x8 high_halves(u32x8 v) { return signed_halves(bits_as<i32x8>(v) >> 16); }
+LANE_OP u16x8 shifted_halves(u32x8 v, int n) { return high_halves(v << (16 - n)); }
+LANE_OP u16x8 low_halves(u32x8 v) { return shifted_halves(v, 0); }
+LANE_OP i32x4 low_halves(i32x4 a, i32x4 b) {
+    return from<i32x4>(_mm_packs_epi32(xmm(a << 16 >> 16), xmm(b << 16 >> 16)));
+}
+LANE_OP u16x8 high_halves_of_sum(u32x8 a, u32x8 b) { return high_halves(a + b); }
+LANE_OP u32x8 high_halves_of_sum(u64x8 a, u64x8 b) { return high_halves(a + b); }
 
-LANE_OP U8 saturated(W16 v) { return from<U8>(_mm_packus_epi16(xmm(split(v).first), xmm(split(v).second))); }
-LANE_OP U8 packed(W16 v) { return saturated(v); }
-LANE_OP U8 low_bytes(W16 v) { return packed(v & 255); }
-LANE_OP U8 high_bytes(W16 v) { return packed(v >> 8); }
-LANE_OP W16 wide_product(U8 a, U8 b) { return widened(a) * widened(b); }
+LANE_OP u8x16 saturated(u16x16 v) { return from<u8x16>(_mm_packus_epi16(xmm(split(v).first), xmm(split(v).second))); }
+LANE_OP u8x16 packed(u16x16 v) { return saturated(v); }
+LANE_OP u8x16 low_bytes(u16x16 v) { return packed(v & 255); }
+LANE_OP u8x16 high_bytes(u16x16 v) { return packed(v >> 8); }
+LANE_OP u16x16 wide_product(u8x16 a, u8x16 b) { return widened(a) * widened(b); }
 
-LANE_OP W16 interleaved(U8 low, U8 high) {
-    return joined(from<U16>(_mm_unpacklo_epi8(xmm(low), xmm(high))), from<U16>(_mm_unpackhi_epi8(xmm(low), xmm(high))));
+LANE_OP u16x16 interleaved(u8x16 low, u8x16 high) {
+    return joined(from<u16x8>(_mm_unpacklo_epi8(xmm(low), xmm(high))),
+                  from<u16x8>(_mm_unpackhi_epi8(xmm(low), xmm(high))));
 }
 
-LANE_OP U32 double_top_words(U64 v) {
-    using F64 = Lanes<double, 8>;
-    const F64 magic = one_and_a_half_times_2_to_the_52;
-    return high_halves(bits_as<U64>(bits_as<F64>(v + bits_as<U64>(magic)) - magic));
+LANE_OP u32x8 double_top_words(u64x8 v) {
+    using f64x8 = Lanes<double, 8>;
+    const f64x8 magic = one_and_a_half_times_2_to_the_52;
+    return high_halves(bits_as<u64x8>(bits_as<f64x8>(v + bits_as<u64x8>(magic)) - magic));
 }
 
 LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {

@@ -13,7 +13,7 @@ from hw.model.state import ChipState, RegisterFile
 from hw.model.texture import texture_color
 from hw.registers import Buffer
 
-# Only to bound the arrays: a triangle can cover eight million pixels.
+# This only bounds the arrays, since a triangle can cover eight million pixels.
 _ROWS_AT_ONCE = 128
 
 

@@ -78,7 +78,7 @@ def iterate(chip: ChipState, slot: str, x: Ints, y: Ints) -> Ints:
 
 
 def _fold(field: Ints, width: int, kept: int) -> Ints:
-    """Forgive an overshoot of one either way, and wrap beyond that."""
+    """Clamp an overshoot of one either way, and wrap beyond that."""
     return np.where(field == 2**width - 1, 0, np.where(field == 2**kept, 2**kept - 1, field % 2**kept))
 
 
