@@ -72,7 +72,7 @@ class Snapshot:
 
     def for_card(self, card: CardSpec) -> Self:
         """The same state under another mip rule or gamma. Raises ValueError if the hardware differs."""
-        if replace(self.card, mip_rule=card.mip_rule, gamma=card.gamma) != card:
+        if not self.card.has_same_hardware(card):
             raise ValueError(f"it holds the memory of a {self.card.title}, which a {card.title} cannot take on")
         return replace(self, card=card)
 

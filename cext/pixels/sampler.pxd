@@ -56,7 +56,7 @@ cdef inline void address_one_level(Batch* batch, int tmu) noexcept nogil:
 
 
 cdef inline void_inline address_mip_levels(Batch* batch, int tmu, bint is_general) noexcept nogil:
-    """Do the same where the level varies. Only the general form serves levels of one parity, and two different filters."""
+    """Do the same where the level varies. Only the general form serves one parity of levels, and two filters."""
     cdef Sampler sampler = batch.pipeline.samplers[tmu]
     cdef TmuLanes* lanes = &batch.tmus[tmu]
     cdef uint16_t level0_gap = LEVEL_GAP * sampler.last_level - sampler.rows_left_out

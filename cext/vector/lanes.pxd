@@ -10,7 +10,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     ctypedef int Sixteen "16"
 
     # Return types. Each caller gets its own copy of a `void_inline` function, so that constant arguments cost nothing.
-    # A `void_noinline` function is never inlined, and all that it calls is inlined into it, down to the next such function.
+    # A `void_noinline` function is never inlined. All that it calls is inlined into it, down to the next such one.
     ctypedef void void_inline "ALWAYS_INLINE void"
     ctypedef void void_noinline "__attribute__((noinline, flatten)) void"
 

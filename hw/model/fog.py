@@ -10,14 +10,18 @@ from hw.model.state import ChipState
 from hw.registers import FogSource
 
 
+def _threshold(pixels: PipelinePixels) -> Ints:
+    threshold: Ints = MATRIX_4X4[pixels.y % 4, pixels.x % 4]
+    return threshold
+
+
 def _from_table(chip: ChipState, pixels: PipelinePixels) -> Ints:
     index, fraction = bits(pixels.wf, 15, 10), bits(pixels.wf, 9, 2)
     entry = chip.fbi.table(reg.FOG_TABLE)[index // 2] >> 16 * (index % 2)
     level, slope = bits(entry, 15, 8), bits(entry, 7, 0)
     if not chip.fbi[reg.FOG_MODE].dither:
         return level + ((slope * fraction) >> 10)
-    threshold: Ints = MATRIX_4X4[pixels.y % 4, pixels.x % 4]
-    return level + ((((slope & 0xFC) * fraction >> 6) + threshold) >> 4)
+    return level + ((((slope & 0xFC) * fraction >> 6) + _threshold(pixels)) >> 4)
 
 
 def _density(chip: ChipState, pixels: PipelinePixels) -> Ints:
@@ -43,6 +47,7 @@ def fog(chip: ChipState, pixels: PipelinePixels) -> None:
         pixels.report("fog", fog_color=fog_color, color=pixels.color)
         return
     density = _density(chip, pixels)
+    dither = {"dither": _threshold(pixels)} if mode.dither and mode.source == FogSource.TABLE else {}
     distance = (0 if mode.zero_fog else fog_color) - rgb
     pixels.color = with_alpha(saturate(rgb + ((distance * (density[:, None] + 1)) >> 8)), pixels.color[ALPHA])
-    pixels.report("fog", density=density, fog_color=fog_color, color=pixels.color)
+    pixels.report("fog", density=density, **dither, fog_color=fog_color, color=pixels.color)

@@ -6,7 +6,19 @@ import numpy as np
 
 from hw import registers as reg
 from hw.cards import Feature
-from hw.model.bits import RGB, Ints, bits, saturate, signed, swizzle, unpack_argb, unpack_fields, widen, with_alpha
+from hw.model.bits import (
+    RGB,
+    Ints,
+    Mask,
+    bits,
+    saturate,
+    signed,
+    swizzle,
+    unpack_argb,
+    unpack_fields,
+    widen,
+    with_alpha,
+)
 from hw.model.chroma import in_chroma_range
 from hw.model.state import ChipState, RegisterFile, Tmu
 from hw.registers import TexelFormat
@@ -97,12 +109,16 @@ def _decode_as(texel_format: int, tmu: Tmu, texel: Ints) -> Ints:
     return with_alpha(_decode_as(low_formats[texel_format], tmu, texel & 255)[RGB], texel[..., None] >> 8)
 
 
+def is_keyed(tmu: Tmu, texel: Ints) -> Mask:
+    """Whether each texel lies in the TMU's chroma range, whether or not that is enabled."""
+    colors = _decode_as(tmu[reg.TEXTURE_MODE].format, tmu, texel)
+    return in_chroma_range(colors, tmu[reg.TEX_CHROMA_KEY], tmu[reg.TEX_CHROMA_RANGE])
+
+
 def decode(tmu: Tmu, texel: Ints) -> Ints:
     """Each texel's colour, on a new last axis."""
-    colors, limits = _decode_as(tmu[reg.TEXTURE_MODE].format, tmu, texel), tmu[reg.TEX_CHROMA_RANGE]
-    if not limits.enable:
-        return colors
-    return np.where(in_chroma_range(colors, tmu[reg.TEX_CHROMA_KEY], limits)[..., None], 0, colors)
+    colors = _decode_as(tmu[reg.TEXTURE_MODE].format, tmu, texel)
+    return np.where(is_keyed(tmu, texel)[..., None], 0, colors) if tmu[reg.TEX_CHROMA_RANGE].enable else colors
 
 
 def download(chip: ChipState, address: int, word: int) -> None:

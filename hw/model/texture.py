@@ -32,7 +32,7 @@ def _coordinates(chip: ChipState, tmu: Tmu, pixels: Pixels) -> tuple[Ints, Ints,
     return signed(s, 32), signed(t, 32), log_w
 
 
-def _level_at(tmu: Tmu, lod: Ints) -> Ints:
+def level_at(tmu: Tmu, lod: Ints) -> Ints:
     limits, level = tmu[reg.T_LOD], lod >> 8
     takes_one_parity = limits.split or (
         tmu[reg.TEXTURE_MODE].trilinear and Feature.WHOLE_CHAIN_TRILINEAR in tmu.features
@@ -67,7 +67,7 @@ def _mix(first: Ints, second: Ints, weight: Ints) -> Ints:
 def _sample(tmu: Tmu, pixels: Pixels, s: Ints, t: Ints, lod: Ints) -> Ints:
     mode = tmu[reg.TEXTURE_MODE]
     starts, widths, heights, _ = np.array(texels.levels(tmu)).T
-    level = _level_at(tmu, lod)
+    level = level_at(tmu, lod)
     bilinear = np.where(lod == 64 * tmu[reg.T_LOD].min, mode.bilinear_magnify, mode.bilinear_minify)
     width, height, name = widths[level], heights[level], f"tmu{tmu.number}"
     pixels.report(f"{name} level", s=s, t=t, lod=lod, level=level, width=width, height=height, format=mode.format)
@@ -91,6 +91,7 @@ def _sample(tmu: Tmu, pixels: Pixels, s: Ints, t: Ints, lod: Ints) -> Ints:
         words=words,
         texels=colors,
         color=color,
+        **({"keyed": texels.is_keyed(tmu, words)} if tmu[reg.TEX_CHROMA_RANGE].enable else {}),
     )
     return color
 

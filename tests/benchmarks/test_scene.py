@@ -5,7 +5,7 @@ import pytest
 from benchmarks.scenery import hills, speckled, torus
 
 from glide.scene import Camera, Fog, Model, Renderer, Scene, Terrain
-from glide.scene.view import View
+from glide.scene.geometry.view import View
 
 CELL = 256
 FRAMES = 30
