@@ -17,7 +17,6 @@ enum {
     NCC_TABLE_BYTES = 112,
     SMALLEST_LEVEL = 8,
     SQUARE_ASPECT = 3,
-    LFB_SIDE = 1024,          /* The linear frame buffer addresses this many rows, of this many pixels. */
     MAX_LFB_SIDE = 2048,      /* No card's linear frame buffer has more rows or columns than this. */
     MAX_VERTEX_OFFSET = 65535 /* grVertexLayout records no offset above this or below 0. */
 };
@@ -77,7 +76,7 @@ static inline int64_t rows_bytes(
 
 /* An NCC table, or a palette up to entry `last`. */
 static inline int64_t table_bytes(uint32_t type, uint32_t last) {
-    return type < 2 ? NCC_TABLE_BYTES : type == 2 && last < 256 ? 4 * (last + 1) : 0;
+    return type < 2 ? NCC_TABLE_BYTES : type <= 3 && last < 256 ? 4 * (last + 1) : 0;
 }
 
 /* Four unused bytes, each row's coded length, and the rows. */

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 
 cdef extern from "lengths.h" nogil:
-    enum: NCC_TABLE_BYTES, SMALLEST_LEVEL, SQUARE_ASPECT, LFB_SIDE, MAX_LFB_SIDE, MAX_VERTEX_OFFSET
+    enum: NCC_TABLE_BYTES, SMALLEST_LEVEL, SQUARE_ASPECT, MAX_LFB_SIDE, MAX_VERTEX_OFFSET
 
     int64_t array_bytes(int64_t count, int64_t each)
     int64_t strided_bytes(uint32_t count, uint32_t stride, int64_t each)

@@ -263,16 +263,12 @@ def _variables(**settings: str) -> tuple[Variable, ...]:
     return tuple(Variable(name, (setting,)) for name, setting in settings.items())
 
 
-def _shared_variables(gamma_prefix: str) -> tuple[Variable, ...]:
-    channels = (
-        Variable(f"{gamma_prefix}_{channel}GAMMA", (name,))
-        for channel, name in zip("RGB", _CHANNEL_GAMMAS, strict=True)
-    )
-    return (
-        *channels,
-        Variable(f"{gamma_prefix}_GAMMA", _CHANNEL_GAMMAS),
-        *_variables(FX_GLIDE_SWAPINTERVAL="swap_interval"),
-    )
+def _channel_variables(prefix: str) -> tuple[Variable, ...]:
+    names = (f"{prefix}_RGAMMA", f"{prefix}_GGAMMA", f"{prefix}_BGAMMA")
+    return _variables(**dict(zip(names, _CHANNEL_GAMMAS, strict=True)))
+
+
+_SWAP_VARIABLE = Variable("FX_GLIDE_SWAPINTERVAL", ("swap_interval",))
 
 
 _VOODOO1_DRIVER = DriverSpec(
@@ -284,7 +280,12 @@ _VOODOO1_DRIVER = DriverSpec(
     one_tmu_fbi_revision=2,
     tmu_revision=1,
     rules=DriverRule.PASSTHROUGH | DriverRule.SCAN_LINE | DriverRule.REPLACED_GAMMA,
-    variables=_variables(SST_FBIMEM_SIZE="frame_mib", SST_TMUMEM_SIZE="texture_mib") + _shared_variables("SST"),
+    variables=(
+        *_variables(SST_FBIMEM_SIZE="frame_mib", SST_TMUMEM_SIZE="texture_mib"),
+        *_channel_variables("SST"),
+        Variable("SST_GAMMA", _CHANNEL_GAMMAS),
+        _SWAP_VARIABLE,
+    ),
 )
 
 _LATER_RULES = (
@@ -307,8 +308,12 @@ _VOODOO2_DRIVER = DriverSpec(
     | DriverRule.PACKED_COLORS
     | DriverRule.BAND_CLEARS
     | DriverRule.SCALED_GAMMA,
-    variables=_variables(SSTV2_FBI_MEMSIZE="frame_mib", SSTV2_TMU_MEMSIZE="texture_mib", SSTV2_NUM_TMUS="tmus")
-    + _shared_variables("SSTV2"),
+    variables=(
+        *_variables(SSTV2_FBI_MEMSIZE="frame_mib", SSTV2_TMU_MEMSIZE="texture_mib", SSTV2_NUM_TMUS="tmus"),
+        *_channel_variables("SSTV2"),
+        Variable("SSTV2_GAMMA", _CHANNEL_GAMMAS),
+        _SWAP_VARIABLE,
+    ),
 )
 
 _VOODOO3_DRIVER = DriverSpec(
@@ -333,8 +338,11 @@ _VOODOO3_DRIVER = DriverSpec(
     | DriverRule.ONLY_2X2_DITHER
     | DriverRule.DEPTH_MASK_FIRST
     | DriverRule.EXCHANGED_SWIZZLE,
-    variables=_variables(FX_GLIDE_FBRAM="frame_mib", FX_GLIDE_TMU_MEMSIZE="texture_mib", FX_GLIDE_NUM_TMU="tmus")
-    + _shared_variables("SSTH3"),
+    variables=(
+        *_variables(FX_GLIDE_FBRAM="frame_mib", FX_GLIDE_TMU_MEMSIZE="texture_mib", FX_GLIDE_NUM_TMU="tmus"),
+        *_channel_variables("SSTH3"),
+        _SWAP_VARIABLE,
+    ),
 )
 
 # These are in the order of Glide's GR_RESOLUTION constants.

@@ -12,7 +12,7 @@ cimport glide_constants as gr
 cimport lengths
 cimport port
 cimport register_map as sst
-from card_spec cimport Card
+from card_spec cimport Card, ScreenMode
 from driver cimport memory as libc
 from driver.support cimport *
 from port cimport Port, TrianglePacket

@@ -57,7 +57,6 @@ class _Lengths(_Namespace[Callable[..., int]]):
     NCC_TABLE_BYTES: int
     SMALLEST_LEVEL: int
     SQUARE_ASPECT: int
-    LFB_SIDE: int
     MAX_LFB_SIDE: int
     MAX_VERTEX_OFFSET: int
 
@@ -66,6 +65,7 @@ sst = register_map  # It has the chip's registers and fields.
 gr = glide_constants  # It has Glide's enums as ENUM_MEMBER, each call's opcode, and the stream's constants.
 cards = card_spec  # It has the constants and the structs of hw/cards.py.
 Card: TypeAlias = card_spec.Card
+ScreenMode: TypeAlias = card_spec.ScreenMode
 
 fields: _Namespace[Callable[..., int]]
 lengths: _Lengths

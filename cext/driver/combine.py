@@ -1,9 +1,10 @@
 """The four combine units, and flat mode (section 4)."""
 
-from .c import bint, f32, fields, gr, native, pointer, sst, u32, void
+from .c import bint, cards, f32, fields, gr, native, pointer, sst, u32, void
+from .card import has_rule
 from .shadow_registers import field_bits, send_float, set_register, set_tmu_register, shadow_of, tmu_shadow, tmu_state
 from .state import Glide
-from .texture_state import apply_odd_rule
+from .trilinear import apply_odd_rule, choose_trilinear_levels
 
 UNIT_BITS = 0x1FF
 
@@ -65,7 +66,9 @@ def set_color_path(glide: pointer[Glide], path: u32) -> void:
 def grColorCombine(glide: pointer[Glide], function: u32, factor: u32, local: u32, other: u32, invert: bint) -> void:
     constant: bint = local == gr.COMBINE_LOCAL_CONSTANT
     glide.state.color_iterated = not constant or other == gr.COMBINE_OTHER_ITERATED
-    glide.state.color_textured = reads_texture(factor, other)
+    glide.state.color_textured = reads_texture(factor, other) or (
+        factor == gr.COMBINE_FACTOR_TEXTURE_RGB and has_rule(glide, cards.DRIVER_RULE_TEXTURE_RGB_FACTOR)
+    )
     path = shadow_of(glide, sst.FBZ_COLOR_PATH)
     path = with_unit(path, sst.FBZ_COLOR_PATH_RGB_ZERO_OTHER, combine_unit_bits(function, factor, invert))
     path = fields.with_field(path, sst.FBZ_COLOR_PATH_LOCAL_RGB, constant)
@@ -113,6 +116,7 @@ def grTexCombine(
     mode = with_texture_units(tmu_shadow(glide, tmu, sst.TEXTURE_MODE), rgb, alpha)
     set_tmu_register(glide, tmu, sst.TEXTURE_MODE, mode)
     apply_odd_rule(glide, tmu)
+    choose_trilinear_levels(glide)
     tmu_state(glide, tmu).used = reads_own_texel(rgb) or reads_own_texel(alpha)
     glide.parameters.stale = True
 

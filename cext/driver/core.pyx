@@ -117,6 +117,19 @@ cdef class Core(Exclusive):
     def layout(self):
         return self.glide.state.layout
 
+    @property
+    def stores_plain_pixels(self):
+        return stores_plain_pixels(&self.glide)
+
+    @property
+    def texture_memory(self):
+        return tmu_bytes(&self.glide), self.glide.unified_textures
+
+    @property
+    def last_texture_span(self):
+        cdef TextureSpan span = self.glide.texture_span
+        return (span.tmu, span.start, span.end) if span.end and span.call_index == self.glide.index - 1 else None
+
     def status(self):
         cdef CallStatus* status = &self.glide.status
         return decoded(status.argument), decoded(status.reason), status.fatal, status.given, status.needed

@@ -20,6 +20,8 @@ class Tmu(Struct):
     handle: u32
     scale_s: f32
     scale_t: f32
+    chroma_key: u32  # These two are the shadows of texChromaKey and texChromaRange.
+    chroma_range: u32
 
 
 class Setting(Struct):
@@ -54,3 +56,5 @@ class State(Struct):
     viewport_y: Axis
     depth_range: Axis
     antialiasing: u32 = member(stored_as="smooth")
+    chroma_high: u32  # These two are the recorded arguments of grChromaRangeExt.
+    chroma_match: u32

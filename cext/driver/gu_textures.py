@@ -1,24 +1,31 @@
 """The guTex memory manager (section 8.4)."""
 
 from .arguments import Blob
-from .c import NULL, address, bint, cast, f32, gr, i32, lengths, libc, native, pointer, sizeof, sst, u32, void
+from .c import NULL, address, bint, cards, cast, f32, gr, i32, lengths, libc, native, pointer, sizeof, sst, u32, void
 from .combine import UNIT_BITS, with_texture_units
+from .memory_map import tmu_bytes
 from .palettes import load_ncc_table
 from .shadow_registers import field_bits, set_tmu_bits, set_tmu_register, tmu_state
-from .state import MEMORY_BYTES, TMU_COUNT, Glide
+from .state import Glide
 from .status import check_blob_size, ignore
 from .texture_addresses import (
     bytes_needed,
     check_chain,
     crosses_boundary,
+    encode_base,
     is_in_range,
     level_offset,
     range_fields,
+    record_span,
     shape_fields,
 )
 from .texture_downloads import download_levels
 from .texture_state import bias_in_quarters, clamp_fields, filter_fields, format_fields, record_levels
 from .texture_types import MIPMAP_COUNT, NULL_HANDLE, Chain, MipMap
+from .trilinear import choose_trilinear_levels
+
+# The manager keeps textures from crossing this address, even on a card that would allow it.
+MANAGER_BOUNDARY = 0x200000
 
 
 @native
@@ -26,7 +33,7 @@ def find_mipmap(glide: pointer[Glide], handle: u32) -> pointer[MipMap]:
     """Returns null if the handle names no texture."""
     if handle < MIPMAP_COUNT:
         mipmap = address(glide.manager.mipmaps[handle])
-        if mipmap.valid and mipmap.tmu < TMU_COUNT and is_in_range(mipmap.chain):
+        if mipmap.valid and mipmap.tmu < glide.card.tmus and is_in_range(mipmap.chain):
             return mipmap
     return cast(pointer[MipMap], NULL)
 
@@ -61,7 +68,7 @@ def build_registers(mipmap: pointer[MipMap]) -> void:
 def guTexMemReset(glide: pointer[Glide]) -> void:
     libc.memset(glide.manager.mipmaps, 0, sizeof(glide.manager.mipmaps))
     glide.manager.count = 0
-    for tmu in range(TMU_COUNT):
+    for tmu in range(cards.MAX_TMUS):
         pool = address(glide.manager.pools[tmu])
         pool.top = 0
         pool.ncc_owners[0] = pool.ncc_owners[1] = tmu_state(glide, tmu).handle = NULL_HANDLE
@@ -69,7 +76,7 @@ def guTexMemReset(glide: pointer[Glide]) -> void:
 
 @native
 def guTexMemQueryAvail(glide: pointer[Glide], tmu: u32) -> u32:
-    return MEMORY_BYTES - glide.manager.pools[tmu].top
+    return tmu_bytes(glide) - min(glide.manager.pools[tmu].top, tmu_bytes(glide))
 
 
 @native
@@ -99,10 +106,10 @@ def guTexAllocateMemory(
     chain = Chain(small, large, aspect, texel_format, mask)
     if not check_chain(glide, chain, "small_lod"):
         return NULL_HANDLE
-    size = bytes_needed(chain, large, small)
+    size = bytes_needed(glide, chain, large, small)
     pool = address(glide.manager.pools[tmu])
-    if crosses_boundary(pool.top, size):
-        pool.top = MEMORY_BYTES >> 1
+    if crosses_boundary(pool.top, size, MANAGER_BOUNDARY):
+        pool.top = MANAGER_BOUNDARY
     handle = glide.manager.count
     if size > guTexMemQueryAvail(glide, tmu) or handle >= MIPMAP_COUNT:
         return NULL_HANDLE
@@ -111,10 +118,11 @@ def guTexAllocateMemory(
     mipmap.valid, mipmap.tmu, mipmap.chain, mipmap.width, mipmap.height = True, tmu, chain, width, height
     mipmap.mipmap_mode, mipmap.lod_bias, mipmap.trilinear = mipmap_mode, bias_in_quarters(lod_bias), trilinear
     mipmap.s_clamp, mipmap.t_clamp, mipmap.min_filter, mipmap.mag_filter = s_clamp, t_clamp, min_filter, mag_filter
-    mipmap.base_address = pool.top - level_offset(chain)
+    mipmap.base_address = pool.top - level_offset(glide, chain)
     build_registers(mipmap)
     if trilinear and mask == gr.LEVEL_MASK_BOTH:
         mipmap.t_lod |= sst.T_LOD_ODD
+    record_span(glide, tmu, pool.top, size)
     pool.top += size
     glide.manager.count += 1
     return handle
@@ -164,7 +172,7 @@ def guTexChangeAttributes(
 
 @native
 def download_managed(glide: pointer[Glide], mipmap: pointer[MipMap], large: u32, small: u32, texels: Blob) -> bint:
-    start = mipmap.base_address + level_offset(mipmap.chain)
+    start = mipmap.base_address + level_offset(glide, mipmap.chain)
     return download_levels(glide, mipmap.tmu, start, mipmap.chain, large, small, texels)
 
 
@@ -220,9 +228,10 @@ def select_mipmap(glide: pointer[Glide], handle: u32) -> void:
     if uses_ncc(mipmap):
         mode |= field_bits(sst.TEXTURE_MODE_NCC_TABLE, ncc_table_for(glide, handle, mipmap))
     kept = with_texture_units(sst.TEXTURE_MODE_PACKED_DOWNLOADS, UNIT_BITS, UNIT_BITS)
-    set_tmu_register(glide, tmu, sst.TEX_BASE, mipmap.base_address >> 3)
+    set_tmu_register(glide, tmu, sst.TEX_BASE, encode_base(glide, tmu, mipmap.base_address))
     set_tmu_register(glide, tmu, sst.T_LOD, mipmap.t_lod)
     set_tmu_bits(glide, tmu, sst.TEXTURE_MODE, ~kept, mode)
+    choose_trilinear_levels(glide)
 
 
 @native

@@ -1,10 +1,12 @@
-"""The linear frame buffer (section 10)."""
+"""The linear frame buffer (section 10; cards.md, section 6)."""
 
 from .arguments import Blob
 from .c import (
     NULL,
+    address,
     array_ptr,
     bint,
+    cards,
     cast,
     fields,
     gr,
@@ -20,8 +22,9 @@ from .c import (
     u32,
     void,
 )
+from .card import has_rule
 from .deferred import apply_state
-from .shadow_registers import field_bits, restore, send, set_bits, shadow_of
+from .shadow_registers import field_bits, has_bits, restore, send, set_bits, shadow_of
 from .state import Glide, Lock
 from .status import check_blob_size, ignore, output_word
 
@@ -56,9 +59,48 @@ def lock_for_reading(glide: pointer[Glide], buffer: u32, origin: u32) -> bint:
         return False
     apply_state(glide)
     glide.screen.locks[gr.LOCK_READ_ONLY] = Lock(True, buffer, 0, origin, False)
-    bits = field_bits(sst.LFB_MODE_READ_BUFFER, buffer) | field_bits(sst.LFB_MODE_FLIP_Y, origin != 0)
+    flipped: bint = origin != 0 and not has_rule(glide, cards.DRIVER_RULE_DIRECT_LOCKS)
+    bits = field_bits(sst.LFB_MODE_READ_BUFFER, buffer) | field_bits(sst.LFB_MODE_FLIP_Y, flipped)
     set_bits(glide, sst.LFB_MODE, sst.LFB_MODE_READ_BUFFER | sst.LFB_MODE_FLIP_Y, bits)
     return True
+
+
+@native
+def writes_directly(glide: pointer[Glide]) -> bint:
+    """Returns whether the write lock points straight at memory, so that no register affects its pixels."""
+    lock = address(glide.screen.locks[gr.LOCK_WRITE_ONLY])
+    is_plain: bint = lock.write_mode == gr.LFB_WRITE_MODE_565 and not lock.pipeline
+    return is_plain and lock.origin != gr.ORIGIN_LOWER_LEFT and has_rule(glide, cards.DRIVER_RULE_DIRECT_LOCKS)
+
+
+@native
+def stores_plain_pixels(glide: pointer[Glide]) -> bint:
+    """Returns whether storing a buffer's own pixel through the write lock would leave it as it is, but for dither."""
+    if writes_directly(glide):
+        return True
+    if has_bits(
+        glide, sst.LFB_MODE, sst.LFB_MODE_PIPELINE | sst.LFB_MODE_WRITE_SWAP_HALVES | sst.LFB_MODE_WRITE_REVERSE_BYTES
+    ):
+        return False
+    mode = glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode
+    order = fields.field(shadow_of(glide, sst.LFB_MODE), sst.LFB_MODE_CHANNEL_ORDER)
+    is_red_on_top: bint = order in (gr.COLOR_FORMAT_ARGB, gr.COLOR_FORMAT_RGBA)
+    return mode == gr.LFB_WRITE_MODE_ZA16 or (mode == gr.LFB_WRITE_MODE_565 and is_red_on_top)
+
+
+@native
+def begin_stores(glide: pointer[Glide]) -> void:
+    """The chip has no direct path to memory, so the driver turns off everything that would change a direct store."""
+    if writes_directly(glide):
+        send(glide, sst.FBZ_MODE, shadow_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DITHER)
+        send(glide, sst.LFB_MODE, shadow_of(glide, sst.LFB_MODE) & sst.LFB_MODE_WRITE_BUFFER)
+
+
+@native
+def end_stores(glide: pointer[Glide]) -> void:
+    if writes_directly(glide):
+        restore(glide, sst.FBZ_MODE)
+        restore(glide, sst.LFB_MODE)
 
 
 @native
@@ -78,7 +120,8 @@ def lock_for_writing(
     glide.screen.locks[gr.LOCK_WRITE_ONLY] = Lock(True, buffer, mode, origin, pipeline)
     mask = sst.LFB_MODE_FORMAT | sst.LFB_MODE_WRITE_BUFFER | sst.LFB_MODE_PIPELINE | sst.LFB_MODE_FLIP_Y
     bits = field_bits(sst.LFB_MODE_FORMAT, mode) | field_bits(sst.LFB_MODE_WRITE_BUFFER, buffer == gr.BUFFER_BACKBUFFER)
-    bits |= field_bits(sst.LFB_MODE_PIPELINE, pipeline) | field_bits(sst.LFB_MODE_FLIP_Y, origin != 0)
+    flipped: bint = origin != 0 and not writes_directly(glide)
+    bits |= field_bits(sst.LFB_MODE_PIPELINE, pipeline) | field_bits(sst.LFB_MODE_FLIP_Y, flipped)
     set_bits(glide, sst.LFB_MODE, mask, bits)
     send(glide, sst.ZA_COLOR, field_bits(sst.ZA_COLOR_ALPHA, glide.state.lfb_alpha) | glide.state.lfb_depth)
     unbiased = shadow_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DEPTH_BIAS
@@ -101,7 +144,7 @@ def grLfbLock(glide: pointer[Glide], kind: u32, buffer: u32, mode: u32, origin: 
             return False
     elif not lock_for_writing(glide, buffer, mode, origin, pipeline, "write_mode"):
         return False
-    output_word(glide, lengths.LFB_SIDE * (write_pixel_bytes(glide) if kind == gr.LOCK_WRITE_ONLY else 2))
+    output_word(glide, glide.card.driver.lfb_side * (write_pixel_bytes(glide) if kind == gr.LOCK_WRITE_ONLY else 2))
     output_word(glide, glide.screen.locks[kind].write_mode)
     output_word(glide, origin)
     return True
@@ -119,23 +162,25 @@ def grLfbUnlock(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
 
 
 @native
-def pixel_address(x: u32, y: u32, pixel_bytes: u32) -> u32:
-    return sst.LFB_SPACE + (y * lengths.LFB_SIDE + x) * pixel_bytes
+def pixel_address(glide: pointer[Glide], x: u32, y: u32, pixel_bytes: u32) -> u32:
+    side = glide.card.driver.lfb_side
+    return (sst.WIDE_LFB_SPACE if side > 1024 else sst.LFB_SPACE) + (y * side + x) * pixel_bytes
 
 
 @native
 def check_run(glide: pointer[Glide], x: i64, y: i64, count: i64) -> bint:
-    if y * lengths.LFB_SIDE + x + count > lengths.LFB_SIDE * lengths.LFB_SIDE:
-        return ignore(glide, NULL, "the pixels lie past the 1024 rows of the linear frame buffer")
+    side: i64 = glide.card.driver.lfb_side
+    if y * side + x + count > side * side:
+        return ignore(glide, NULL, "the pixels lie past the last row of the linear frame buffer")
     return True
 
 
 @native
 def check_region(glide: pointer[Glide], x: i64, y: i64, width: i64, height: i64) -> bint:
-    if x + width > lengths.LFB_SIDE:
-        return ignore(glide, "width", "takes the region past column 1023")
-    if y + height > lengths.LFB_SIDE:
-        return ignore(glide, "height", "takes the region past row 1023")
+    if x + width > glide.card.driver.lfb_side:
+        return ignore(glide, "width", "takes the region past the last column of the linear frame buffer")
+    if y + height > glide.card.driver.lfb_side:
+        return ignore(glide, "height", "takes the region past the last row of the linear frame buffer")
     return True
 
 
@@ -146,7 +191,7 @@ def output_pixels(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
         return
     target = glide.reply.out + glide.reply.size
     odd = x & 1
-    glide.port.read_words(glide.port, pixel_address(x - odd, y, 2), target, odd + count + 1 >> 1)
+    glide.port.read_words(glide.port, pixel_address(glide, x - odd, y, 2), target, odd + count + 1 >> 1)
     if odd:
         libc.memmove(target, target + 2, 2 * count)
     glide.reply.size += 2 * count
@@ -170,7 +215,9 @@ def lfbWrite(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
         glide, x, y, count
     ):
         write = glide.port.write_words if pixel_bytes == 4 else glide.port.write_halves
-        write(glide.port, pixel_address(x, y, pixel_bytes), pixels.data, count)
+        begin_stores(glide)
+        write(glide.port, pixel_address(glide, x, y, pixel_bytes), pixels.data, count)
+        end_stores(glide)
 
 
 @native
@@ -188,14 +235,14 @@ def grLfbReadRegion(glide: pointer[Glide], buffer: u32, x: u32, y: u32, width: u
 def write_region_row(glide: pointer[Glide], x: u32, y: u32, pixels: array_ptr[u8], count: u32) -> void:
     """Each pair of 2-byte pixels is written as one word, which matters when a swizzle is on."""
     if write_pixel_bytes(glide) == 4:
-        glide.port.write_words(glide.port, pixel_address(x, y, 4), pixels, count)
+        glide.port.write_words(glide.port, pixel_address(glide, x, y, 4), pixels, count)
         return
     lead = x & 1
     if lead:
-        glide.port.write_halves(glide.port, pixel_address(x, y, 2), pixels, 1)
-    glide.port.write_words(glide.port, pixel_address(x + lead, y, 2), pixels + 2 * lead, count - lead >> 1)
+        glide.port.write_halves(glide.port, pixel_address(glide, x, y, 2), pixels, 1)
+    glide.port.write_words(glide.port, pixel_address(glide, x + lead, y, 2), pixels + 2 * lead, count - lead >> 1)
     if count - lead & 1:
-        glide.port.write_halves(glide.port, pixel_address(x + count - 1, y, 2), pixels + 2 * (count - 1), 1)
+        glide.port.write_halves(glide.port, pixel_address(glide, x + count - 1, y, 2), pixels + 2 * (count - 1), 1)
 
 
 @native
@@ -222,8 +269,10 @@ def grLfbWriteRegion3(
         return False
     if width and not run_length:
         first_row: i64 = -lengths.region_start(height, stride)
+        begin_stores(glide)
         for row in range(height):
             write_region_row(glide, x, y + row, pixels.data + (first_row + cast(i64, row) * stride), width)
+        end_stores(glide)
     return grLfbUnlock(glide, gr.LOCK_WRITE_ONLY, buffer) and not run_length
 
 

@@ -1,11 +1,12 @@
 """Starting and stopping the library, and its switches (section 2; Glide 3, sections 1, 2 and 9)."""
 
-from .c import address, bint, gr, libc, native, pointer, sizeof, sst, u32, void
+from .c import address, bint, cards, gr, libc, native, pointer, sizeof, sst, u32, void
 from .drawing_state import AA_LINES, AA_POINTS, AA_TRIANGLES
 from .gu_textures import guTexMemReset
+from .memory_map import unify_textures
 from .screen import grSstControl, grSstWinClose
 from .shadow_registers import send, to_tmu
-from .state import TMU_COUNT, Counts, Glide
+from .state import Counts, Glide
 from .status import ignore, report_fatal
 from .vertex_layout import grDepthRange, reset_layout
 from .vertex_types import Strip
@@ -40,7 +41,7 @@ def grGlideInit(glide: pointer[Glide]) -> void:
     if not glide.started:
         glide.started = glide.ever_started = True
         reset_lasting_values(glide)
-        for tmu in range(TMU_COUNT):
+        for tmu in range(cards.MAX_TMUS):
             glide.manager.pools[tmu].next_ncc = 0
     grResetTriStats(glide)
 
@@ -48,7 +49,7 @@ def grGlideInit(glide: pointer[Glide]) -> void:
 @native
 def grGlideShutdown(glide: pointer[Glide]) -> void:
     grSstWinClose(glide)
-    glide.started = False
+    glide.started = glide.unified_textures = False
 
 
 @native
@@ -101,6 +102,8 @@ def switch_feature(glide: pointer[Glide], feature: u32, on: bint) -> void:
         switches = AA_TRIANGLES
     elif feature == gr.FEATURE_ALLOW_MIPMAP_DITHER:
         glide.state.lod_dither_allowed = on
+    elif feature == gr.FEATURE_TEXTURE_UMA_EXT:
+        unify_textures(glide, on)
     elif feature == gr.FEATURE_PASSTHRU:
         grSstControl(glide, gr.CONTROL_ACTIVATE if on else gr.CONTROL_DEACTIVATE)
     glide.state.antialiasing = glide.state.antialiasing | switches if on else glide.state.antialiasing & ~switches

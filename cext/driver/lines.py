@@ -1,4 +1,4 @@
-"""Points and lines (sections 5.3 and 5.4)."""
+"""Points and lines (sections 5.3 and 5.4; cards.md, section 4.2)."""
 
 from .c import (
     HALF,
@@ -7,6 +7,8 @@ from .c import (
     TrianglePacket,
     address,
     bint,
+    cards,
+    cast,
     declare,
     f32,
     libm,
@@ -17,11 +19,13 @@ from .c import (
     u32,
     void,
 )
+from .card import has_rule
 from .deferred import apply_state
 from .floats import canonical_bits
 from .geometry import Point, Vertex
 from .gradients import draw_corners, submit
 from .parameter_list import restart
+from .setup_unit import set_up_triangle
 from .shadow_registers import send
 from .state import Glide
 
@@ -32,8 +36,19 @@ def offset_position(vertex: pointer[Vertex], x: f32, y: f32) -> Point:
 
 
 @native
+def set_up_pixel(glide: pointer[Glide], vertex: pointer[Vertex], x_12_4: u32, y_12_4: u32) -> void:
+    sixteen: f32 = 16
+    x, y = cast(f32, x_12_4 & 0xFFFF) / sixteen, cast(f32, y_12_4 & 0xFFFF) / sixteen
+    set_up_triangle(glide, vertex, Point(x, y), vertex, Point(x + HALF, y), vertex, Point(x + HALF, y + HALF))
+
+
+@native
 def draw_pixel(glide: pointer[Glide], vertex: pointer[Vertex], x_12_4: u32, y_12_4: u32) -> void:
     """Draws a small triangle that starts at the pixel's centre and covers no other pixel."""
+    glide.counts.points += 1
+    if has_rule(glide, cards.DRIVER_RULE_SETUP_UNIT):
+        set_up_pixel(glide, vertex, x_12_4, y_12_4)
+        return
     send(glide, sst.VERTICES, x_12_4)
     send(glide, sst.VERTICES + 4, y_12_4)
     send(glide, sst.VERTICES + 8, x_12_4 + 8)
@@ -41,7 +56,6 @@ def draw_pixel(glide: pointer[Glide], vertex: pointer[Vertex], x_12_4: u32, y_12
     send(glide, sst.VERTICES + 16, x_12_4 + 8)
     send(glide, sst.VERTICES + 20, y_12_4 + 8)
     restart(glide, vertex)
-    glide.counts.points += 1
     glide.triangles += 1
     send(glide, sst.TRIANGLE_CMD, 1)
 
@@ -83,16 +97,15 @@ def grDrawLine(glide: pointer[Glide], a: pointer[Vertex], b: pointer[Vertex]) ->
     if dx == 0 and dy == 0:
         return
     wide: bint = libm.fabsf(dx) >= dy
-    packet = line_packet(glide, a, b, ONE / (dx if wide else dy), wide)
     x: f32 = 0 if wide else HALF
     y: f32 = HALF if wide else 0
+    a_minus, a_plus = offset_position(a, -x, -y), offset_position(a, x, y)
+    b_minus, b_plus = offset_position(b, -x, -y), offset_position(b, x, y)
+    if has_rule(glide, cards.DRIVER_RULE_SETUP_UNIT):
+        set_up_triangle(glide, b, b_minus, a, a_minus, b, b_plus)
+        set_up_triangle(glide, a, a_minus, b, b_plus, a, a_plus)
+        return
+    packet = line_packet(glide, a, b, ONE / (dx if wide else dy), wide)
     sign = dx if wide else -ONE
-    submit(
-        glide,
-        address(packet),
-        offset_position(a, -x, -y),
-        offset_position(b, -x, -y),
-        offset_position(b, x, y),
-        canonical_bits(sign),
-    )
-    draw_corners(glide, offset_position(a, -x, -y), offset_position(a, x, y), offset_position(b, x, y), -sign)
+    submit(glide, address(packet), a_minus, b_minus, b_plus, canonical_bits(sign))
+    draw_corners(glide, a_minus, a_plus, b_plus, -sign)

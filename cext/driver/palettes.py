@@ -1,9 +1,10 @@
-"""Loading a TMU's palette and NCC tables (section 8.2)."""
+"""Loading a TMU's palette and NCC tables (section 8.2; cards.md, section 7.4)."""
 
 from .arguments import Blob
-from .c import array_ptr, declare, gr, lengths, load_u32, native, pointer, sst, u8, u32, void
+from .c import array_ptr, bint, cards, declare, gr, lengths, load_u32, native, pointer, sst, u8, u32, void
+from .card import has_extension, has_rule
 from .shadow_registers import to_tmu
-from .state import TMU_COUNT, Glide
+from .state import Glide
 from .status import check_blob_size, ignore
 from .texture_types import NULL_HANDLE, WordBuffer
 
@@ -16,12 +17,20 @@ def load_ncc_table(glide: pointer[Glide], tmu: u32, table: u32, ncc: array_ptr[u
 
 
 @native
+def palette_entry(color: u32, with_alpha: bint) -> u32:
+    if with_alpha:
+        return color >> 8 & 0xFC0000 | color >> 6 & 0x3F000 | color >> 4 & 0xFC0 | color >> 2 & 0x3F
+    return color & 0xFFFFFF
+
+
+@native
 def load_palette(glide: pointer[Glide], tmu: u32, colors: array_ptr[u8], first: u32, end: u32) -> void:
     """The chip takes palette entries through the last eight words of NCC table 0, if their top bit is set."""
     row = declare(WordBuffer)
     entry: u32
     for entry in range(first, end):
-        row.words[entry] = (0x80 | entry >> 1) << 24 | load_u32(colors + 4 * entry) & 0xFFFFFF
+        color = palette_entry(load_u32(colors + 4 * entry), glide.has_alpha_palette)
+        row.words[entry] = (0x80 | entry >> 1) << 24 | color
     while first < end:
         count = min(8 - (first & 7), end - first)
         register = to_tmu(tmu) | sst.NCC_TABLE0 + 4 * (4 + (first & 7))
@@ -30,15 +39,32 @@ def load_palette(glide: pointer[Glide], tmu: u32, colors: array_ptr[u8], first: 
 
 
 @native
-def grTexDownloadTablePartial(glide: pointer[Glide], tmu: u32, kind: u32, table: Blob, first: u32, last: u32) -> void:
-    if kind == gr.TEXTURE_TABLE_PALETTE and not first <= last < 256:
-        ignore(glide, "last", "is before the first entry, or past 255")
-    elif not check_blob_size(glide, table, lengths.table_bytes(kind, last)):
+def download_table(
+    glide: pointer[Glide], first_tmu: u32, end_tmu: u32, kind: u32, table: Blob, first: u32, last: u32
+) -> void:
+    with_alpha: bint = kind == gr.TEXTURE_TABLE3_PALETTE_6666_EXT
+    is_palette: bint = with_alpha or kind == gr.TEXTURE_TABLE_PALETTE
+    if with_alpha and not has_extension(glide, cards.EXTENSION_PALETTE6666):
         return
-    elif kind == gr.TEXTURE_TABLE_PALETTE:
-        load_palette(glide, tmu, table.data, first, last + 1)
-    elif kind != gr.TEXTURE_TABLE3_PALETTE_6666_EXT:
-        load_ncc_table(glide, tmu, kind, table.data, NULL_HANDLE)
+    if is_palette and not first <= last < 256:
+        ignore(glide, "last", "is before the first entry, or past 255")
+    elif with_alpha and table.size == 0:
+        ignore(glide, "table", "is missing, because the trace was recorded before palettes could have alpha")
+    elif check_blob_size(glide, table, lengths.table_bytes(kind, last)):
+        glide.has_alpha_palette = with_alpha
+        for tmu in range(first_tmu, end_tmu):
+            if is_palette:
+                load_palette(glide, tmu, table.data, first, last + 1)
+            else:
+                load_ncc_table(glide, tmu, kind, table.data, NULL_HANDLE)
+
+
+@native
+def grTexDownloadTablePartial(glide: pointer[Glide], tmu: u32, kind: u32, table: Blob, first: u32, last: u32) -> void:
+    if kind == gr.TEXTURE_TABLE_PALETTE and has_rule(glide, cards.DRIVER_RULE_SHARED_PALETTE):
+        download_table(glide, 0, glide.card.tmus, kind, table, first, last)
+    else:
+        download_table(glide, tmu, tmu + 1, kind, table, first, last)
 
 
 @native
@@ -48,8 +74,7 @@ def grTexDownloadTable(glide: pointer[Glide], tmu: u32, kind: u32, table: Blob) 
 
 @native
 def grTexDownloadTablePartial3(glide: pointer[Glide], kind: u32, table: Blob, first: u32, last: u32) -> void:
-    for tmu in range(TMU_COUNT):
-        grTexDownloadTablePartial(glide, tmu, kind, table, first, last)
+    download_table(glide, 0, glide.card.tmus, kind, table, first, last)
 
 
 @native
@@ -59,4 +84,4 @@ def grTexDownloadTable3(glide: pointer[Glide], kind: u32, table: Blob) -> void:
 
 @native
 def grTexDownloadTableExt(glide: pointer[Glide], tmu: u32, kind: u32, table: Blob) -> void:
-    grTexDownloadTable(glide, tmu, kind, table)
+    download_table(glide, tmu, tmu + 1, kind, table, 0, 255)

@@ -5,7 +5,7 @@ A slot is one parameter of one chip, as cext/port.pxd lists them. The masks here
 
 from .c import bint, fields, gr, native, pointer, port, sst, u32, void
 from .geometry import Vertex
-from .shadow_registers import has_bits, send_float, shadow_of
+from .shadow_registers import has_bits, send_float, set_field, shadow_of
 from .state import Glide
 from .vertex_layout import has_alpha, has_color, has_parameter
 
@@ -28,11 +28,12 @@ def needed_slots(glide: pointer[Glide]) -> u32:
     depth = has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST)
     on_w = has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_W_BUFFER)
     local_alpha = fields.field(shadow_of(glide, sst.FBZ_COLOR_PATH), sst.FBZ_COLOR_PATH_LOCAL_ALPHA)
+    reads_z = (depth and not on_w) or has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_FLOAT_Z)
     tmu0 = textured and glide.state.tmus[0].used
     tmu1 = textured and glide.state.tmus[1].used
     return (
         slot_bit(port.SLOT_R, glide.state.color_iterated)
-        | slot_bit(port.SLOT_Z, (depth and not on_w) or has_fog(glide, sst.FOG_SOURCE_Z) or local_alpha == sst.LOCAL_Z)
+        | slot_bit(port.SLOT_Z, reads_z or has_fog(glide, sst.FOG_SOURCE_Z) or local_alpha == sst.LOCAL_Z)
         | slot_bit(port.SLOT_A, glide.state.alpha_iterated or has_fog(glide, sst.FOG_SOURCE_ALPHA))
         | slot_bit(port.SLOT_W, textured or (depth and on_w) or has_fog(glide, sst.FOG_SOURCE_TABLE))
         | slot_bit(port.SLOT_S0, tmu0)
@@ -58,9 +59,11 @@ def glide2_vertex_slots(glide: pointer[Glide]) -> u32:
 @native
 def glide3_vertex_slots(glide: pointer[Glide]) -> u32:
     """Returns the slots that a Glide 3 vertex has values for, under the present layout."""
+    with_fog_coordinate: u32 = 1 << port.SLOT_W | 1 << port.SLOT_W0 | 1 << port.SLOT_W1
     return (
-        slot_bit(port.SLOT_R, has_color(glide))
-        | slot_bit(port.SLOT_Z, has_parameter(glide, gr.PARAM_Z))
+        (with_fog_coordinate if has_parameter(glide, gr.PARAM_FOG_EXT) else 0)
+        | slot_bit(port.SLOT_R, has_color(glide))
+        | slot_bit(port.SLOT_Z, has_parameter(glide, gr.PARAM_Z) or has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_FLOAT_Z))
         | slot_bit(port.SLOT_A, has_alpha(glide))
         | slot_bit(port.SLOT_W, has_parameter(glide, gr.PARAM_Q) or glide.state.clip_space)
         | slot_bit(port.SLOT_S0, has_parameter(glide, gr.PARAM_ST0))
@@ -79,7 +82,16 @@ def share_slot(glide: pointer[Glide], slot: u32, source_slot: u32) -> void:
 
 
 @native
+def choose_depth_source(glide: pointer[Glide]) -> void:
+    """While a fog coordinate takes the FBI's W, the W-buffer gets its depths through Z."""
+    float_z: bint = has_parameter(glide, gr.PARAM_FOG_EXT) and has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_W_BUFFER)
+    if float_z != has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_FLOAT_Z):
+        set_field(glide, sst.FBZ_MODE, sst.FBZ_MODE_FLOAT_Z, float_z)
+
+
+@native
 def choose_parameters(glide: pointer[Glide]) -> void:
+    choose_depth_source(glide)
     slots: u32 = needed_slots(glide) & (glide2_vertex_slots(glide) if glide.api == 2 else glide3_vertex_slots(glide))
     color = slots & 1 << port.SLOT_R
     coordinates = slots & (1 << port.SLOT_S0 | 1 << port.SLOT_S1)
@@ -88,9 +100,10 @@ def choose_parameters(glide: pointer[Glide]) -> void:
     for slot in range(port.SLOT_COUNT):
         glide.parameters.sources[slot] = slot
     share_slot(glide, port.SLOT_W0, port.SLOT_W)
-    share_slot(glide, port.SLOT_S1, port.SLOT_S0)
-    share_slot(glide, port.SLOT_T1, port.SLOT_T0)
-    share_slot(glide, port.SLOT_W1, port.SLOT_W0)
+    if glide.card.tmus > 1:
+        share_slot(glide, port.SLOT_S1, port.SLOT_S0)
+        share_slot(glide, port.SLOT_T1, port.SLOT_T0)
+        share_slot(glide, port.SLOT_W1, port.SLOT_W0)
     glide.parameters.stale = False
 
 

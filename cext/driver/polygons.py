@@ -2,7 +2,8 @@
 
 from .antialias import draw_edge_fringe
 from .arguments import Blob
-from .c import NULL, address, array_ptr, cast, i32, i64, lengths, native, pointer, sizeof, u32, void
+from .c import NULL, address, array_ptr, cards, cast, i32, i64, lengths, native, pointer, sizeof, u32, void
+from .card import has_rule
 from .geometry import DRAWN, EMPTY, Polygon, Vertex
 from .state import Glide
 from .status import check_blob_size, ignore
@@ -41,6 +42,9 @@ def draw_fan(glide: pointer[Glide], polygon: Polygon) -> void:
 
 @native
 def draw_planar_fan(glide: pointer[Glide], polygon: Polygon) -> void:
+    if has_rule(glide, cards.DRIVER_RULE_SETUP_UNIT):
+        draw_fan(glide, polygon)
+        return
     result: u32 = EMPTY
     for i in range(2, polygon.count):
         if result == EMPTY:

@@ -2,7 +2,8 @@
 
 from .antialias import grAADrawLine, grAADrawPoint, grAADrawTriangle
 from .arguments import Blob
-from .c import address, array_ptr, bint, f32, gr, load_f32, native, pointer, u8, u32, void
+from .c import address, array_ptr, bint, cards, f32, gr, load_f32, native, pointer, u8, u32, void
+from .card import has_rule
 from .deferred import apply_state
 from .drawing_state import AA_LINES, AA_POINTS
 from .floats import canonical_bits
@@ -35,10 +36,13 @@ def draw_point3(glide: pointer[Glide], data: array_ptr[u8]) -> void:
         grAADrawPoint(glide, convert_vertex(glide, 0, data))
         return
     apply_state(glide)
-    to_whole_pixels: f32 = 3 << 22
+    # Adding the bias rounds a position so that it keeps this many fraction bits, which are then cut off.
+    fraction_bits: u32 = 10 if has_rule(glide, cards.DRIVER_RULE_SETUP_UNIT) else 0
+    bias: f32 = 3 << 22 - fraction_bits
     vertex = address(glide.corners[0])
-    read_vertex(glide, data, glide.state.layout.offsets, to_whole_pixels, vertex)
-    draw_pixel(glide, vertex, 16 * canonical_bits(vertex.x) + 8, 16 * canonical_bits(vertex.y) + 8)
+    read_vertex(glide, data, glide.state.layout.offsets, bias, vertex)
+    column, row = canonical_bits(vertex.x) >> fraction_bits, canonical_bits(vertex.y) >> fraction_bits
+    draw_pixel(glide, vertex, 16 * column + 8, 16 * row + 8)
 
 
 @native
@@ -61,7 +65,7 @@ def draw_aa_triangle3(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8],
     """Draws one triangle of an anti-aliased array."""
     if not glide.state.clip_space:
         as_given = sort_corners(read_position(glide, 0, a), read_position(glide, 1, b), read_position(glide, 2, c))
-        if cull_result(glide, address(as_given)) != DRAWN:
+        if cull_result(glide, as_given.area, as_given.mirrored) != DRAWN:
             return
     grAADrawTriangle(
         glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b), convert_vertex(glide, 2, c), True, True, True

@@ -1,12 +1,11 @@
 """Queries about the card and its screen (section 2; cards.md, section 3)."""
 
 from .c import NULL, bint, cast, gr, native, pointer, sst, u32, u64, void
+from .memory_map import SMALLEST_SHARE, frame_buffer_mib, shares_memory
 from .shadow_registers import send
-from .state import MEMORY_BYTES, TMU_COUNT, Glide
+from .state import Glide
 from .status import ignore, output_word
 
-FBI_REVISION = 2
-TMU_REVISION = 1
 RETRACE_LINES = 40
 RESET_HEIGHT = 480
 STATUS_NOT_IN_RETRACE = 0x40
@@ -18,18 +17,23 @@ def read_register(glide: pointer[Glide], register: u32) -> u32:
 
 
 @native
+def fbi_revision(glide: pointer[Glide]) -> u32:
+    return glide.card.driver.fbi_revision if glide.card.tmus > 1 else glide.card.driver.one_tmu_fbi_revision
+
+
+@native
 def grSstQueryHardware(glide: pointer[Glide]) -> bint:
     if not glide.ever_started:
         return ignore(glide, NULL, "grGlideInit has not been called")
     output_word(glide, 1)
     output_word(glide, gr.SST_TYPE_VOODOO)
-    output_word(glide, MEMORY_BYTES >> 20)
-    output_word(glide, FBI_REVISION)
-    output_word(glide, TMU_COUNT)
-    output_word(glide, False)  # No second board in scan-line interleave.
-    for _ in range(TMU_COUNT):
-        output_word(glide, TMU_REVISION)
-        output_word(glide, MEMORY_BYTES >> 20)
+    output_word(glide, frame_buffer_mib(glide))
+    output_word(glide, fbi_revision(glide))
+    output_word(glide, glide.card.tmus)
+    output_word(glide, glide.card.boards > 1)
+    for _ in range(glide.card.tmus):
+        output_word(glide, glide.card.driver.tmu_revision)
+        output_word(glide, SMALLEST_SHARE >> 20 if shares_memory(glide) else glide.card.texture_mib)
     return True
 
 

@@ -1,20 +1,14 @@
-"""grGet, grGetString and grReset (Glide 3, section 10)."""
+"""grGet, grGetString and grReset (Glide 3, section 10; cards.md, section 3)."""
 
-from .c import NULL, bint, gr, i64, libc, native, pointer, sst, text, u32, void
+from .c import NULL, address, bint, cards, gr, i64, libc, native, pointer, sst, text, u32, void
+from .card import has_rule
 from .floats import truncate
 from .fog import FOG_ENTRIES
-from .gamma import GAMMA_ENTRIES
+from .gamma import gamma_entries
 from .library import grResetTriStats
-from .queries import (
-    FBI_REVISION,
-    TMU_REVISION,
-    grBufferNumPending,
-    grSstIsBusy,
-    grSstResetPerfStats,
-    grSstVideoLine,
-    read_register,
-)
-from .state import MEMORY_BYTES, TMU_COUNT, Glide
+from .memory_map import frame_buffer_mib, shares_memory, tmu_bytes
+from .queries import fbi_revision, grBufferNumPending, grSstIsBusy, grSstResetPerfStats, grSstVideoLine, read_register
+from .state import Glide
 from .status import ignore, output_word
 from .vertex_layout import reset_layout
 
@@ -23,20 +17,16 @@ UNKNOWN = -1
 
 @native
 def constant_answer(name: u32) -> i64:
-    if name in (gr.QUERY_MEMORY_UMA, gr.QUERY_NON_POWER_OF_TWO_TEXTURES, gr.QUERY_NUM_SWAP_HISTORY_BUFFER):
+    if name == gr.QUERY_NON_POWER_OF_TWO_TEXTURES:
         return 0
-    if name in (gr.QUERY_LFB_PIXEL_PIPE, gr.QUERY_NUM_BOARDS, gr.QUERY_NUM_FB, gr.QUERY_SUPPORTS_PASSTHRU):
+    if name in (gr.QUERY_LFB_PIXEL_PIPE, gr.QUERY_NUM_BOARDS):
         return 1
-    if name in (gr.QUERY_MEMORY_FB, gr.QUERY_MEMORY_TMU):
-        return MEMORY_BYTES
-    if name in (gr.QUERY_BITS_GAMMA, gr.QUERY_TEXTURE_ALIGN):
+    if name == gr.QUERY_BITS_GAMMA:
         return 8
     if name == gr.QUERY_BITS_DEPTH:
         return 16
     if name == gr.QUERY_FOG_TABLE_ENTRIES:
         return FOG_ENTRIES
-    if name == gr.QUERY_GAMMA_TABLE_ENTRIES:
-        return GAMMA_ENTRIES
     if name == gr.QUERY_GLIDE_STATE_SIZE:
         return 588
     if name == gr.QUERY_GLIDE_VERTEXLAYOUT_SIZE:
@@ -45,12 +35,43 @@ def constant_answer(name: u32) -> i64:
         return 256
     if name == gr.QUERY_MAX_TEXTURE_ASPECT_RATIO:
         return gr.ASPECT3_8x1
+    return UNKNOWN
+
+
+@native
+def frame_buffer_bytes(glide: pointer[Glide]) -> u32:
+    if not shares_memory(glide):
+        return frame_buffer_mib(glide) << 20
+    if glide.screen.is_open:
+        return glide.card.frame_bytes - glide.screen.free_bytes
+    return max(frame_buffer_mib(glide), 2) - 2 << 20
+
+
+@native
+def card_answer(glide: pointer[Glide], name: u32) -> i64:
+    driver = address(glide.card.driver)
+    if name == gr.QUERY_MEMORY_FB:
+        return frame_buffer_bytes(glide)
+    if name == gr.QUERY_MEMORY_TMU:
+        return tmu_bytes(glide)
+    if name == gr.QUERY_MEMORY_UMA:
+        return glide.card.frame_bytes if shares_memory(glide) else 0
+    if name == gr.QUERY_NUM_FB:
+        return glide.card.boards
     if name == gr.QUERY_NUM_TMU:
-        return TMU_COUNT
+        return glide.card.tmus
+    if name == gr.QUERY_NUM_SWAP_HISTORY_BUFFER:
+        return driver.swap_history
+    if name == gr.QUERY_SUPPORTS_PASSTHRU:
+        return has_rule(glide, cards.DRIVER_RULE_PASSTHROUGH)
+    if name == gr.QUERY_TEXTURE_ALIGN:
+        return driver.texture_alignment
+    if name == gr.QUERY_GAMMA_TABLE_ENTRIES:
+        return gamma_entries(glide)
     if name == gr.QUERY_REVISION_FB:
-        return FBI_REVISION
+        return driver.glide3_revision or fbi_revision(glide)
     if name == gr.QUERY_REVISION_TMU:
-        return TMU_REVISION
+        return driver.glide3_revision or driver.tmu_revision
     return UNKNOWN
 
 
@@ -88,10 +109,20 @@ def output_pair(glide: pointer[Glide], first: u32, second: u32) -> void:
 
 
 @native
+def output_fifo_fullness(glide: pointer[Glide]) -> void:
+    status = read_register(glide, sst.STATUS)
+    if has_rule(glide, cards.DRIVER_RULE_RAW_FIFO_STATUS):
+        output_pair(glide, status & 0x1F, status)
+    else:
+        used = 65535 - (status >> 12 & 0xFFFF)
+        output_pair(glide, 256 * used + (used >> 8), used)
+
+
+@native
 def output_answer(glide: pointer[Glide], name: u32, length: u32) -> bint:
     """Returns false for a name that has no answer."""
     x, y = glide.state.viewport_x, glide.state.viewport_y
-    word = max(constant_answer(name), counter_answer(glide, name))
+    word = max(constant_answer(name), card_answer(glide, name), counter_answer(glide, name))
     if word != UNKNOWN:
         output_word(glide, word)
     elif name == gr.QUERY_BITS_RGBA:
@@ -105,12 +136,15 @@ def output_answer(glide: pointer[Glide], name: u32, length: u32) -> bint:
         output_pair(glide, truncate(x.center - x.half), truncate(y.center - y.half))
         output_pair(glide, truncate(x.half + x.half), truncate(y.half + y.half))
     elif name == gr.QUERY_FIFO_FULLNESS:
-        used = 65535 - (read_register(glide, sst.STATUS) >> 12 & 0xFFFF)
-        output_pair(glide, 256 * used + (used >> 8), used)
+        output_fifo_fullness(glide)
     elif name == gr.QUERY_VIDEO_POSITION:
-        output_pair(glide, grSstVideoLine(glide) if length == 8 else 0, 0)
+        advances: bint = length == 8 and has_rule(glide, cards.DRIVER_RULE_SCAN_LINE)
+        output_pair(glide, grSstVideoLine(glide) if advances else 0, 0)
+    elif name == gr.QUERY_SWAP_HISTORY:
+        for age in range(glide.card.driver.swap_history):
+            output_word(glide, glide.screen.swap_history >> 4 * age & 15)
     else:
-        return name == gr.QUERY_SWAP_HISTORY
+        return False
     return True
 
 
@@ -128,24 +162,24 @@ def grGet(glide: pointer[Glide], name: u32, length: u32) -> u32:
 
 
 @native
-def string_answer(name: u32) -> text:
+def string_answer(glide: pointer[Glide], name: u32) -> text:
     if name == gr.STRING_QUERY_EXTENSION:
-        return "FOGALPHA "
+        return glide.card.driver.extension_list
     if name == gr.STRING_QUERY_HARDWARE:
-        return "Voodoo Graphics"
+        return glide.card.driver.hardware
     if name == gr.STRING_QUERY_RENDERER:
         return "Glide"
     if name == gr.STRING_QUERY_VENDOR:
         return "3Dfx Interactive"
     if name == gr.STRING_QUERY_VERSION:
-        return "3.01.0001"
+        return glide.card.driver.glide3_version
     return "ERROR"
 
 
 @native
 def grGetString(glide: pointer[Glide], name: u32) -> void:
-    glide.reply.size = libc.strlen(string_answer(name))
-    libc.memcpy(glide.reply.out, string_answer(name), glide.reply.size)
+    glide.reply.size = libc.strlen(string_answer(glide, name))
+    libc.memcpy(glide.reply.out, string_answer(glide, name), glide.reply.size)
 
 
 @native

@@ -1,7 +1,9 @@
 """The calls that set frame-buffer state (section 3). Glide 3 defers them, as deferred.py describes."""
 
-from .c import bint, gr, native, pointer, sst, u32, void
+from .c import bint, cards, gr, native, pointer, sst, u32, void
+from .card import has_extension, has_feature, has_glide3_rule
 from .geometry import Point
+from .memory_map import unify_textures
 from .shadow_registers import field_bits, has_bits, set_bits, set_field, set_register, shadow_of
 from .state import Glide
 
@@ -67,8 +69,16 @@ def grChromakeyMode(glide: pointer[Glide], mode: u32) -> void:
 
 
 @native
+def chroma_range_fields(glide: pointer[Glide], high: u32, match: u32) -> u32:
+    return argb(glide, high) & 0xFFFFFF | (match & 0xF) << 24
+
+
+@native
 def grChromakeyValue(glide: pointer[Glide], color: u32) -> void:
     set_register(glide, sst.CHROMA_KEY, argb(glide, color))
+    if has_extension(glide, cards.EXTENSION_CHROMARANGE):
+        limit = chroma_range_fields(glide, glide.state.chroma_high, glide.state.chroma_match)
+        set_bits(glide, sst.CHROMA_RANGE, ~sst.CHROMA_RANGE_ENABLE, limit)
 
 
 @native
@@ -86,7 +96,12 @@ def grFogColorValue(glide: pointer[Glide], color: u32) -> void:
 def grColorMask(glide: pointer[Glide], rgb: bint, alpha: bint) -> void:
     mask: u32 = sst.FBZ_MODE_WRITE_COLOR
     alpha_bits: u32 = sst.FBZ_MODE_WRITE_AUX | sst.FBZ_MODE_ALPHA_PLANES
-    if not has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST) and not glide.screen.triple_buffered:
+    if has_glide3_rule(glide, cards.DRIVER_RULE_DEPTH_MASK_FIRST):
+        # Glide 3 has just replayed grDepthMask, so the bit is its argument.
+        depth_mask = has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_WRITE_AUX)
+        mask |= sst.FBZ_MODE_ALPHA_PLANES if depth_mask else alpha_bits
+        alpha = alpha and not depth_mask
+    elif not has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_DEPTH_TEST) and not glide.screen.triple_buffered:
         mask |= alpha_bits
     set_bits(glide, sst.FBZ_MODE, mask, field_bits(sst.FBZ_MODE_WRITE_COLOR, rgb) | (alpha_bits if alpha else 0))
 
@@ -122,6 +137,8 @@ def grDepthBiasLevel(glide: pointer[Glide], level: u32) -> void:
 
 @native
 def grDitherMode(glide: pointer[Glide], mode: u32) -> void:
+    if mode == gr.DITHER_MODE_4x4 and has_glide3_rule(glide, cards.DRIVER_RULE_ONLY_2X2_DITHER):
+        mode = gr.DITHER_MODE_2x2
     bits: u32 = 0
     if mode == gr.DITHER_MODE_2x2:
         bits = sst.FBZ_MODE_DITHER | sst.FBZ_MODE_DITHER_2X2
@@ -131,11 +148,32 @@ def grDitherMode(glide: pointer[Glide], mode: u32) -> void:
 
 
 @native
+def grStippleMode(glide: pointer[Glide], mode: u32) -> void:
+    bits = field_bits(sst.FBZ_MODE_STIPPLE, mode in (gr.STIPPLE_MODE_PATTERN, gr.STIPPLE_MODE_ROTATE))
+    bits |= field_bits(sst.FBZ_MODE_STIPPLE_PATTERN, mode == gr.STIPPLE_MODE_PATTERN)
+    set_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_STIPPLE | sst.FBZ_MODE_STIPPLE_PATTERN, bits)
+
+
+@native
+def grStipplePattern(glide: pointer[Glide], pattern: u32) -> void:
+    set_register(glide, sst.STIPPLE, pattern)
+
+
+@native
+def glide2_fog_source(glide: pointer[Glide], source: u32) -> u32:
+    """Translates the low byte of a fog mode. Glide 3's two other sources each need an extension."""
+    if glide.api == 3 and source == gr.FOG_MODE3_WITH_TABLE_ON_FOGCOORD_EXT:
+        return gr.FOG_MODE_WITH_TABLE if has_extension(glide, cards.EXTENSION_FOGCOORD) else gr.FOG_MODE_DISABLE
+    if source == gr.FOG_MODE3_WITH_ITERATED_ALPHA_EXT and has_extension(glide, cards.EXTENSION_FOGALPHA):
+        return gr.FOG_MODE_WITH_ITERATED_ALPHA
+    return source
+
+
+@native
 def grFogMode(glide: pointer[Glide], mode: u32) -> void:
-    source = mode & 0xFF
-    on_alpha: u32 = gr.FOG_MODE_WITH_ITERATED_ALPHA if glide.api == 2 else gr.FOG_MODE3_WITH_ITERATED_ALPHA_EXT
+    source = glide2_fog_source(glide, mode & 0xFF)
     bits: u32 = 0
-    if source == on_alpha:
+    if source == gr.FOG_MODE_WITH_ITERATED_ALPHA:
         bits = sst.FOG_MODE_ENABLE | field_bits(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_ALPHA)
     elif source == gr.FOG_MODE_WITH_TABLE:
         bits = sst.FOG_MODE_ENABLE | field_bits(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_TABLE)
@@ -143,6 +181,7 @@ def grFogMode(glide: pointer[Glide], mode: u32) -> void:
         bits = sst.FOG_MODE_ENABLE | field_bits(sst.FOG_MODE_SOURCE, sst.FOG_SOURCE_Z)
     bits |= field_bits(sst.FOG_MODE_ZERO_COLOR, mode & gr.FOG_MODE_MULT2 != 0)
     bits |= field_bits(sst.FOG_MODE_ZERO_FOG, mode & gr.FOG_MODE_ADD2 != 0)
+    bits |= field_bits(sst.FOG_MODE_DITHER, has_feature(glide, cards.FEATURE_FOG_DITHER))
     set_register(glide, sst.FOG_MODE, bits)
     glide.parameters.stale = True
 
@@ -178,6 +217,8 @@ def grLfbWriteColorFormat(glide: pointer[Glide], order: u32) -> void:
 
 @native
 def grLfbWriteColorSwizzle(glide: pointer[Glide], reverse_bytes: bint, swap_halves: bint) -> void:
+    if has_glide3_rule(glide, cards.DRIVER_RULE_EXCHANGED_SWIZZLE):
+        reverse_bytes, swap_halves = swap_halves, reverse_bytes
     bits = field_bits(sst.LFB_MODE_WRITE_REVERSE_BYTES, reverse_bytes) | field_bits(
         sst.LFB_MODE_WRITE_SWAP_HALVES, swap_halves
     )
@@ -196,3 +237,5 @@ def grHints(glide: pointer[Glide], kind: u32, mask: u32) -> void:
         glide.parameters.stale = True
     elif kind == gr.HINT_ALLOW_MIPMAP_DITHER:
         glide.state.lod_dither_allowed = mask != 0
+    elif kind == gr.HINT_ENABLE_UMA:
+        unify_textures(glide, mask != 0)

@@ -63,7 +63,7 @@ def ConvertAndDownloadRle(
         check_blob_size(glide, bitmap, 4 + cast(i64, rows))
         and check_blob_size(glide, bitmap, lengths.rle_bytes(bitmap.data, rows))
         and check_blob_size(glide, colors, 512)
-        and check_bank_boundary(glide, start, bytes_needed(chain, level, level))
+        and check_bank_boundary(glide, start, bytes_needed(glide, chain, level, level))
         and has_level(chain, level)
     ):
         row = declare(WordBuffer)

@@ -3,10 +3,11 @@
 To *set* changes a shadow and writes it to the chip. To *send* writes the chip alone. To *restore* sends the shadow.
 """
 
-from .c import address, bint, f32, fields, native, pointer, sst, u32, void
+from .c import address, bint, cards, f32, fields, native, pointer, sst, u32, void
+from .card import has_extension
 from .drawing_state import Tmu
 from .floats import canonical_bits
-from .state import TMU_COUNT, Glide
+from .state import Glide
 
 
 @native
@@ -111,6 +112,12 @@ def set_tmu_field(glide: pointer[Glide], tmu: u32, register: u32, mask: u32, val
 
 
 @native
+def restore_tmu_chroma(glide: pointer[Glide], tmu: u32) -> void:
+    send(glide, to_tmu(tmu) | sst.TEX_CHROMA_KEY, tmu_state(glide, tmu).chroma_key)
+    send(glide, to_tmu(tmu) | sst.TEX_CHROMA_RANGE, tmu_state(glide, tmu).chroma_range)
+
+
+@native
 def restore_all(glide: pointer[Glide]) -> void:
     register: u32
     for register in range(sst.FBZ_COLOR_PATH, sst.CLIP_LOW_HIGH + 4, 4):
@@ -119,6 +126,10 @@ def restore_all(glide: pointer[Glide]) -> void:
         restore(glide, register)
     for register in range(sst.STIPPLE, sst.COLOR1 + 4, 4):
         restore(glide, register)
-    for tmu in range(TMU_COUNT):
+    if has_extension(glide, cards.EXTENSION_CHROMARANGE):
+        restore(glide, sst.CHROMA_RANGE)
+    for tmu in range(glide.card.tmus):
         for register in range(sst.TEXTURE_MODE, sst.TEX_BASE_3_8 + 4, 4):
             restore_tmu(glide, tmu, register)
+        if has_extension(glide, cards.EXTENSION_TEXCHROMA):
+            restore_tmu_chroma(glide, tmu)

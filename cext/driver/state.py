@@ -7,11 +7,8 @@ new member needs no migration. A renamed one keeps its old name in `stored_as`, 
 from .c import Card, Port, Struct, TrianglePacket, array, array_ptr, bint, i64, pointer, text, u8, u32, u64
 from .drawing_state import State
 from .geometry import ParameterList, Vertex
-from .texture_types import TextureManager
+from .texture_types import TextureManager, TextureSpan
 from .vertex_types import Strip, VertexFormat
-
-TMU_COUNT = 2
-MEMORY_BYTES = 0x400000
 
 
 class Lock(Struct):
@@ -38,6 +35,8 @@ class Screen(Struct):
     triple_buffered: bint
     scan_line: u32
     swap_interval: u32
+    swap_history: u32  # It has four bits for each of the last swaps, with the latest lowest.
+    free_bytes: u32  # On a card with shared memory, the buffers leave this much for textures and commands.
     unfinished: bint
     locks: array_ptr[Lock] = array(2)  # The read lock comes first, then the write lock.
 
@@ -85,6 +84,7 @@ class Glide(Struct):
     parameters: ParameterList
     vertex_format: VertexFormat
     positions_packet: TrianglePacket
+    texture_span: TextureSpan
     corners: array_ptr[Vertex] = array(3)
 
     started: bint
@@ -95,3 +95,5 @@ class Glide(Struct):
     counts: Counts
     strip: Strip
     manager: TextureManager
+    has_alpha_palette: bint  # The latest table download was a PALETTE_6666_EXT.
+    unified_textures: bint  # TEXUMA is on.

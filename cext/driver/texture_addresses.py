@@ -1,11 +1,13 @@
-"""Where a texture's levels lie in a TMU's memory (section 8.1)."""
+"""Where a texture's levels lie in a TMU's memory (section 8.1; cards.md, section 6)."""
 
 from .arguments import TexInfo
-from .c import bint, cast, gr, lengths, native, pointer, sst, text, u32
+from .c import bint, cards, cast, gr, lengths, native, pointer, sst, text, u32, void
+from .card import has_feature
+from .memory_map import tmu_bytes, tmu_origin
 from .shadow_registers import field_bits
-from .state import MEMORY_BYTES, Glide
+from .state import Glide
 from .status import ignore
-from .texture_types import Chain
+from .texture_types import Chain, TextureSpan
 
 
 @native
@@ -41,35 +43,60 @@ def has_level(chain: Chain, level: u32) -> bint:
 
 
 @native
-def level_bytes(chain: Chain, first: u32, end: u32) -> u32:
-    """The bytes of texture memory under the held levels from `first` up to, but without, `end`."""
+def level_bytes(chain: Chain, first: u32, end: u32, padded: bint) -> u32:
+    """Returns the texture memory that the chain's levels take, from `first` up to but not including `end`."""
+    least_side: u32 = 2 if padded else 1
     texels: u32 = 0
     for level in range(first, end):
         if has_level(chain, level):
             width, height = lengths.level_width(level, chain.aspect), lengths.level_height(level, chain.aspect)
-            texels += max(width, 2) * max(height, 2)
+            texels += max(width, least_side) * max(height, least_side)
     return texels * lengths.texel_bytes(chain.format)
 
 
 @native
-def bytes_needed(chain: Chain, large: u32, small: u32) -> u32:
-    return level_bytes(chain, large, small + 1) + 7 & ~7
+def pads_levels(glide: pointer[Glide]) -> bint:
+    return not has_feature(glide, cards.FEATURE_UNPADDED_LEVELS)
 
 
 @native
-def level_offset(chain: Chain) -> u32:
+def align_down(glide: pointer[Glide], size: u32) -> u32:
+    return size & ~(glide.card.driver.texture_alignment - 1)
+
+
+@native
+def bytes_needed(glide: pointer[Glide], chain: Chain, large: u32, small: u32) -> u32:
+    # 3dfx's drivers count a split chain as padded, even for a chip that does not pad it.
+    padded: bint = pads_levels(glide) or chain.mask != gr.LEVEL_MASK_BOTH
+    return align_down(glide, level_bytes(chain, large, small + 1, padded) + glide.card.driver.texture_alignment - 1)
+
+
+@native
+def level_offset(glide: pointer[Glide], chain: Chain) -> u32:
     """The chip places the first level after all the larger ones, even though they are not loaded."""
-    return level_bytes(chain, 0, chain.large)
+    offset = level_bytes(chain, 0, chain.large, pads_levels(glide))
+    return offset if pads_levels(glide) else align_down(glide, offset)
 
 
 @native
-def base_register(chain: Chain, start: u32) -> u32:
-    return cast(u32, start - level_offset(chain)) >> 3
+def encode_base(glide: pointer[Glide], tmu: u32, base_address: u32) -> u32:
+    return align_down(glide, tmu_origin(glide, tmu) + base_address) >> 3
 
 
 @native
-def crosses_boundary(start: u32, size: u32) -> bint:
-    return start < MEMORY_BYTES >> 1 < cast(u32, start + size)
+def base_register(glide: pointer[Glide], tmu: u32, chain: Chain, start: u32) -> u32:
+    return encode_base(glide, tmu, start - level_offset(glide, chain))
+
+
+@native
+def record_span(glide: pointer[Glide], tmu: u32, start: u32, size: u32) -> void:
+    """The Python API's texture cache keeps clear of the memory that the program uses itself."""
+    glide.texture_span = TextureSpan(glide.index, tmu, start, start + min(size, ~start))
+
+
+@native
+def crosses_boundary(start: u32, size: u32, boundary: u32) -> bint:
+    return start < boundary < cast(u32, start + size)
 
 
 @native
@@ -97,16 +124,16 @@ def grTexMinAddress(glide: pointer[Glide], tmu: u32) -> u32:
 
 @native
 def grTexMaxAddress(glide: pointer[Glide], tmu: u32) -> u32:
-    return MEMORY_BYTES - 8
+    return tmu_bytes(glide) - glide.card.driver.texture_alignment
 
 
 @native
 def grTexCalcMemRequired(glide: pointer[Glide], small: u32, large: u32, aspect: u32, texel_format: u32) -> u32:
     chain = make_chain(glide, small, large, aspect, texel_format, gr.LEVEL_MASK_BOTH)
-    return bytes_needed(chain, chain.large, chain.small) if check_chain(glide, chain, "small_lod") else 0
+    return bytes_needed(glide, chain, chain.large, chain.small) if check_chain(glide, chain, "small_lod") else 0
 
 
 @native
 def grTexTextureMemRequired(glide: pointer[Glide], mask: u32, info: pointer[TexInfo]) -> u32:
     chain = chain_of(glide, info, mask)
-    return bytes_needed(chain, chain.large, chain.small) if check_chain(glide, chain, "info") else 0
+    return bytes_needed(glide, chain, chain.large, chain.small) if check_chain(glide, chain, "info") else 0

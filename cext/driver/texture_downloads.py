@@ -14,6 +14,7 @@ from .texture_addresses import (
     has_level,
     make_chain,
     range_fields,
+    record_span,
     shape_fields,
 )
 from .texture_types import Chain
@@ -25,7 +26,8 @@ ROW_SPACING = 512  # Rows are this many bytes apart in the chip's texture addres
 def begin_download(glide: pointer[Glide], tmu: u32, start: u32, chain: Chain) -> void:
     mode = sst.TEXTURE_MODE_PACKED_DOWNLOADS | field_bits(sst.TEXTURE_MODE_FORMAT, chain.format)
     levels = range_fields(gr.MIP_MAP_MODE_NEAREST, chain.large, lengths.SMALLEST_LEVEL)
-    send(glide, to_tmu(tmu) | sst.TEX_BASE, base_register(chain, start))
+    record_span(glide, tmu, start, bytes_needed(glide, chain, chain.large, chain.small))
+    send(glide, to_tmu(tmu) | sst.TEX_BASE, base_register(glide, tmu, chain, start))
     send(glide, to_tmu(tmu) | sst.TEXTURE_MODE, mode)
     send(glide, to_tmu(tmu) | sst.T_LOD, shape_fields(chain) | levels)
 
@@ -66,7 +68,7 @@ def source_bytes(chain: Chain, large: u32, small: u32) -> i64:
 
 @native
 def check_bank_boundary(glide: pointer[Glide], start: u32, size: u32) -> bint:
-    if crosses_boundary(start, size):
+    if crosses_boundary(start, size, glide.card.texture_bank_bytes):
         return report_fatal(glide, "address", "puts the texture across the 2 MiB boundary of texture memory")
     return True
 
@@ -77,7 +79,7 @@ def download_levels(
 ) -> bint:
     if not check_blob_size(glide, texels, source_bytes(chain, large, small)):
         return False
-    if not check_bank_boundary(glide, start, bytes_needed(chain, large, small)):
+    if not check_bank_boundary(glide, start, bytes_needed(glide, chain, large, small)):
         return False
     data = texels.data
     begin_download(glide, tmu, start, chain)
@@ -137,7 +139,7 @@ def grTexDownloadMipMapLevelPartial(
     if size == 0:
         return ignore(glide, "last_row", "is before the first row, or past the level's last")
     if not check_blob_size(glide, texels, size) or not check_bank_boundary(
-        glide, start, bytes_needed(chain, level, level)
+        glide, start, bytes_needed(glide, chain, level, level)
     ):
         return False
     if has_level(chain, level):

@@ -1,24 +1,15 @@
 """A TMU's sampling state (section 8.3)."""
 
 from .arguments import TexInfo
-from .c import FULL, bint, cast, f32, gr, lengths, native, pointer, sst, u32, void
+from .c import FULL, bint, cards, cast, f32, gr, lengths, native, pointer, sst, u32, void
+from .card import has_extension, has_rule
 from .floats import truncate
-from .shadow_registers import field_bits, set_tmu_bits, set_tmu_field, set_tmu_register, tmu_shadow, tmu_state
-from .state import TMU_COUNT, Glide
+from .shadow_registers import field_bits, set_tmu_bits, set_tmu_field, set_tmu_register, tmu_state
+from .state import Glide
 from .status import report
 from .texture_addresses import base_register, chain_of, check_chain, range_fields, shape_fields
 from .texture_types import Chain
-
-
-@native
-def apply_odd_rule(glide: pointer[Glide], tmu: u32) -> void:
-    """The odd rule selects the odd levels for the second pass of two-pass trilinear filtering."""
-    mode = tmu_shadow(glide, tmu, sst.TEXTURE_MODE)
-    required: u32 = sst.TEXTURE_MODE_TRILINEAR | sst.TEXTURE_MODE_RGB_ZERO_OTHER
-    any_of = sst.TEXTURE_MODE_RGB_SUBTRACT_LOCAL | sst.TEXTURE_MODE_RGB_ADD_LOCAL
-    any_of |= field_bits(sst.TEXTURE_MODE_RGB_FACTOR, 0b101)
-    odd_pass: bint = mode & (required | sst.TEXTURE_MODE_RGB_REVERSE_BLEND) == required and mode & any_of != 0
-    set_tmu_field(glide, tmu, sst.T_LOD, sst.T_LOD_ODD, odd_pass or tmu_state(glide, tmu).mask == gr.LEVEL_MASK_ODD)
+from .trilinear import apply_odd_rule, choose_trilinear_levels
 
 
 @native
@@ -59,11 +50,15 @@ def grTexSource(glide: pointer[Glide], tmu: u32, start: u32, mask: u32, info: po
     record_levels(glide, tmu, chain)
     state = tmu_state(glide, tmu)
     state.scale_s, state.scale_t = lengths.level_width(0, chain.aspect), lengths.level_height(0, chain.aspect)
-    set_tmu_register(glide, tmu, sst.TEX_BASE, base_register(chain, start))
+    set_tmu_register(glide, tmu, sst.TEX_BASE, base_register(glide, tmu, chain, start))
+    if chain.format == gr.TEXTURE_FORMAT_P_8 and glide.has_alpha_palette:
+        chain.format = sst.TEXEL_FORMAT_P8_6666
     replaced: u32 = sst.TEXTURE_MODE_FORMAT | sst.TEXTURE_MODE_PERSPECTIVE | sst.TEXTURE_MODE_CLAMP_NEGATIVE_W
     set_tmu_bits(glide, tmu, sst.TEXTURE_MODE, replaced, format_fields(chain))
     lod = shape_fields(chain) | range_fields(state.mipmap_mode, chain.large, chain.small)
-    set_tmu_bits(glide, tmu, sst.T_LOD, ~(sst.T_LOD_BIAS | sst.T_LOD_MULTIBASE), lod)
+    kept: u32 = sst.T_LOD_BIAS | sst.T_LOD_MULTIBASE | sst.T_LOD_MIRROR_S | sst.T_LOD_MIRROR_T
+    set_tmu_bits(glide, tmu, sst.T_LOD, ~kept, lod)
+    choose_trilinear_levels(glide)
 
 
 @native
@@ -74,10 +69,13 @@ def grTexMipMapMode(glide: pointer[Glide], tmu: u32, mode: u32, blend: bint) -> 
     state = tmu_state(glide, tmu)
     state.mipmap_mode = mode
     dither: bint = mode == gr.MIP_MAP_MODE_NEAREST_DITHER and glide.state.lod_dither_allowed
+    if blend and has_rule(glide, cards.DRIVER_RULE_UNDITHERED_TRILINEAR):
+        dither = False
     bits = field_bits(sst.TEXTURE_MODE_TRILINEAR, blend) | field_bits(sst.TEXTURE_MODE_LOD_DITHER, dither)
     set_tmu_bits(glide, tmu, sst.TEXTURE_MODE, sst.TEXTURE_MODE_TRILINEAR | sst.TEXTURE_MODE_LOD_DITHER, bits)
     set_tmu_bits(glide, tmu, sst.T_LOD, sst.T_LOD_MIN | sst.T_LOD_MAX, range_fields(mode, state.large, state.small))
     apply_odd_rule(glide, tmu)
+    choose_trilinear_levels(glide)
 
 
 @native
@@ -89,6 +87,10 @@ def grTexFilterMode(glide: pointer[Glide], tmu: u32, minify: u32, magnify: u32) 
 @native
 def grTexClampMode(glide: pointer[Glide], tmu: u32, s: u32, t: u32) -> void:
     set_tmu_bits(glide, tmu, sst.TEXTURE_MODE, sst.TEXTURE_MODE_CLAMP_S | sst.TEXTURE_MODE_CLAMP_T, clamp_fields(s, t))
+    if has_extension(glide, cards.EXTENSION_TEXMIRROR):
+        mirror = field_bits(sst.T_LOD_MIRROR_S, s == gr.TEXTURE_CLAMP3_MIRROR_EXT)
+        mirror |= field_bits(sst.T_LOD_MIRROR_T, t == gr.TEXTURE_CLAMP3_MIRROR_EXT)
+        set_tmu_bits(glide, tmu, sst.T_LOD, sst.T_LOD_MIRROR_S | sst.T_LOD_MIRROR_T, mirror)
 
 
 @native
@@ -109,7 +111,7 @@ def grTexNCCTable(glide: pointer[Glide], tmu: u32, table: u32) -> void:
 
 @native
 def grTexNCCTable3(glide: pointer[Glide], table: u32) -> void:
-    for tmu in range(TMU_COUNT):
+    for tmu in range(glide.card.tmus):
         grTexNCCTable(glide, tmu, table)
 
 
@@ -126,4 +128,4 @@ def grTexMultibaseAddress(
     chain.large = base if glide.api == 2 else gr.TEXTURE_BASE3_256 - base
     chain.small = lengths.SMALLEST_LEVEL
     if check_chain(glide, chain, "info"):
-        set_tmu_register(glide, tmu, sst.TEX_BASE + 4 * chain.large, base_register(chain, start))
+        set_tmu_register(glide, tmu, sst.TEX_BASE + 4 * chain.large, base_register(glide, tmu, chain, start))

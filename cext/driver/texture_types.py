@@ -1,6 +1,6 @@
 """The structures that describe textures, and those of the guTex manager."""
 
-from .c import Struct, array, array_ptr, bint, cards, u8, u32
+from .c import Struct, array, array_ptr, bint, cards, i64, u8, u32
 
 MIPMAP_COUNT = 1024
 NULL_HANDLE = 0xFFFFFFFF
@@ -14,6 +14,15 @@ class Chain(Struct):
     aspect: u32
     format: u32
     mask: u32
+
+
+class TextureSpan(Struct):
+    """The texture memory that a download or an allocation took."""
+
+    call_index: i64
+    tmu: u32
+    start: u32
+    end: u32
 
 
 class WordBuffer(Struct):

@@ -4,7 +4,6 @@ from .arguments import Blob
 from .c import (
     NULL,
     ONE,
-    SNAP_BIAS,
     address,
     array_ptr,
     bint,
@@ -53,7 +52,7 @@ def load_strip_vertex(glide: pointer[Glide], which: u32, vertex: pointer[Vertex]
             words = stored.words + 3 * parameter
             words[0] = bits_of(ONE) if parameter in (gr.PARAM_W, gr.PARAM_Q, gr.PARAM_Q0, gr.PARAM_Q1) else 0
             words[1] = words[2] = 0
-    read_vertex(glide, cast(array_ptr[u8], stored.words), offsets.of, SNAP_BIAS, vertex)
+    read_vertex(glide, cast(array_ptr[u8], stored.words), offsets.of, glide.vertex_format.position_bias, vertex)
 
 
 @native
@@ -70,7 +69,7 @@ def continue_strip(glide: pointer[Glide], data: array_ptr[u8], count: i64, strid
 
     for k in range(count):
         v_data = data + k * stride
-        read_vertex(glide, v_data, glide.state.layout.offsets, SNAP_BIAS, v)
+        read_vertex(glide, v_data, glide.state.layout.offsets, glide.vertex_format.position_bias, v)
         if strip.count == 0:
             e, v, e_data = v, e, v_data
             strip.count = 1

@@ -1,6 +1,24 @@
 """Glide 3's vertex layout and coordinate spaces (Glide 3, sections 4.1 and 5)."""
 
-from .c import HALF, address, bint, f32, gr, i32, i64, lengths, libc, native, pointer, sizeof, u32, void
+from .c import (
+    HALF,
+    SNAP_BIAS,
+    address,
+    bint,
+    cards,
+    f32,
+    gr,
+    i32,
+    i64,
+    lengths,
+    libc,
+    native,
+    pointer,
+    sizeof,
+    u32,
+    void,
+)
+from .card import has_extension, has_rule
 from .state import Glide
 from .status import ignore
 from .vertex_types import Axis, Layout
@@ -43,6 +61,7 @@ def layout_changed(glide: pointer[Glide]) -> void:
                 vertex_format.word_offsets[vertex_format.word_count] = offset + 4 * word
                 vertex_format.word_places[vertex_format.word_count] = 3 * parameter + word
                 vertex_format.word_count += 1
+    vertex_format.position_bias = 0 if has_rule(glide, cards.DRIVER_RULE_SETUP_UNIT) else SNAP_BIAS
     glide.parameters.stale = True
 
 
@@ -53,7 +72,7 @@ def reset_layout(glide: pointer[Glide]) -> void:
 
 
 @native
-def parameter_index(name: u32) -> u32:
+def parameter_index(glide: pointer[Glide], name: u32) -> u32:
     """gr.Returns PARAM_COUNT for a parameter that this card does not use."""
     if name == gr.VERTEX_PARAMETER_XY:
         return gr.PARAM_XY
@@ -73,12 +92,14 @@ def parameter_index(name: u32) -> u32:
         return gr.PARAM_ST0 if name == gr.VERTEX_PARAMETER_ST0 else gr.PARAM_ST1
     if name in (gr.VERTEX_PARAMETER_Q0, gr.VERTEX_PARAMETER_Q1):
         return gr.PARAM_Q0 if name == gr.VERTEX_PARAMETER_Q0 else gr.PARAM_Q1
+    if name == gr.VERTEX_PARAMETER_FOG_EXT and has_extension(glide, cards.EXTENSION_FOGCOORD):
+        return gr.PARAM_FOG_EXT
     return gr.PARAM_COUNT
 
 
 @native
 def grVertexLayout(glide: pointer[Glide], name: u32, offset: u32, mode: u32) -> void:
-    parameter = parameter_index(name)
+    parameter = parameter_index(glide, name)
     if parameter == gr.PARAM_COUNT:
         return
     layout = address(glide.state.layout)

@@ -20,6 +20,7 @@ from .c import (
     pointer,
     port,
     sizeof,
+    sst,
     u8,
     u32,
     u64,
@@ -28,6 +29,7 @@ from .c import (
 from .deferred import apply_state
 from .drawing_state import AA_LINES, AA_POINTS, AA_TRIANGLES
 from .geometry import Vertex
+from .parameter_list import slot_bit
 from .scrubbing import (
     ALL_BITS,
     KEPT_VERTEX_RECORD_WORDS,
@@ -39,7 +41,9 @@ from .scrubbing import (
     keep_bits,
     keep_range,
 )
+from .shadow_registers import has_bits
 from .state import Glide
+from .vertex_layout import has_parameter
 
 PACKED_ALPHA = 0xFF000000
 FIRST_VALUE = 3  # The values of a GrVertex come after x, y and z.
@@ -60,6 +64,17 @@ def mask_if(values: u32, slot: u32) -> u32:
 
 
 @native
+def values_beside_fog(glide: pointer[Glide], values: u32) -> u32:
+    """Tell which of Z and Q are read, as SLOT_Z and SLOT_W, while a fog coordinate moves Q to other slots."""
+    from_q: u32 = 1 << port.SLOT_Z if has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_FLOAT_Z) else 0
+    if not has_parameter(glide, gr.PARAM_Q0):
+        from_q |= 1 << port.SLOT_W0
+    if not has_parameter(glide, gr.PARAM_Q1) and not values >> port.SLOT_W0 & 1:
+        from_q |= 1 << port.SLOT_W1
+    return values & ~from_q & ~(1 << port.SLOT_W) | slot_bit(port.SLOT_W, values & from_q != 0)
+
+
+@native
 def parameter_mask(glide: pointer[Glide], parameter: u32, values: u32) -> u32:
     """The bits that these values take from each word of a Glide 3 parameter."""
     packed = glide.state.layout.packed
@@ -69,6 +84,10 @@ def parameter_mask(glide: pointer[Glide], parameter: u32, values: u32) -> u32:
         return mask_if(values, port.SLOT_R) & ~PACKED_ALPHA | mask_if(values, port.SLOT_A) & PACKED_ALPHA
     if parameter in (gr.PARAM_RGB, gr.PARAM_A) and not packed:
         return mask_if(values, port.SLOT_R if parameter == gr.PARAM_RGB else port.SLOT_A)
+    if parameter == gr.PARAM_FOG_EXT:
+        return mask_if(values, port.SLOT_W)
+    if parameter in (gr.PARAM_Z, gr.PARAM_Q) and has_parameter(glide, gr.PARAM_FOG_EXT):
+        values = values_beside_fog(glide, values)
     if parameter == gr.PARAM_Z:
         return mask_if(values, port.SLOT_Z)
     if parameter == gr.PARAM_Q:

@@ -18,6 +18,7 @@ class VertexFormat(Struct):
 
     parameters: u32  # It has a bit for each parameter that is read.
     size: i64  # This counts the bytes up to the end of the last parameter.
+    position_bias: f32  # Adding this to x and y rounds them, on a card that needs it.
     word_count: u32
     word_offsets: array_ptr[u32] = array(3 * gr.PARAM_COUNT)  # These locate each word in the program's vertex.
     word_places: array_ptr[u32] = array(3 * gr.PARAM_COUNT)  # These locate it in a StripVertex.

@@ -3,10 +3,11 @@
 from .c import (
     FULL,
     ONE,
-    SNAP_BIAS,
     address,
     array_ptr,
     bint,
+    cards,
+    cast,
     f32,
     gr,
     inline,
@@ -14,12 +15,16 @@ from .c import (
     native,
     pointer,
     port,
+    rarely,
+    sst,
     u8,
     u32,
     void,
 )
+from .deferred import apply_state
 from .geometry import Vertex
-from .state import TMU_COUNT, Glide
+from .shadow_registers import has_bits
+from .state import Glide
 from .vertex_layout import has_parameter
 from .vertex_types import Axis
 
@@ -52,6 +57,20 @@ def read_color(
 
 
 @native
+def insert_fog_coordinate(glide: pointer[Glide], values: array_ptr[f32], fog: f32) -> void:
+    """The fog coordinate takes the FBI's W, so the TMUs and the W-buffer get that value elsewhere (cards.md, 7.5)."""
+    apply_state(glide)
+    q = values[port.SLOT_W]
+    values[port.SLOT_W] = fog
+    if not has_parameter(glide, gr.PARAM_Q0):
+        values[port.SLOT_W0] = q
+    if not has_parameter(glide, gr.PARAM_Q1):
+        values[port.SLOT_W1] = values[port.SLOT_W0] if glide.state.tmus[0].used else q
+    if has_bits(glide, sst.FBZ_MODE, sst.FBZ_MODE_FLOAT_Z):
+        values[port.SLOT_Z] = q * cast(f32, 1 << 16)
+
+
+@native
 @inline
 def read_in_space(
     glide: pointer[Glide], data: array_ptr[u8], offsets: array_ptr[u32], bias: f32, vertex: pointer[Vertex], clip: bint
@@ -66,7 +85,7 @@ def read_in_space(
         z = load_f32(data + offsets[gr.PARAM_Z])
         values[port.SLOT_Z] = to_window(z, r, glide.state.depth_range) if clip else z
     values[port.SLOT_W] = load_f32(data + offsets[gr.PARAM_Q]) * r if has_parameter(glide, gr.PARAM_Q) else r
-    for tmu in range(TMU_COUNT):
+    for tmu in range(cards.MAX_TMUS):
         if has_parameter(glide, gr.PARAM_ST0 + 2 * tmu):
             st = data + offsets[gr.PARAM_ST0 + 2 * tmu]
             s, t = load_f32(st), load_f32(st + 4)
@@ -74,6 +93,8 @@ def read_in_space(
             values[port.SLOT_T0 + 3 * tmu] = t * r * glide.state.tmus[tmu].scale_t if clip else t
         if has_parameter(glide, gr.PARAM_Q0 + 2 * tmu):
             values[port.SLOT_W0 + 3 * tmu] = load_f32(data + offsets[gr.PARAM_Q0 + 2 * tmu]) * r
+    if rarely(has_parameter(glide, gr.PARAM_FOG_EXT)):
+        insert_fog_coordinate(glide, values, load_f32(data + offsets[gr.PARAM_FOG_EXT]) * r)
 
 
 @native
@@ -91,5 +112,5 @@ def read_vertex(
 def convert_vertex(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]) -> pointer[Vertex]:
     """Converts the program's vertex into one of the three scratch vertices, and returns that."""
     vertex = address(glide.corners[corner_index])
-    read_vertex(glide, data, glide.state.layout.offsets, SNAP_BIAS, vertex)
+    read_vertex(glide, data, glide.state.layout.offsets, glide.vertex_format.position_bias, vertex)
     return vertex

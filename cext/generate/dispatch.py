@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from glide.api.constants import SPELLINGS, VERSIONS
-from glide.api.schema import BLOBS, WORD_COUNTS, Call, Element, Kind, Param, Role, card_field
+from glide.api.schema import BLOBS, WORD_COUNTS, Call, Element, Kind, Param, Role
 from glide.api.table import calls_by_opcode, deferred_calls
 
 # How a handler gets each kind of argument from the record's words. A blob follows, if the kind has one.
@@ -65,7 +65,7 @@ def is_allowed(param: Param, first: int) -> str:
 
 def is_on_card(call: Call) -> str:
     """The test of whether the card has the feature that a call needs."""
-    return f"glide.card.{card_field(call.needs)} & {call.needs.value} == {call.needs.value}"
+    return f"glide.card.extensions & {call.needs.value} == {call.needs.value}"
 
 
 def is_one_vertex(param: Param) -> bool:

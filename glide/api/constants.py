@@ -42,7 +42,7 @@ def _in_c(c_type: str, prefix: str, only: int | None = None, flags: int = 0) -> 
 
 @_in_c("GrChipID_t", "GR_")
 class Tmu(IntEnum):
-    """A texture unit. This card has the first two."""
+    """A texture unit. No card has more than the first two."""
 
     TMU0 = 0
     TMU1 = 1
@@ -395,6 +395,14 @@ class Resolution(IntEnum):
     RESOLUTION_1280x1024 = 13
     RESOLUTION_1600x1200 = MAX = 14
     RESOLUTION_400x300 = 15
+    RESOLUTION_1152x864 = 16
+    RESOLUTION_1280x960 = 17
+    RESOLUTION_1600x1024 = 18
+    RESOLUTION_1792x1344 = 19
+    RESOLUTION_1856x1392 = 20
+    RESOLUTION_1920x1440 = 21
+    RESOLUTION_2048x1536 = 22
+    RESOLUTION_2048x2048 = 23
     NONE = 255
 
 
@@ -530,6 +538,7 @@ class Hint(IntEnum):
     LFB_WRITE = 4
     LFB_PROTECT = 5
     LFB_RESET = 6
+    ENABLE_UMA = 0x10000000
 
 
 @_in_c("GrSTWHint_t", "GR_STWHINT_", only=2)
@@ -598,6 +607,7 @@ class Feature(IntEnum):
     PASSTHRU = 3
     SHAMELESS_PLUG = 4
     VIDEO_SMOOTHING = 5
+    TEXTURE_UMA_EXT = 6
     AA_ORDERED_POINTS_OGL = 0x10001
     AA_ORDERED_LINES_OGL = 0x10002
     AA_ORDERED_TRIANGLES_OGL = 0x10003
@@ -707,7 +717,7 @@ class StringQuery(IntEnum):
 
 @_in_c("GrChromaRangeMode_t", "GR_CHROMARANGE_", only=3)
 class ChromaRangeMode(IntEnum):
-    """For later boards."""
+    """For the extension CHROMARANGE."""
 
     DISABLE_EXT = RGB_ALL_EXT = 0
     ENABLE_EXT = 1
@@ -715,10 +725,17 @@ class ChromaRangeMode(IntEnum):
 
 @_in_c("GrTexChromakeyMode_t", "GR_", only=3)
 class TextureChromakeyMode(IntEnum):
-    """For later boards."""
+    """For the extension TEXCHROMA."""
 
     TEXCHROMA_DISABLE_EXT = TEXCHROMARANGE_RGB_ALL_EXT = 0
     TEXCHROMA_ENABLE_EXT = 1
+
+
+@_in_c("GrStippleMode_t", "GR_STIPPLE_", only=3)
+class StippleMode(IntEnum):
+    DISABLE = 0
+    PATTERN = 1
+    ROTATE = 2
 
 
 GR_NULL_MIPMAP_HANDLE = 0xFFFFFFFF

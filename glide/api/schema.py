@@ -1,10 +1,10 @@
 """The terms in which the API table describes a call."""
 
-from dataclasses import dataclass, fields
-from enum import Enum, IntEnum, IntFlag, auto
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
 
 from glide.api.records import VERTEX_WORDS
-from hw.cards import CardSpec
+from hw.cards import CardSpec, Extension
 
 
 class Kind(Enum):
@@ -136,7 +136,7 @@ class Call:
     role: Role = Role.STATE
     linkage: Linkage = Linkage.DECLARED
     needs_screen: bool = True
-    needs: IntFlag | None = None  # This is a flag of hw/cards.py. A card that lacks it ignores the call.
+    needs: Extension | None = None  # A card that lacks it ignores the call.
     inert: bool = False  # The call does nothing.
     group: str = ""  # Glide 3 defers the calls of a group, and later applies them together, in the table's order.
     own_handler: bool = False  # Glide 3 has a handler of its own for the call, whose name ends in 3.
@@ -173,9 +173,4 @@ class Call:
 
     def is_on(self, card: CardSpec) -> bool:
         """Whether a card has this call."""
-        return self.needs is None or self.needs in getattr(card, card_field(self.needs))
-
-
-def card_field(flag: IntFlag) -> str:
-    """The name of the field of CardSpec that holds flags of this type."""
-    return next(field.name for field in fields(CardSpec) if field.type is type(flag))
+        return self.needs is None or self.needs in card.extensions

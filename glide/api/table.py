@@ -12,6 +12,7 @@ from typing import Any
 
 from glide.api import constants as gr
 from glide.api.schema import Call, Element, Kind, Linkage, Param, Role
+from hw.cards import Extension
 
 _UNSIGNED_TYPES = {
     "FxU32", "GrLock_t", "GrTexTable_t", "GrNCCTable_t", "GrTexBaseRange_t", "GrLfbSrcFmt_t", "GrHint_t",
@@ -71,6 +72,7 @@ ADDRESS = u32("address", hexadecimal=True)
 MASK = checked("even_odd", gr.LevelMask)
 FORMAT = checked("format", gr.TextureFormat)
 TEX_INFO = (Param("info", Kind.TEX_INFO, "GrTexInfo *"),)
+CHROMA_RANGE = color("low high") + u32("match")
 PATH = host("path", c_type="const char *")
 
 draw = partial(Call, role=Role.DRAW)
@@ -206,6 +208,9 @@ def _pixel_state(api: int) -> Iterator[Call]:
         flag("enable"))
     yield setting("path")("grColorCombine", 55, "Program the colour combine unit.", combine)
     yield setting("mode")("grChromakeyMode", 56, "Turn the chroma key on or off.", lenient("mode", gr.ChromakeyMode))
+    if api == 3:
+        yield setting("mode")("grChromaRangeModeExt", 180, "Turn the chroma range on or off.",
+            lenient("mode", gr.ChromaRangeMode), linkage=Linkage.PROC_ADDRESS, needs=Extension.CHROMARANGE)
     yield setting("mode")("grDepthMask", 57, "Allow or forbid writes to the depth buffer.", flag("enable"))
     yield setting("mode")("grDepthBufferFunction", 58, "Choose the depth test.", checked("function", gr.Compare))
     yield setting("mode")("grDepthBufferMode", 59, "Choose Z, W or no depth buffering.",
@@ -236,6 +241,12 @@ def _pixel_state(api: int) -> Iterator[Call]:
             checked("source", gr.AlphaSource))
         yield any_time("grConstantColorValue4", 76, "Set the flat colour of the DELTA0 presets.", f32("a r g b"))
     else:
+        yield setting("mode")("grStippleMode", 178, "Drop pixels by a fixed or a rotating pattern, or by none.",
+            lenient("mode", gr.StippleMode))
+        yield setting("stipple")("grStipplePattern", 179, "Set the 32 bits of the stipple pattern.",
+            u32("pattern", hexadecimal=True))
+        yield any_time("grChromaRangeExt", 181, "Set the range of colours that the chroma range drops.",
+            CHROMA_RANGE, linkage=Linkage.PROC_ADDRESS, needs=Extension.CHROMARANGE)
         yield any_time("grEnable", 77, "Turn a feature on.", checked("feature", gr.Feature))
         yield any_time("grDisable", 78, "Turn a feature off.", checked("feature", gr.Feature))
 
@@ -355,6 +366,11 @@ def _textures(api: int) -> Iterator[Call]:
         own_handler=True, reads="keep_table(type, table, first, last)")
     yield Call("grTexNCCTable", 138, "Choose the NCC table.", tmu + lenient("table", gr.NccTable), own_handler=True)
     if api == 3:
+        chroma = partial(Call, linkage=Linkage.PROC_ADDRESS, needs=Extension.TEXCHROMA)
+        yield chroma("grTexChromaModeExt", 182, "Turn a TMU's chroma range on or off.",
+            TMU + lenient("mode", gr.TextureChromakeyMode))
+        yield chroma("grTexChromaRangeExt", 183, "Set the range of texels that a TMU turns to transparent black.",
+            TMU + CHROMA_RANGE)
         yield load_table("grTexDownloadTableExt", 139, "Load one TMU's palette or NCC table.",
             TMU + table + data("table", "table_bytes(type, 255)"), linkage=Linkage.PROC_ADDRESS)
         return

@@ -19,6 +19,9 @@ class Core(Exclusive):
     triangles: int
     screen: dict[str, Any]
     layout: dict[str, Any]
+    stores_plain_pixels: bool
+    texture_memory: tuple[int, bool]
+    last_texture_span: tuple[int, int, int] | None
     slots: dict[tuple[int, int], bytes]
     def __init__(self, api: int, card: CardSpec, chip: Chip | None, strict: bool) -> None: ...
     def run(self, records: Bytes, start: int, limit: int, stop_at: int) -> tuple[int, int, int]: ...

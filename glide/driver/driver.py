@@ -28,6 +28,7 @@ class Lock(NamedTuple):
     write_mode: int
     origin: int
     pixel_pipeline: bool
+    stores_plain_pixels: bool  # Storing a pixel that the buffer holds would leave it as it is, but for dither.
 
 
 class Driver:
@@ -147,6 +148,16 @@ class Driver:
         return self._lock(1)
 
     @property
+    def texture_memory(self) -> tuple[int, bool]:
+        """The bytes that each TMU can address, and whether the TMUs share those addresses."""
+        return self._core.texture_memory
+
+    @property
+    def last_texture_span(self) -> tuple[int, int, int] | None:
+        """The TMU, start and end of the texture memory that the latest call loaded or allocated, if it did."""
+        return self._core.last_texture_span
+
+    @property
     def vertex_layout(self) -> dict[VertexParameter, int]:
         """The byte offset of each enabled parameter of a Glide 3 vertex."""
         layout = self._core.layout
@@ -188,7 +199,10 @@ class Driver:
 
     def _lock(self, kind: int) -> Lock | None:
         lock = self._core.screen["locks"][kind]
-        return Lock(lock["buffer"], lock["write_mode"], lock["origin"], lock["pipeline"]) if lock["held"] else None
+        if not lock["held"]:
+            return None
+        is_plain = bool(kind) and self._core.stores_plain_pixels
+        return Lock(lock["buffer"], lock["write_mode"], lock["origin"], lock["pipeline"], is_plain)
 
     def _restore(self, payload: Bytes, start: int) -> None:
         try:

@@ -28,8 +28,8 @@ def record(api, name, *args):
 class Program:
     """`program.grCall(...)` runs that call, and gives the driver's `Stop`."""
 
-    def __init__(self, api=2, *, strict=False, opened=True):
-        self.chip = Chip(threads=1)
+    def __init__(self, api=2, *, card=None, strict=False, opened=True):
+        self.chip = Chip(card=card, threads=1)
         self.driver = Driver(api, self.chip, strict=strict)
         if opened:
             self.grGlideInit()

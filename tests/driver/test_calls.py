@@ -37,7 +37,7 @@ def allocate(program, texel_format=RGB_565, side=gr.Lod.LOD_1):
         (3, ("guGammaCorrectionRGB", 1, 0, 1), "green = 0 is not above 0"),
         (2, ("grDrawPolygon", 3, np.array([0, -1, 0], "<i4"), vertex(0, 0)), "negative index"),
         (2, ("grGlideSetState", 9), "state was never saved"),
-        (2, ("grLfbReadRegion", 0, 0, 1000, 1, 2**32 - 1, 0, None), "past row 1023"),
+        (2, ("grLfbReadRegion", 0, 0, 1000, 1, 2**32 - 1, 0, None), "past the last row"),
         (2, ("grLfbLock", 1, 3, 0, 0, 0, None), "buffer = GR_BUFFER_DEPTHBUFFER is not the front"),
         (2, ("grLfbLock", 1, 0, 15, 0, 0, None), "write_mode = GR_LFBWRITEMODE_ZA16 must be"),
         (2, ("lfbWrite", 0, 0, b"ab"), "no write lock"),

@@ -116,7 +116,7 @@ def test_the_driver_describes_its_screen():
     program.grBufferSwap(3)
     assert (driver.unfinished, driver.swap_interval) == (False, 3)
     program.grLfbLock(Lock.WRITE_ONLY, Buffer.AUXBUFFER, 255, 1, True, None)
-    assert (driver.read_lock, driver.write_lock) == (None, (Buffer.AUXBUFFER, 15, 1, True))
+    assert (driver.read_lock, driver.write_lock) == (None, (Buffer.AUXBUFFER, 15, 1, True, False))
     program.grGlideShutdown()
     assert (driver.is_open, driver.write_lock) == (False, None)
 
