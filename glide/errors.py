@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class GlideError(Exception):
-    """The root of the tree. The command line prints one of these as a single message, with status 2."""
+    """The base of all softglide's errors. The command line prints one of these as a single message, with status 2."""
 
 
 class UsageError(GlideError, ValueError):
@@ -17,7 +17,7 @@ class TraceError(GlideError):
 
 
 class MismatchError(GlideError):
-    """A replayed call gave back something other than what its trace logged."""
+    """A replayed call returned something other than what its trace logged."""
 
 
 class AssetError(GlideError):
@@ -33,7 +33,7 @@ class MissingExtraError(GlideError, ImportError):
 
 
 class GlideWarning(UserWarning):
-    """A fault after which the work goes on: a Glide error that no callback hears, or a file that a model lacks."""
+    """A fault after which the work goes on: a Glide error with no callback, or a file that a model lacks."""
 
 
 def counted(count: int, noun: str) -> str:

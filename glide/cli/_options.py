@@ -7,7 +7,7 @@ import click
 from hw.cards import CARDS, MipRule
 from hw.threads import MAX_THREADS
 
-# Whoever opens a file says what is wrong with it, in the same words as from Python.
+# Click does not check the file. The code that opens it reports any fault, in the same words as it does in Python.
 PATH = click.Path(readable=False, path_type=Path)
 
 trace_argument = click.argument(

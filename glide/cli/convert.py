@@ -13,7 +13,7 @@ def command(source: Path, target: Path) -> None:
     """Rewrite a trace in the format that OUT's extension names.
 
     Call logs and .gtrace files turn into each other without loss. A register trace (.vood) keeps only what the driver
-    sends to the chip, so there is no way back from it.
+    sends to the chip, so it cannot be turned back into calls. The card, the mip rule and the frames never change.
     """
     from glide.traces.convert import convert
 

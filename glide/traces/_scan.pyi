@@ -1,8 +1,8 @@
 from glide.api.stream import Bytes
 
 def find(records: Bytes, start: int, stop: int, wanted: bytes) -> tuple[int, int]:
-    """Where the first call from `start` begins that is wanted or lies at `stop` or later, and the calls passed over.
+    """Find the first call from `start` on that is wanted, or that begins at or after `stop`.
 
-    `wanted` has a flag for each opcode. With no such call the place is the buffer's end. Raises ValueError at a
-    record that does not fit in the buffer.
+    Returns its offset, or the buffer's end if there is none, and the number of calls before it. `wanted` has a flag for
+    each opcode. Raises ValueError at a record that does not fit in the buffer.
     """

@@ -16,10 +16,10 @@ _BLOCK_BYTES = 64 << 10
 
 
 class ByteReader(io.RawIOBase):
-    """Reads forwards only, so a pipe will do.
+    """Reads forwards only, so the file may be a pipe.
 
-    Damage ends the data early and sets `failure`. That way a reader uses all that came before, and then says where
-    it had got to.
+    Damage ends the data early and sets `failure`. A format's reader can thus use all that came before the damage, and
+    then report its own position in the trace.
     """
 
     def __init__(self, path: Path) -> None:

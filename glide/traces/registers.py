@@ -16,7 +16,7 @@ from glide.traces.vood.capture import find_state
 from glide.traces.vood.state import load_state
 from glide.traces.vood.writer import RegisterWriter
 from hw import Chip
-from hw.cards import CardSpec, chip_card
+from hw.cards import CardSpec
 
 _CALLS_AT_ONCE = 256  # This bounds what the tap holds.
 
@@ -40,8 +40,6 @@ class RegisterTrace(Trace):
             yield from self._reader
         if failure := self._file.raw.failure:
             raise TraceError(f"{self.name}: after the last whole record: {failure}")
-
-    stretches = runs
 
     def new_chip(self, threads: int | None = None, card: CardSpec | None = None) -> Chip:
         """A chip in the state that the trace starts from. `card` is by default the trace's own."""
@@ -68,10 +66,6 @@ def _naming_damage(reader: ByteReader) -> Iterator[None]:
         if reader.failure:
             raise TraceError(f"{error} ({reader.failure})") from error
         raise
-
-
-def register_writer(output: ByteWriter, card: CardSpec | int) -> RegisterWriter:
-    return RegisterWriter(output, card if isinstance(card, CardSpec) else chip_card(card, None, "dosbox"))
 
 
 class DriverTapWriter(FormatWriter):

@@ -1,4 +1,4 @@
-"""Finding calls in a buffer of whole records, at native speed. A call takes its logged result along with it."""
+"""Finding calls in a buffer of whole records, at native speed. A logged result counts as part of its call."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -15,7 +15,7 @@ def count_calls(records: Bytes) -> int:
 
 
 def call_from(records: Bytes, start: int, offset: int) -> int:
-    """Where the first call begins at or after `offset`, or else the end. `start` is an earlier record's place."""
+    """The offset of the first call at or after `offset`, or else the end. `start` is an earlier record's offset."""
     return _scan.find(records, start, offset, b"")[0]
 
 

@@ -1,4 +1,4 @@
-"""What the formats have in common. A trace is read once, from start to end, and holds only a piece at a time."""
+"""What the formats have in common. A trace is read once, from start to end, with only a piece in memory at a time."""
 
 import io
 from abc import ABC, abstractmethod
@@ -34,7 +34,7 @@ class LoggedCall(NamedTuple):
     index: int  # type: ignore[assignment]
     line: int | None
     call: Call
-    args: list[Any]  # As glide.api.stream gives them.
+    args: list[Any]  # These are as glide.api.stream decodes them.
     expected: Reply | None  # What the call gave back when it was logged.
     records: Bytes  # The call's record, and that of `expected`.
 
@@ -70,7 +70,7 @@ class Trace:
 
     @property
     def progress(self) -> float | None:
-        """How much has been read, from 0 to 1, or None from a pipe."""
+        """How much has been read, from 0 to 1. It is None for a pipe."""
         return self._file.raw.progress
 
 
@@ -100,7 +100,7 @@ class CallTrace(Trace, ABC):
             raise TraceError(f"{self.place(batch, index)}: {error}") from error
 
     def place(self, batch: Batch, index: int) -> str:
-        """The file and the line, or else the call's number, to open a message with."""
+        """The start of a message about a call: the file, and the call's line or else its number."""
         line = batch.line(index)
         return f"{self.name}: call {index}" if line is None else f"{self.name}:{line}"
 
@@ -121,7 +121,7 @@ class Header(NamedTuple):
 
 
 class StoredHeader(msgspec.Struct, kw_only=True):
-    """Those keys as a file has them, before they are checked."""
+    """A header's keys as a file has them, before they are checked."""
 
     api: int | None = None
     title: str | None = None

@@ -61,7 +61,7 @@ def is_orderly(exception_type: type[BaseException] | None) -> bool:
     return exception_type is None or not issubclass(exception_type, Exception)
 
 
-def open_sink(files: ExitStack, path: StrPath, *, live: bool = False) -> ByteWriter:
+def _open_output(files: ExitStack, path: StrPath, *, live: bool = False) -> ByteWriter:
     with reporting_write_errors(path):
         file = files.enter_context(recording_file(path) if live else atomic_write(path))
     return XzWriter(file, str(path), live) if check_extension(path).endswith(".xz") else ByteWriter(file, str(path))
@@ -72,7 +72,7 @@ def open_register_writer(path: StrPath, card: CardSpec) -> Iterator[RegisterWrit
     """A writer of bus accesses. Its file appears if the block ends without an error."""
     check_extension(path, card)
     with ExitStack() as files:
-        output = open_sink(files, path)
+        output = _open_output(files, path)
         writer = files.enter_context(closing(RegisterWriter(output, card, name=output.name)))
         yield writer
         writer.finish()
@@ -81,6 +81,9 @@ def open_register_writer(path: StrPath, card: CardSpec) -> Iterator[RegisterWrit
 
 class TraceWriter:
     """Writes the format that the name's extension asks for. `card` is the card and mip rule that the trace names.
+
+    To keep the frames of calls that come from another trace, pass that trace's `card`. The default is what a trace
+    means if it names none.
 
     A `live` writer is for recording: the file grows under its own name, each frame reaches the operating system as
     soon as its swap is written, and compression is light. Leaving its `with` block by sys.exit or Ctrl-C ends the
@@ -99,7 +102,7 @@ class TraceWriter:
         self._has_failed = False
         self._pending = bytearray()  # A recording gathers small writes here, which Ctrl-C cannot cut in two.
         with reporting_write_errors(path), ExitStack() as files:
-            self._output = open_sink(files, path, live=live)
+            self._output = _open_output(files, path, live=live)
             self._format = files.enter_context(closing(format_writer(self._output, Header(api, title, card), live)))
             if live:
                 self._output.flush()

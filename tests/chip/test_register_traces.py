@@ -16,6 +16,8 @@ from glide.traces.vood.state import load_state
 from glide.traces.vood.writer import RegisterWriter
 from hw import ACCESS, AccessKind, Chip
 from hw import registers as reg
+from hw.model.parameters import PARAMETERS
+from hw.snapshot import SLOTS
 
 SWAP, COLOR0 = reg.SWAPBUFFER_CMD.offset, reg.COLOR0.offset
 
@@ -261,3 +263,21 @@ def test_a_core_that_ignores_the_chip_field_has_tmu_0s_registers_and_palette_whe
     expected = list(tmus_at_each_use(accesses, 0x3FFF))
     assert list(tmus_at_each_use(written, 0x3FFF)) == expected
     assert [tmus[0] for tmus in tmus_at_each_use(written, 0x3FF)] == [tmus[0] for tmus in expected]
+
+
+@pytest.mark.parametrize("first_to", [0, reg.TO_TMU0])
+def test_a_core_that_ignores_the_chip_field_has_tmu_0s_texture_coordinates(first_to):
+    recording, step = Recording(), reg.STEPS_X.offset + 4 * PARAMETERS.index("s")
+    recording.chip.write(step | first_to, 1 << 18)
+    recording.chip.write(step + reg.FLOAT_TWIN | reg.TO_TMU1, 0x40000000)
+    set_fields(recording.chip, reg.TRIANGLE_CMD)
+    recording.swap()
+    written = np.concatenate([part.accesses for part in reader(recording.stream.getvalue())])
+
+    def steps(mask):
+        chip, masked = Chip(threads=1), written.copy()
+        masked["address"] &= mask
+        chip.play(masked)
+        return [chip.state["step_x"][SLOTS.index(slot)] / 2**32 for slot in ("s0", "s1")]
+
+    assert (steps(0x3FFF), steps(0x3FF)) == ([1, 2], [1, 1])

@@ -2,13 +2,14 @@
 
 import lzma
 import struct
+import warnings
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
 import zstandard
 
-from glide.errors import GlideError
+from glide.errors import GlideError, GlideWarning
 from glide.traces import open_trace, replay
 from glide.traces.convert import convert
 from glide.traces.gtrace import _triangle_runs, layout
@@ -18,6 +19,11 @@ TRACE, COPY = Path("trace"), Path("copy.jsonl")
 
 
 def play(data):
+    with warnings.catch_warnings(action="ignore", category=GlideWarning):
+        replay_and_convert(data)
+
+
+def replay_and_convert(data):
     TRACE.write_bytes(data)
     with suppress(GlideError):
         for frame in replay(TRACE, threads=1, unfinished=True, on_mismatch=lambda message: None):

@@ -7,13 +7,13 @@ import pytest
 
 from glide.traces import EXTENSIONS, open_trace, replay
 from glide.traces.convert import convert
-from hw.cards import VERSION_1_CARD
+from hw.cards import VERSION_1_CARD, find_card
 
 SAMPLES = Path(__file__).parent / "samples"
 
 # These hold three frames of a fogged, mip-mapped floor, or the last two after a snapshot. The last frame loads a state
 # that was saved before the snapshot. Each folder's expected.json has the hashes that the recording card gave.
-CARDS = {"format1": VERSION_1_CARD}
+CARDS = {"format1": VERSION_1_CARD, "format2": find_card("voodoo1-2mb", "footprint")}
 FLOORS = [f"{folder}/{path.name}" for folder in CARDS for path in sorted((SAMPLES / folder).glob("glide*"))]
 
 

@@ -1,4 +1,4 @@
-"""How each kind of parameter looks in a call log, and how it gets to and from the stream codec's values."""
+"""The JSON form of each kind of parameter and result in a call log."""
 
 import math
 import struct
@@ -43,6 +43,8 @@ class LoggedTexInfo(msgspec.Struct, rename="camel", forbid_unknown_fields=True, 
 
 
 class Form(NamedTuple):
+    """A value's JSON type, and the functions from that to the stream codec's value and back."""
+
     json_type: Any
     read: Callable[[Any], Any]
     write: Callable[[Any], Any]
@@ -80,7 +82,7 @@ def _write_float(value: float) -> float | str:
 
 @lru_cache(16384)
 def _number(bits: int) -> float | str:
-    """The fewest digits that give these float32 bits back."""
+    """The number with the fewest digits that gives these float32 bits back."""
     exact: float = _FLOAT.unpack(_WORD.pack(bits))[0]
     if not math.isfinite(exact):
         return str(exact)
@@ -135,7 +137,7 @@ FORMS = {
 def result_form(call: Call) -> Form:
     if call.result is None:
         return Form(None, _same, _same)
-    if call.result.kind is Kind.F32:  # With every digit, so that a reader may compare it as a double.
+    if call.result.kind is Kind.F32:  # It keeps every digit, so a reader may compare it as a double.
         return _or_null(Float, float, lambda value: value if math.isfinite(value) else str(value))
     return _or_null(str if call.result.kind is Kind.STRING else Integer)
 

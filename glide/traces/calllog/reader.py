@@ -23,7 +23,7 @@ from glide.traces.trace import NEVER_CLOSED, Batch, CallTrace, StoredHeader
 _BATCH_BYTES = 128 << 10
 _ABSENT = msgspec.Raw(b"null")
 
-# Lax decoding takes 1.0 for 1.
+# Decoding that is not strict accepts 1.0 for 1.
 _decoder = partial(msgspec.json.Decoder, strict=False)
 _FAULTS = (msgspec.DecodeError, StreamError, RecursionError, UnicodeDecodeError)
 
@@ -35,7 +35,7 @@ class _Header(StoredHeader, kw_only=True):
 
 
 class _Line(msgspec.Struct, gc=False):
-    """The types of the other parts follow from `call`, so they are parsed later."""
+    """A line of the log. The types of the other parts follow from `call`, so they are parsed later."""
 
     call: Annotated[str, msgspec.Meta(max_length=100)]
     args: msgspec.Raw = msgspec.Raw(b"[]")
@@ -50,7 +50,7 @@ class CallLog(CallTrace):
         super().__init__(file, name)
         if file.peek().startswith(codecs.BOM_UTF8):
             file.read(len(codecs.BOM_UTF8))
-        # Latin-1 leaves the bytes as they are, for the parser to read as UTF-8. This only finds every kind of line end.
+        # The wrapper only finds line ends of every kind. Latin-1 keeps the bytes, which the parser reads as UTF-8.
         self._text = io.TextIOWrapper(file, encoding="latin-1")
         self._lines = self._read_lines()
         number, text = next(self._lines, (1, b"{}"))

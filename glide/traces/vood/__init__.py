@@ -3,15 +3,4 @@
 from glide.traces.vood.layout import COMMANDS, EXTENSIONS, MAGIC, STATE_MAGIC, why_unsupported
 from glide.traces.vood.reader import AccessRun, RegisterReader
 
-Stretch = AccessRun
-
-__all__ = [
-    "COMMANDS",
-    "EXTENSIONS",
-    "MAGIC",
-    "STATE_MAGIC",
-    "AccessRun",
-    "RegisterReader",
-    "Stretch",
-    "why_unsupported",
-]
+__all__ = ["COMMANDS", "EXTENSIONS", "MAGIC", "STATE_MAGIC", "AccessRun", "RegisterReader", "why_unsupported"]

@@ -1,3 +1,0 @@
-from glide.traces.vood.writer import RegisterWriter
-
-__all__ = ["RegisterWriter"]
