@@ -22,7 +22,7 @@ class Window:
 
     def __init__(self, title: str, *, takes_keyboard: bool = True) -> None:
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")  # Under a Glide host, OpenGL may be Glide itself.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")  # The host's OpenGL may itself use Glide.
         os.environ.setdefault("SDL_WINDOW_NO_ACTIVATION_WHEN_SHOWN", str(int(not takes_keyboard)))
         try:
             pygame.display.init()
@@ -50,14 +50,14 @@ class Window:
         pygame.display.set_caption(title)
 
     def hide(self) -> None:
-        """Take the window away until the next picture."""
+        """Hide the window until the next picture."""
         if pygame.display.get_surface():
             pygame.display.quit()
             pygame.display.init()
             self.set_title(self._title)
 
     def show(self, picture: NDArray[np.uint8]) -> None:
-        """Show a (row, column, RGB) array, one pixel for one."""
+        """Show a (row, column, RGB) array, without scaling."""
         size = picture.shape[1], picture.shape[0]
         surface = pygame.display.get_surface()
         if surface is None or surface.get_size() != size:
@@ -69,7 +69,7 @@ class Window:
         pygame.display.flip()
 
     def events(self, wait_seconds: float = 0) -> list[pygame.Event]:
-        """What the user has done since the last call, after waiting that long for something.
+        """Returns the events since the last call. If there are none, it waits up to `wait_seconds` for one.
 
         Call it often: it also repaints the window, and turns `is_open` off once the user has closed it.
         """
@@ -84,7 +84,7 @@ class Window:
     def _open(self, size: tuple[int, int]) -> pygame.Surface:
         if self._takes_keyboard or pygame.display.get_driver() != "x11":
             return pygame.display.set_mode(size)
-        self.hide()  # Resizing would have SDL show the window in its own way.
+        self.hide()  # If the window were resized, SDL would show it and take the focus.
         surface = pygame.display.set_mode(size, pygame.HIDDEN)
         _show_without_keyboard(pygame.display.get_wm_info()["window"])
         return surface
@@ -97,7 +97,8 @@ def _show_without_keyboard(window_id: int) -> None:
     x11.XInternAtom.restype = ctypes.c_ulong
     display, window = ctypes.c_void_p(x11.XOpenDisplay(None)), ctypes.c_ulong(window_id)
     input_hint_is_false = (ctypes.c_long * 9)(1)
-    only_protocol = ctypes.c_ulong(x11.XInternAtom(display, b"WM_DELETE_WINDOW", False))  # So not WM_TAKE_FOCUS.
+    # This is the only protocol, so that the window manager does not offer the focus with WM_TAKE_FOCUS.
+    only_protocol = ctypes.c_ulong(x11.XInternAtom(display, b"WM_DELETE_WINDOW", False))
     x11.XSetWMHints(display, window, input_hint_is_false)
     x11.XSetWMProtocols(display, window, ctypes.byref(only_protocol), 1)
     x11.XMapRaised(display, window)

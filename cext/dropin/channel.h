@@ -1,41 +1,41 @@
 /* The memory that a library shares with its device, and how each side wakes the other.
  *
- * Calls flow through a ring of command stream, so the kernel copies none of them. A socket pair carries only wake-ups
- * and, by closing, the news that one side has ended. Nothing here depends on word size. */
+ * Calls flow through a ring of command stream, so the kernel copies none of them. Nothing here depends on the word
+ * size, so a 32-bit host can use a 64-bit device. */
 #pragma once
 
-#include <errno.h>
-#include <poll.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <time.h>
+
+#include "library_constants.h"
+#include "os/os.h"
+
+/* Raise this with any change to this file. A device refuses a library that was built with another number. */
+#define CHANNEL_VERSION "2"
 
 enum {
-    DEVICE_SOCKET_FD = 3,
-    DEVICE_MEMORY_FD = 4,
     RING_BYTES = 2 << 20,
-    OUTPUT_BYTES = 16 << 20, /* Room for a snapshot. Pages that are never touched cost nothing. */
     BUFFER_COUNT = 3,
-    BUFFER_ROWS = 1024,
-    BUFFER_COLUMNS = 1024,
+    BUFFER_PIXELS = MAX_SCREEN_SIDE * MAX_SCREEN_SIDE, /* Pages that are never touched cost nothing. */
+    OUTPUT_BYTES = 2 * BUFFER_PIXELS,                  /* The largest output of a call is a whole buffer. */
+    QUESTION_WORDS = 4,
     ERROR_SLOTS = 16,
     ERROR_BYTES = 252,
     CACHE_LINE = 128,
-    LARGEST_PAGE = 64 << 10,
 };
 
+/* What a question asks for. The device first plays every call before the question. */
 enum topic {
-    ASK_NOTHING,    /* Only that the device catch up. */
-    ASK_RESULT,     /* The result and output of the last call. */
-    ASK_STATE_SLOT, /* The first slot that holds the same saved state as this one. */
-    ASK_LAYOUT_SLOT,
-    ASK_TEXTURE,    /* The texture manager's record of a handle. */
-    ASK_SNAPSHOT,   /* The whole card, as command stream. */
+    ASK_NOTHING,
+    ASK_RESULT,      /* The result and output of the last call. */
+    ASK_WRITE_LOCK,  /* The same, but the rows are wanted only if the write lock stores plain pixels. */
+    ASK_STATE_SLOT,  /* The first slot that holds the same saved state as the given slot. */
+    ASK_LAYOUT_SLOT, /* The same for a vertex layout. */
+    ASK_TEXTURE,     /* The texture manager's record of the given handle. */
+    ASK_SNAPSHOT,    /* The size of a snapshot record, and its bytes from the given offset. Offset 0 takes a new one. */
+    ASK_VERSION,     /* The text for grGlideGetVersion. */
+    ASK_EXTENSIONS,  /* The names that grGetProcAddress knows on this card. Each ends in a zero byte. */
+    ASK_MODES,       /* The GrResolution structures that match the given pattern. */
+    ASK_MODE_SIZE,   /* The width and height of the given resolution. */
 };
 
 struct rows {
@@ -43,21 +43,26 @@ struct rows {
 };
 
 struct question {
-    uint32_t topic, subject;
-    /* Whatever the topic, these rows of `pixels` are brought up to date. That saves a lock one round trip. */
+    uint32_t topic;
+    int32_t arguments[QUESTION_WORDS];
+    /* With any topic, the device also updates these rows of `pixels`. That saves a lock one round trip. */
     uint32_t buffer;
     struct rows rows;
 };
 
-struct screen {
-    uint32_t width, height; /* 0 while none is open. */
+/* The facts about the card that come with every answer. The library knows no others. */
+struct card_status {
+    uint32_t width, height; /* Both are 0 while no screen is open. */
     uint32_t lfb_mode, fbz_mode;
     uint32_t has_read_lock, has_write_lock;
+    uint32_t stores_plain_pixels; /* Storing a buffer's own pixel through the write lock leaves it as it is. */
+    uint32_t texture_bank_bytes;
 };
 
 struct answer {
     uint32_t result, output_bytes;
-    struct screen screen;
+    uint32_t has_rows;
+    struct card_status card;
 };
 
 struct error {
@@ -65,20 +70,21 @@ struct error {
     char message[ERROR_BYTES];
 };
 
-struct bell {
-    _Alignas(CACHE_LINE) atomic_uint rings;
-    atomic_uint listener_sleeps;
+/* An event count. The kernel is involved only if the side that waits has gone to sleep. */
+struct wakeup {
+    _Alignas(CACHE_LINE) atomic_uint count;
+    atomic_uint is_waiter_asleep;
 };
 
-/* Counters only rise, and wrap. Each has one writer. */
+/* The counters only rise, and they wrap. The host writes the first group, and the device writes the second. */
 struct channel {
-    struct bell device_bell, host_bell;
+    struct wakeup device_wakeup, host_wakeup;
 
-    _Alignas(CACHE_LINE) atomic_uint complete; /* Where the last whole call ends. */
-    atomic_uint overflow;                      /* Where a call that is larger than the ring has got to. */
-    atomic_uint awaited;                       /* The host has no need to wake until this much is consumed. */
+    _Alignas(CACHE_LINE) atomic_uint complete; /* The last whole call ends here. */
+    atomic_uint overflow;                      /* A call that is larger than the ring has been written up to here. */
+    atomic_uint awaited;                       /* The host need not be woken until this much is consumed. */
     atomic_uint asked, errors_taken;
-    atomic_uint has_said_goodbye; /* A host that is killed never does. */
+    atomic_uint closed_cleanly; /* A host that is killed never sets this. */
     struct question question;
 
     _Alignas(CACHE_LINE) atomic_uint consumed;
@@ -86,37 +92,18 @@ struct channel {
     struct answer answer;
     struct error errors[ERROR_SLOTS];
 
-    _Alignas(CACHE_LINE) uint16_t pixels[BUFFER_COUNT][BUFFER_ROWS][BUFFER_COLUMNS]; /* Top row first. */
+    /* A copy of each buffer, from the top row down. A row is as wide as the screen. */
+    _Alignas(CACHE_LINE) uint16_t pixels[BUFFER_COUNT][BUFFER_PIXELS];
     uint8_t output[OUTPUT_BYTES];
 };
 
-/* The ring follows, mapped twice in a row so that no call is ever split by its end. */
-#define RING_OFFSET ((sizeof(struct channel) + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE)
-#define CHANNEL_FILE_BYTES (RING_OFFSET + RING_BYTES)
-#define CHANNEL_MAPPED_BYTES (CHANNEL_FILE_BYTES + RING_BYTES)
-
-static inline struct channel *channel_map(int memory)
-{
-    const int access = PROT_READ | PROT_WRITE;
-    char *start = mmap(NULL, CHANNEL_MAPPED_BYTES, access, MAP_SHARED, memory, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    char *again = start + CHANNEL_FILE_BYTES;
-    if (mmap(again, RING_BYTES, access, MAP_SHARED | MAP_FIXED, memory, RING_OFFSET) == MAP_FAILED) {
-        munmap(start, CHANNEL_MAPPED_BYTES);
-        return NULL;
-    }
-    return (struct channel *)start;
-}
+/* The ring follows the structure. */
+#define RING_OFFSET ((sizeof(struct channel) + OS_LARGEST_PAGE - 1) / OS_LARGEST_PAGE * OS_LARGEST_PAGE)
+#define CLOSED_CHANNEL_LINK ((struct os_link){.bytes = RING_OFFSET + RING_BYTES, .ring_bytes = RING_BYTES})
 
 static inline uint8_t *channel_ring(struct channel *channel)
 {
     return (uint8_t *)channel + RING_OFFSET;
-}
-
-static inline void channel_unmap(struct channel *channel)
-{
-    munmap(channel, CHANNEL_MAPPED_BYTES);
 }
 
 /* Whether one reading of a wrapping counter is later than another. */
@@ -125,36 +112,24 @@ static inline bool is_past(uint32_t position, uint32_t other)
     return (int32_t)(position - other) > 0;
 }
 
-static inline int64_t microseconds(void)
+static inline void wakeup_send(struct wakeup *wakeup, struct os_link *link)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    atomic_fetch_add(&wakeup->count, 1);
+    if (atomic_exchange(&wakeup->is_waiter_asleep, false))
+        os_link_wake(link);
 }
 
-static inline void bell_ring(struct bell *bell, int socket)
+/* Waits until the count is no longer `seen`, but may return sooner. Returns false if the other side has ended.
+ * Waking a process takes longer than most answers do, so a side that expects one spins for a while first. */
+static inline bool wakeup_wait(struct wakeup *wakeup, struct os_link *link, uint32_t seen, int spin_microseconds,
+                               int timeout_ms)
 {
-    atomic_fetch_add(&bell->rings, 1);
-    if (atomic_exchange(&bell->listener_sleeps, false))
-        send(socket, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
-}
-
-/* Waits until the bell has rung more than `heard` times, or perhaps less long. False if the other side has ended.
- * Waking a process takes longer than most answers do, so a listener who expects one may stay awake for a while. */
-static inline bool bell_await(struct bell *bell, int socket, uint32_t heard, int awake_microseconds, int timeout_ms)
-{
-    for (int64_t end = microseconds() + awake_microseconds; microseconds() < end; sched_yield())
-        if (atomic_load(&bell->rings) != heard)
+    for (int64_t end = os_microseconds() + spin_microseconds; os_microseconds() < end; os_yield())
+        if (atomic_load(&wakeup->count) != seen)
             return true;
 
-    bool is_alive = true;
-    struct pollfd event = {.fd = socket, .events = POLLIN};
-    atomic_store(&bell->listener_sleeps, true);
-    if (atomic_load(&bell->rings) == heard && poll(&event, 1, timeout_ms) > 0) {
-        char wake_ups[64];
-        ssize_t count = recv(socket, wake_ups, sizeof wake_ups, MSG_DONTWAIT);
-        is_alive = count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR));
-    }
-    atomic_store(&bell->listener_sleeps, false);
+    atomic_store(&wakeup->is_waiter_asleep, true);
+    bool is_alive = atomic_load(&wakeup->count) != seen || os_link_wait(link, timeout_ms);
+    atomic_store(&wakeup->is_waiter_asleep, false);
     return is_alive;
 }

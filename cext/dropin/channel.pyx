@@ -1,58 +1,75 @@
 # module: glide.dropin._channel
 """The device's end of the channel that channel.h describes.
 
-A host with a wild pointer can leave anything there. What no library would write raises StreamError.
+A host with a wild pointer can overwrite that memory. Anything that no library would write raises StreamError.
 """
 
+import os
+
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
-from cpython.exc cimport PyErr_SetFromErrno
 from cpython.memoryview cimport PyMemoryView_FromMemory
-from libc.stdint cimport uint16_t, uint32_t, uint8_t
+from libc.stdint cimport int32_t, intptr_t, uint16_t, uint32_t, uint8_t
 from libc.string cimport memcpy, strncpy
 
-from glide.api.stream import HEADER, MAX_PAYLOAD_BYTES, StreamError
+from glide.api.stream import StreamError
 
 cdef extern from "dropin/channel.h" nogil:
+    const char* CHANNEL_VERSION
     enum:
-        DEVICE_SOCKET_FD, DEVICE_MEMORY_FD, RING_BYTES, OUTPUT_BYTES
-        BUFFER_COUNT, BUFFER_ROWS, BUFFER_COLUMNS, ERROR_SLOTS, ERROR_BYTES
+        HEADER_BYTES, MAX_PAYLOAD_BYTES, RING_BYTES, OUTPUT_BYTES, BUFFER_COUNT, BUFFER_PIXELS
+        QUESTION_WORDS, ERROR_SLOTS, ERROR_BYTES
 
     cpdef enum Topic "topic":
         NOTHING "ASK_NOTHING"
         RESULT "ASK_RESULT"
+        WRITE_LOCK "ASK_WRITE_LOCK"
         STATE_SLOT "ASK_STATE_SLOT"
         LAYOUT_SLOT "ASK_LAYOUT_SLOT"
         TEXTURE "ASK_TEXTURE"
         SNAPSHOT "ASK_SNAPSHOT"
+        VERSION "ASK_VERSION"
+        EXTENSIONS "ASK_EXTENSIONS"
+        MODES "ASK_MODES"
+        MODE_SIZE "ASK_MODE_SIZE"
 
     ctypedef uint32_t atomic_uint
     uint32_t atomic_load(atomic_uint*)
     void atomic_store(atomic_uint*, uint32_t)
 
+    struct os_link:
+        void* memory
+        intptr_t wakeup
+
+    os_link CLOSED_CHANNEL_LINK
+    int os_link_join_host(os_link*)
+    void os_link_close(os_link*)
+
     struct rows:
         uint32_t first, end
 
     struct question:
-        uint32_t topic, subject, buffer
+        uint32_t topic, buffer
+        int32_t[QUESTION_WORDS] arguments
         rows rows
 
-    struct screen:
+    struct card_status:
         uint32_t width, height, lfb_mode, fbz_mode, has_read_lock, has_write_lock
+        uint32_t stores_plain_pixels, texture_bank_bytes
 
     struct answer:
-        uint32_t result, output_bytes
-        screen screen
+        uint32_t result, output_bytes, has_rows
+        card_status card
 
     struct error:
         uint32_t fatal
         char* message
 
-    struct bell:
-        atomic_uint rings
+    struct wakeup:
+        atomic_uint count
 
     struct channel:
-        bell device_bell, host_bell
-        atomic_uint complete, overflow, awaited, asked, errors_taken, has_said_goodbye
+        wakeup device_wakeup, host_wakeup
+        atomic_uint complete, overflow, awaited, asked, errors_taken, closed_cleanly
         atomic_uint consumed, answered, errors_posted
         question question
         answer answer
@@ -60,50 +77,54 @@ cdef extern from "dropin/channel.h" nogil:
         uint16_t* pixels
         uint8_t* output
 
-    channel* channel_map(int memory)
     uint8_t* channel_ring(channel*)
-    void channel_unmap(channel*)
     bint is_past(uint32_t position, uint32_t other)
-    void bell_ring(bell*, int socket)
-    bint bell_await(bell*, int socket, uint32_t heard, int awake_microseconds, int timeout_ms)
+    void wakeup_send(wakeup*, os_link*)
+    bint wakeup_wait(wakeup*, os_link*, uint32_t seen, int spin_microseconds, int timeout_ms)
 
 # A host that has just asked something, as for a lock, tends to ask again at once.
 cdef int NEXT_QUESTION_MICROSECONDS = 200
 
-SOCKET_FD = DEVICE_SOCKET_FD
-FIRST_FREE_FD = DEVICE_MEMORY_FD + 1
+LIBRARY_VERSION = CHANNEL_VERSION.decode()
+MAX_OUTPUT_BYTES = OUTPUT_BYTES
 
 
 cdef class Channel:
+    cdef os_link link
     cdef channel* shared
-    cdef uint32_t heard
+    cdef uint32_t wakeups_seen
     cdef bint has_just_answered
-    cdef bytearray long_call  # The start of a call that the ring cannot hold whole.
+    cdef bytearray long_call  # This is the start of a call that the ring cannot hold whole.
     cdef Py_ssize_t taken_from_long_call
     cdef readonly object pixels
 
     def __init__(self):
-        self.shared = channel_map(DEVICE_MEMORY_FD)
-        if not self.shared:
-            PyErr_SetFromErrno(OSError)
+        self.link = CLOSED_CHANNEL_LINK
+        failure = os_link_join_host(&self.link)
+        if failure:
+            raise OSError(failure, os.strerror(failure))
+        self.shared = <channel*>self.link.memory
         self.long_call = bytearray()
         memory = PyMemoryView_FromMemory(<char*>self.shared.pixels, sizeof(self.shared.pixels), PyBUF_WRITE)
-        self.pixels = memory.cast("H", (BUFFER_COUNT, BUFFER_ROWS, BUFFER_COLUMNS))
+        self.pixels = memory.cast("H", (BUFFER_COUNT, BUFFER_PIXELS))
 
     def __dealloc__(self):
-        if self.shared:
-            channel_unmap(self.shared)
+        os_link_close(&self.link)
 
     @property
-    def host_said_goodbye(self):
-        return atomic_load(&self.shared.has_said_goodbye) != 0
+    def wakeup_handle(self):
+        return self.link.wakeup
+
+    @property
+    def host_closed_cleanly(self):
+        return atomic_load(&self.shared.closed_cleanly) != 0
 
     def wait(self, int timeout_ms):
-        cdef int awake = NEXT_QUESTION_MICROSECONDS if self.has_just_answered else 0
+        cdef int spin = NEXT_QUESTION_MICROSECONDS if self.has_just_answered else 0
         cdef bint is_alive
         with nogil:
-            is_alive = bell_await(&self.shared.device_bell, DEVICE_SOCKET_FD, self.heard, awake, timeout_ms)
-        self.heard = atomic_load(&self.shared.device_bell.rings)
+            is_alive = wakeup_wait(&self.shared.device_wakeup, &self.link, self.wakeups_seen, spin, timeout_ms)
+        self.wakeups_seen = atomic_load(&self.shared.device_wakeup.count)
         self.has_just_answered = False
         return is_alive
 
@@ -113,7 +134,7 @@ cdef class Channel:
         cdef question asked = self.shared.question
         if asked.buffer >= BUFFER_COUNT:
             raise StreamError(f"there is no buffer {asked.buffer}")
-        return asked.topic, asked.subject, asked.buffer, asked.rows.first, asked.rows.end
+        return asked.topic, asked.arguments, asked.buffer, asked.rows.first, asked.rows.end
 
     cdef object stream_up_to(self, uint32_t end):
         cdef uint32_t start = atomic_load(&self.shared.consumed)
@@ -123,12 +144,12 @@ cdef class Channel:
         return PyMemoryView_FromMemory(<char*>channel_ring(self.shared) + start % RING_BYTES, size, PyBUF_READ)
 
     def take(self):
-        cdef uint32_t overflow = atomic_load(&self.shared.overflow)  # First, so that it hides no whole call.
+        cdef uint32_t overflow = atomic_load(&self.shared.overflow)  # Read this first, or it could hide a whole call.
         cdef uint32_t complete = atomic_load(&self.shared.complete)
         cdef uint32_t consumed = atomic_load(&self.shared.consumed)
         if is_past(complete, consumed):
             if is_past(overflow, complete):
-                self.heard -= 1  # The host is waiting for more than these calls, and will not ring again.
+                self.wakeups_seen -= 1  # The host is waiting for more than these calls, and will not wake us again.
             if not self.long_call:
                 if consumed % 4:
                     raise StreamError("a record starts in the middle of a word")
@@ -139,7 +160,7 @@ cdef class Channel:
             return memoryview(whole)
         if is_past(overflow, consumed):
             self.long_call += self.stream_up_to(overflow)
-            if len(self.long_call) > HEADER.size + MAX_PAYLOAD_BYTES:
+            if len(self.long_call) > HEADER_BYTES + MAX_PAYLOAD_BYTES:
                 raise StreamError("a record has no end")
             self.release(<uint32_t>(overflow - consumed))
         return memoryview(b"")
@@ -150,16 +171,16 @@ cdef class Channel:
         cdef uint32_t consumed = atomic_load(&self.shared.consumed) + <uint32_t>(size - released_already)
         atomic_store(&self.shared.consumed, consumed)
         if not is_past(atomic_load(&self.shared.awaited), consumed):
-            bell_ring(&self.shared.host_bell, DEVICE_SOCKET_FD)
+            wakeup_send(&self.shared.host_wakeup, &self.link)
 
-    def answer(self, uint32_t result, bytes output not None, tuple card):
-        cdef screen* state = &self.shared.answer.screen
-        state.width, state.height, state.lfb_mode, state.fbz_mode, state.has_read_lock, state.has_write_lock = card
+    def answer(self, uint32_t result, bytes output not None, bint has_rows, card_status card):
+        self.shared.answer.card = card
+        self.shared.answer.has_rows = has_rows
         self.shared.answer.result = result
         self.shared.answer.output_bytes = min(len(output), OUTPUT_BYTES)
         memcpy(self.shared.output, <const char*>output, self.shared.answer.output_bytes)
         atomic_store(&self.shared.answered, atomic_load(&self.shared.asked))
-        bell_ring(&self.shared.host_bell, DEVICE_SOCKET_FD)
+        wakeup_send(&self.shared.host_wakeup, &self.link)
         self.has_just_answered = True
 
     def post_error(self, str message, bint fatal):

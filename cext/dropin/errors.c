@@ -2,15 +2,13 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "exports.h"
-#include "transport.h"
 
 static _Atomic GrErrorCallbackFnc_t host_callback;
-static struct error raised;
+struct error raised_error;
 
-void grErrorSetCallback(GrErrorCallbackFnc_t callback)
+void FX_CALL grErrorSetCallback(GrErrorCallbackFnc_t callback)
 {
     host_callback = callback;
 }
@@ -24,23 +22,25 @@ void errors_raise(bool is_fatal, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    vsnprintf(raised.message, sizeof raised.message, format, values);
+    vsnprintf(raised_error.message, sizeof raised_error.message, format, values);
     va_end(values);
-    raised.fatal = is_fatal;
+    raised_error.fatal = is_fatal;
 }
 
 bool errors_take(struct error *error)
 {
-    if (!raised.message[0])
+    if (!raised_error.message[0])
         return transport_take_error(error);
-    *error = raised;
-    raised.message[0] = '\0';
+    *error = raised_error;
+    raised_error.message[0] = '\0';
     return true;
 }
 
 void errors_print(const struct error *error)
 {
-    dprintf(STDERR_FILENO, "glide: %s\n", error->message);
+    char line[sizeof "glide: \n" + ERROR_BYTES];
+    snprintf(line, sizeof line, "glide: %.*s\n", ERROR_BYTES, error->message);
+    os_print_error(line);
 }
 
 void errors_deliver(const struct error *error)

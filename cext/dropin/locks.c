@@ -7,38 +7,41 @@
 enum { READ = GR_LFB_READ_ONLY, WRITE = GR_LFB_WRITE_ONLY };
 
 struct lock {
-    struct surface *surface; /* Null unless the lock is held. */
-    uint32_t buffer, write_mode;
+    struct surface *surface; /* This is null unless the lock is held. */
+    uint32_t buffer, write_mode, stride;
 };
 
 struct locks locks;
 static struct lock held[2];
 
-/* Each keeps its fill between locks, so that a program that locks for every span pays only for that span. */
+/* Each surface keeps its fill between locks, so that a program that locks for every span pays only for that span. */
 static struct surfaces {
     struct surface pixels[BUFFER_COUNT], markers[2], spare;
 } surfaces;
 
-/* Of the channel's copy of each buffer. */
+/* These rows of the channel's copy of each buffer are out of date. */
 static struct rows stale_rows[BUFFER_COUNT];
 
 static void note_drawing(void)
 {
     for (int buffer = 0; buffer < BUFFER_COUNT && locks.is_everything_stale; buffer++)
-        stale_rows[buffer] = (struct rows){0, BUFFER_ROWS};
+        stale_rows[buffer] = (struct rows){0, MAX_SCREEN_SIDE};
     locks.is_everything_stale = false;
 }
 
-/* Asks the device about `topic` and, in the same breath, for what has changed in a buffer. */
+/* Asks the device about `topic`. The same round trip fetches the rows of a buffer that have changed. */
 static struct answer ask_with_rows(enum topic topic, uint32_t buffer)
 {
     struct rows rows = stale_rows[buffer];
+    struct answer answer = transport_ask((struct question){.topic = topic, .buffer = buffer, .rows = rows});
+    if (!answer.has_rows)
+        return answer;
     stale_rows[buffer] = (struct rows){0, 0};
     struct surface *all[] = {&surfaces.pixels[buffer], &surfaces.markers[0], &surfaces.markers[1], &surfaces.spare};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (all[i]->fill.pixels)
             rows_include(&all[i]->stale, rows);
-    return transport_ask((struct question){.topic = topic, .buffer = buffer, .rows = rows});
+    return answer;
 }
 
 static void fetch_rows(uint32_t buffer)
@@ -50,32 +53,24 @@ static void fetch_rows(uint32_t buffer)
 
 static uint32_t lfb_field(uint32_t mask)
 {
-    return (transport.screen.lfb_mode & mask) >> __builtin_ctz(mask);
+    return (transport.card.lfb_mode & mask) >> __builtin_ctz(mask);
 }
 
-/* Whether storing a buffer's own pixel would leave it as it is, dither apart. */
-static bool stores_plainly(const struct lock *lock)
+static struct fill pixels_for(const struct lock *lock)
 {
-    uint32_t order = lfb_field(SST_LFB_MODE_CHANNEL_ORDER);
-    bool is_red_on_top = order == GR_COLORFORMAT_ARGB || order == GR_COLORFORMAT_RGBA;
-    return !lfb_field(SST_LFB_MODE_PIPELINE | SST_LFB_MODE_WRITE_SWAP_HALVES | SST_LFB_MODE_WRITE_REVERSE_BYTES) &&
-           (lock->write_mode == GR_LFBWRITEMODE_ZA16 || (lock->write_mode == GR_LFBWRITEMODE_565 && is_red_on_top));
-}
-
-static struct fill pixels_of(uint32_t buffer)
-{
-    struct screen screen = transport.screen;
-    return (struct fill){screen.width, screen.height, 2, .pixels = transport.channel->pixels[buffer],
+    return (struct fill){transport.card.width, transport.card.height, 2, lock->stride,
+                         .pixels = transport.channel->pixels[lock->buffer],
                          .is_flipped = lfb_field(SST_LFB_MODE_FLIP_Y)};
 }
 
-static struct fill markers_for(uint32_t write_mode)
+static struct fill markers_for(const struct lock *lock)
 {
-    struct fill fill = {transport.screen.width, transport.screen.height, lfb_pixel_bytes(write_mode),
+    const uint32_t write_mode = lock->write_mode;
+    struct fill fill = {transport.card.width, transport.card.height, lfb_pixel_bytes(write_mode), lock->stride,
                         .markers = {0xE8761779, 0x1779E876}};
     if (fill.pixel_bytes == 4)
         return fill;
-    /* The top bit is set to what programs store least. */
+    /* The unused or alpha bit gets the value that programs store least often. */
     uint16_t top_bit = lfb_field(SST_LFB_MODE_CHANNEL_ORDER) < GR_COLORFORMAT_RGBA ? 0x8000 : 1;
     if (lfb_field(SST_LFB_MODE_WRITE_REVERSE_BYTES))
         top_bit = __builtin_bswap16(top_bit);
@@ -93,12 +88,12 @@ static void fill_for(int kind)
 {
     struct lock *lock = &held[kind];
     /* Markers would hide the pixels from a read lock that came to share this memory while stores were plain. */
-    if (kind == WRITE && !stores_plainly(lock) && lock->surface != held[READ].surface) {
-        surface_fill(lock->surface, markers_for(lock->write_mode));
+    if (kind == WRITE && !transport.card.stores_plain_pixels && lock->surface != held[READ].surface) {
+        surface_fill(lock->surface, markers_for(lock));
         return;
     }
     fetch_rows(lock->buffer);
-    surface_fill(lock->surface, pixels_of(lock->buffer));
+    surface_fill(lock->surface, pixels_for(lock));
 }
 
 static void note_holders(void)
@@ -113,9 +108,9 @@ static void send_store(uint32_t x, uint32_t y, const void *pixels, uint32_t byte
     put_blob(blob_at(pixels, 0, bytes));
     transport_end_call();
 
-    bool is_flipped = lfb_field(SST_LFB_MODE_PIPELINE) ? transport.screen.fbz_mode & SST_FBZ_MODE_FLIP_Y
+    bool is_flipped = lfb_field(SST_LFB_MODE_PIPELINE) ? transport.card.fbz_mode & SST_FBZ_MODE_FLIP_Y
                                                        : lfb_field(SST_LFB_MODE_FLIP_Y);
-    uint32_t row = is_flipped ? transport.screen.height - 1 - y : y;
+    uint32_t row = is_flipped ? transport.card.height - 1 - y : y;
     for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
         rows_include(&stale_rows[buffer], (struct rows){row, row + 1});
 }
@@ -154,16 +149,16 @@ static void fill_held(void)
             fill_for(kind);
 }
 
-static bool is_screen_current; /* The present call has already heard from the device. */
+static bool is_status_current; /* The present call has already had an answer from the device. */
 
 void locks_refresh(void)
 {
-    if (!is_screen_current)
+    if (!is_status_current)
         await_device();
-    is_screen_current = false;
-    if (!transport.screen.has_read_lock && !transport.is_lost)
+    is_status_current = false;
+    if (!transport.card.has_read_lock && !transport.is_lost)
         held[READ].surface = NULL;
-    if (!transport.screen.has_write_lock && !transport.is_lost)
+    if (!transport.card.has_write_lock && !transport.is_lost)
         held[WRITE].surface = NULL;
     note_holders();
     fill_held();
@@ -172,51 +167,61 @@ void locks_refresh(void)
 static struct surface *surface_for(int kind)
 {
     const struct lock *lock = &held[kind], *other = &held[kind == READ ? WRITE : READ];
-    if (other->surface && other->buffer == lock->buffer && stores_plainly(&held[WRITE]))
+    if (other->surface && other->buffer == lock->buffer && transport.card.stores_plain_pixels)
         return other->surface;
     struct surface *usual = &surfaces.pixels[lock->buffer];
-    if (kind == WRITE && !stores_plainly(lock))
+    if (kind == WRITE && !transport.card.stores_plain_pixels)
         usual = &surfaces.markers[lfb_pixel_bytes(lock->write_mode) == 4];
     return usual == other->surface ? &surfaces.spare : usual;
 }
 
-static bool hold(int kind, uint32_t buffer, uint32_t write_mode, GrLfbInfo_t *info)
+static bool hold(int kind, struct lock wanted, GrLfbInfo_t *info)
 {
     struct lock *lock = &held[kind];
-    *lock = (struct lock){NULL, buffer, write_mode};
+    *lock = wanted;
     struct surface *surface = surface_for(kind);
     if (!surface_allocate(surface))
         return false;
     lock->surface = surface;
     note_holders();
-    is_screen_current = true;
+    is_status_current = true;
 
     info->lfbPtr = surface->memory;
-    info->strideInBytes = PIXELS_PER_STRIDE * (kind == WRITE ? lfb_pixel_bytes(write_mode) : 2);
+    info->strideInBytes = lock->stride;
     if (kind == WRITE)
-        info->writeMode = write_mode;
+        info->writeMode = lock->write_mode;
     return true;
 }
 
-FxBool grLfbLock(GrLock_t type, GrBuffer_t buffer, GrLfbWriteMode_t write_mode, GrOriginLocation_t origin,
-                 FxBool pixel_pipeline, GrLfbInfo_t *info)
+/* Waits for the device's reply to a grLfbLock, which completes `lock`. Returns whether the lock was granted. */
+static bool await_lock(int kind, struct lock *lock)
+{
+    note_drawing();
+    bool is_granted = ask_with_rows(kind == WRITE ? ASK_WRITE_LOCK : ASK_RESULT, lock->buffer).result;
+    if (is_granted) {
+        memcpy(&lock->stride, transport.channel->output, 4);
+        memcpy(&lock->write_mode, transport.channel->output + 4, 4);
+    }
+    if (!transport.is_lost)
+        return is_granted;
+
+    /* Programs retry until a lock succeeds, so without a device they get memory whose stores are discarded. */
+    if (lock->write_mode == GR_LFBWRITEMODE_ANY)
+        lock->write_mode = lock->buffer == GR_BUFFER_AUXBUFFER ? GR_LFBWRITEMODE_ZA16 : GR_LFBWRITEMODE_565;
+    lock->stride = MAX_SCREEN_SIDE * (kind == WRITE ? lfb_pixel_bytes(lock->write_mode) : 2);
+    return lock->stride && transport.card.width;
+}
+
+FxBool FX_CALL grLfbLock(GrLock_t type, GrBuffer_t buffer, GrLfbWriteMode_t write_mode, GrOriginLocation_t origin,
+                         FxBool pixel_pipeline, GrLfbInfo_t *info)
 {
     if (!info || !session_enter())
         return FXFALSE;
-    uint32_t kind = type & ~GR_LFB_NOIDLE, mode = write_mode;
-    if (mode == GR_LFBWRITEMODE_ANY)
-        mode = buffer == GR_BUFFER_AUXBUFFER ? GR_LFBWRITEMODE_ZA16 : GR_LFBWRITEMODE_565;
-    bool is_possible = kind <= WRITE && (uint32_t)buffer < BUFFER_COUNT && (kind == READ || lfb_pixel_bytes(mode));
-    bool is_plain_mode = mode == GR_LFBWRITEMODE_565 || mode == GR_LFBWRITEMODE_ZA16;
-    bool may_show_pixels = kind == READ || (is_plain_mode && !pixel_pipeline);
-
     put_grLfbLock(type, buffer, write_mode, origin, pixel_pipeline, info);
-    note_drawing();
-    bool is_granted = is_possible && may_show_pixels ? ask_with_rows(ASK_RESULT, buffer).result : await_reply(0).result;
-    /* Programs spin until a lock succeeds, so without a device they get memory that leads nowhere. */
-    if (transport.is_lost)
-        is_granted = is_possible && transport.screen.width;
-    if (is_granted && !hold(kind, buffer, mode, info)) {
+    uint32_t kind = type & ~GR_LFB_NOIDLE;
+    struct lock lock = {.buffer = buffer, .write_mode = write_mode};
+    bool is_granted = kind <= WRITE && lock.buffer < BUFFER_COUNT && await_lock(kind, &lock);
+    if (is_granted && !hold(kind, lock, info)) {
         put_grLfbUnlock(type, buffer);
         is_granted = false;
     }
@@ -227,14 +232,14 @@ FxBool grLfbLock(GrLock_t type, GrBuffer_t buffer, GrLfbWriteMode_t write_mode, 
 }
 
 /* The result follows from what is held, so nothing waits for the device. */
-FxBool grLfbUnlock(GrLock_t type, GrBuffer_t buffer)
+FxBool FX_CALL grLfbUnlock(GrLock_t type, GrBuffer_t buffer)
 {
     if (!session_enter())
         return FXFALSE;
     put_grLfbUnlock(type, buffer);
     uint32_t kind = type & ~GR_LFB_NOIDLE;
     bool is_held = kind <= WRITE && held[kind].surface && held[kind].buffer == (uint32_t)buffer;
-    if (is_held && kind == READ && !transport.is_lost) /* Or a later write lock would take them for its own. */
+    if (is_held && kind == READ && !transport.is_lost) /* Otherwise a later write lock would send these stores. */
         surface_collect(held[READ].surface, drop_store);
     if (is_held)
         held[kind].surface = NULL;

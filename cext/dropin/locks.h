@@ -5,10 +5,10 @@
 
 extern struct locks {
     bool are_held;
-    bool is_everything_stale; /* Set by any call that may change a pixel. */
+    bool is_everything_stale; /* Any call that may change a pixel sets this. */
 } locks;
 
-/* Takes up a new device. A forked child may hold locks already. */
+/* Connects the locks to a new device. A forked child may hold locks already. */
 void locks_attach(void);
 
 /* While a lock is held, these two surround every call. */

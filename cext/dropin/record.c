@@ -1,13 +1,19 @@
 #include "record.h"
 
-enum { MAX_STRINGS = 8, MAX_STRING_BYTES = 64 };
+enum { MAX_STRINGS = 8, MAX_STRING_BYTES = 256 };
+
+struct reply ask_device(struct question question)
+{
+    struct answer answer = transport_ask(question);
+    if (transport.is_lost)
+        return (struct reply){0};
+    return (struct reply){answer.result, transport.channel->output, answer.output_bytes};
+}
 
 struct reply await_reply(uint32_t failure)
 {
-    struct answer answer = transport_ask((struct question){.topic = ASK_RESULT});
-    if (transport.is_lost)
-        return (struct reply){.result = failure};
-    return (struct reply){answer.result, transport.channel->output, answer.output_bytes};
+    struct reply reply = ask_device((struct question){.topic = ASK_RESULT});
+    return transport.is_lost ? (struct reply){.result = failure} : reply;
 }
 
 void await_device(void)

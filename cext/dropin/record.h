@@ -8,11 +8,7 @@
 #include "locks.h"
 #include "transport.h"
 
-enum { MAX_PAYLOAD_BYTES = 64 << 20, NULL_BLOB = -1 };
-
-/* What lengths.h leaves to us, since it depends on earlier calls. */
-extern uint32_t current_vertex_bytes;
-#define vertex_bytes() current_vertex_bytes
+/* lengths.h leaves these to us, since they depend on earlier calls. */
 int64_t mipmap_bytes(uint32_t handle);
 int64_t mipmap_level_bytes(uint32_t handle, uint32_t lod);
 int64_t mipmap_table_bytes(uint32_t handle);
@@ -44,17 +40,18 @@ static inline uint8_t *put_word(uint8_t *at, uint32_t word)
 
 static inline uint8_t *put_size(uint8_t *at, struct blob blob)
 {
-    return put_word(at, blob.data ? blob.bytes : NULL_BLOB);
+    return put_word(at, blob.data ? blob.bytes : NULL_SIZE);
 }
 
 /* Returns where the fixed part goes, or null if no record can hold the call. */
 static inline uint8_t *begin_record(const char *name, uint32_t opcode, uint32_t fixed_bytes, int64_t blob_bytes)
 {
     if (blob_bytes > MAX_PAYLOAD_BYTES - fixed_bytes) {
-        errors_raise(false, "%s has %lld bytes of data; the limit is 64 MiB.", name, (long long)blob_bytes);
+        errors_raise(false, "%s has %lld bytes of data; the limit is %d MiB.", name, (long long)blob_bytes,
+                     MAX_PAYLOAD_BYTES >> 20);
         return NULL;
     }
-    return put_word(put_word(transport_reserve(8 + fixed_bytes), opcode), fixed_bytes + blob_bytes);
+    return put_word(put_word(transport_reserve(HEADER_BYTES + fixed_bytes), opcode), fixed_bytes + blob_bytes);
 }
 
 static inline void put_padding(int64_t bytes)
@@ -77,13 +74,6 @@ static inline bool has_null(const void *const *pointers, uint32_t count)
     return false;
 }
 
-static inline void put_pieces(const void *const *pointers, uint32_t count, uint32_t bytes)
-{
-    for (uint32_t i = 0; i < count; i++)
-        transport_put(pointers[i], bytes);
-    put_padding((int64_t)count * bytes);
-}
-
 struct reply {
     uint32_t result;
     const uint8_t *output;
@@ -93,9 +83,11 @@ struct reply {
 /* Waits for the last call. If the device has gone, the result is `failure`. */
 struct reply await_reply(uint32_t failure);
 void await_device(void);
+/* Asks the device for something other than a call's reply. If the device has gone, the reply is empty. */
+struct reply ask_device(struct question question);
 
 /* Moves the next `count` rows of the output to the host. */
 void take_output(struct reply *reply, void *to, int64_t row_bytes, uint32_t count, uint32_t stride);
 float float_result(struct reply reply);
-/* A copy that lasts as long as the library. */
+/* Returns a copy that lasts as long as the library. */
 const char *string_result(struct reply reply);

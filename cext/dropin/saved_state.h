@@ -5,14 +5,14 @@
 
 struct ticket {
     uint32_t slot;
-    uint32_t serial; /* Tells a reused slot, or a block that was never filled, from the real thing. */
+    uint32_t serial; /* It does not match if the slot was reused, or if the block was never filled. */
 };
 
-/* A slot for the next call to save into. */
+/* Returns a slot for the next call to save into. */
 uint32_t slot_to_fill(void);
 
-/* After that call. Equal contents get equal tickets, so a program that saves in every frame uses few slots. */
+/* Use this after the saving call. Equal contents get equal tickets, so saving in every frame takes few slots. */
 struct ticket ticket_for(uint32_t slot, enum topic topic);
 
 /* Whether the slot still holds what the ticket was given for. Raises an error if not. */
-bool ticket_is_good(struct ticket ticket, const char *call);
+bool ticket_is_valid(struct ticket ticket, const char *call);

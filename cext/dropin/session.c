@@ -1,44 +1,61 @@
 #include "session.h"
 
-#include <pthread.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "errors.h"
-#include "launch.h"
 #include "locks.h"
 #include "transport.h"
 
+enum { UNLOAD_WAIT_SECONDS = 2 };
+
 static enum { UNSTARTED, RUNNING, FAILED, ENDED } stage;
 
-/* This kind fails, where another would deadlock, when a signal handler calls Glide in the middle of a call. */
-static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-
-/* The card as it was at a fork, for the child's device to start from. */
+/* A snapshot record of the card as it was at a fork. The child's device starts from it. */
 static struct {
-    void *stream;
+    uint8_t *record;
     size_t bytes;
-} inheritance;
+    bool is_missing; /* There was no memory for it. */
+} fork_snapshot;
 
-static void drop_inheritance(void)
+static void take_fork_snapshot(void)
 {
-    free(inheritance.stream);
-    inheritance.stream = NULL;
-    inheritance.bytes = 0;
+    struct answer answer = transport_ask((struct question){.topic = ASK_SNAPSHOT});
+    size_t bytes = answer.result, done = 0;
+    uint8_t *record = malloc(bytes);
+    while (record && answer.output_bytes && answer.output_bytes <= bytes - done) {
+        memcpy(record + done, transport.channel->output, answer.output_bytes);
+        done += answer.output_bytes;
+        if (done == bytes)
+            break;
+        answer = transport_ask((struct question){.topic = ASK_SNAPSHOT, .arguments = {done}});
+    }
+    fork_snapshot.record = record;
+    fork_snapshot.bytes = done;
+    fork_snapshot.is_missing = !done || done < bytes;
+}
+
+static void drop_fork_snapshot(void)
+{
+    free(fork_snapshot.record);
+    memset(&fork_snapshot, 0, sizeof fork_snapshot);
 }
 
 static void start_device(void)
 {
-    int host_errno = errno, failure = transport_open();
-    if (failure) {
+    int host_errno = errno, failure = fork_snapshot.is_missing ? 0 : transport_open();
+    if (fork_snapshot.is_missing) {
+        errors_raise(true, "the card could not be copied for this forked process, so nothing more is drawn.");
+    } else if (failure) {
         const char *advice = failure == ENOENT ? " If the library was copied, set GLIDE_DEVICE." : "";
-        errors_raise(true, "cannot start the device: %s.%s (%s)", strerror(failure), advice, device_path());
-        transport.is_lost = true;
+        errors_raise(true, "cannot start the device: %s.%s (%s)", strerror(failure), advice, os_device_path());
     }
-    stage = failure ? FAILED : RUNNING;
-    transport_put(inheritance.stream, inheritance.bytes);
+    transport.is_lost = !transport.channel;
+    stage = transport.is_lost ? FAILED : RUNNING;
+    transport_put(fork_snapshot.record, fork_snapshot.bytes);
     transport_end_call();
-    drop_inheritance();
+    drop_fork_snapshot();
     transport_ask((struct question){.topic = ASK_NOTHING});
     locks_attach();
     errno = host_errno;
@@ -46,10 +63,10 @@ static void start_device(void)
 
 bool session_enter(void)
 {
-    if (pthread_mutex_lock(&mutex) != 0)
+    if (os_mutex_lock() != 0)
         return false;
     if (stage == ENDED) {
-        pthread_mutex_unlock(&mutex);
+        os_mutex_unlock();
         return false;
     }
     if (stage == UNSTARTED)
@@ -68,24 +85,21 @@ void session_leave(void)
         errors_raise(true, "the device has ended, so nothing more is drawn.");
     }
     /* The callback may call Glide, or never return, so it runs outside the mutex. */
-    for (struct error error; errors_take(&error);) {
-        pthread_mutex_unlock(&mutex);
+    for (struct error error; errors_are_waiting() && errors_take(&error);) {
+        os_mutex_unlock();
         errors_deliver(&error);
-        pthread_mutex_lock(&mutex);
+        os_mutex_lock();
     }
-    pthread_mutex_unlock(&mutex);
+    os_mutex_unlock();
 }
 
 static _Thread_local bool is_locked_for_fork;
 
 static void before_fork(void)
 {
-    is_locked_for_fork = pthread_mutex_lock(&mutex) == 0;
-    if (!is_locked_for_fork || stage != RUNNING)
-        return;
-    size_t bytes = transport_ask((struct question){.topic = ASK_SNAPSHOT}).output_bytes;
-    if ((inheritance.stream = malloc(bytes)))
-        memcpy(inheritance.stream, transport.channel->output, inheritance.bytes = bytes);
+    is_locked_for_fork = os_mutex_lock() == 0;
+    if (is_locked_for_fork && stage == RUNNING)
+        take_fork_snapshot();
 }
 
 static void after_fork_in_parent(void)
@@ -93,14 +107,14 @@ static void after_fork_in_parent(void)
     if (!is_locked_for_fork)
         return;
     if (stage != UNSTARTED)
-        drop_inheritance();
-    pthread_mutex_unlock(&mutex);
+        drop_fork_snapshot();
+    os_mutex_unlock();
 }
 
 /* Most children only exec, so a child gets its device at its first call. */
 static void after_fork_in_child(void)
 {
-    mutex = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+    os_mutex_reset();
     if (stage == RUNNING) {
         transport_close();
         stage = UNSTARTED;
@@ -109,16 +123,13 @@ static void after_fork_in_child(void)
 
 __attribute__((constructor)) static void load(void)
 {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    os_on_load(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* At exit or dlclose. The recording is whole by the time that either returns. */
+/* This runs at exit or dlclose. The recording is whole by the time that either returns. */
 __attribute__((destructor)) static void unload(void)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += 2;
-    bool is_between_calls = pthread_mutex_timedlock(&mutex, &deadline) == 0;
+    bool is_between_calls = os_mutex_lock_within(UNLOAD_WAIT_SECONDS) == 0;
 
     stage = ENDED;
     if (is_between_calls && locks.are_held && transport.channel)
@@ -129,7 +140,7 @@ __attribute__((destructor)) static void unload(void)
             errors_print(&error); /* The callback's code may be gone by now. */
         transport_close();
         locks_free();
-        drop_inheritance();
-        pthread_mutex_unlock(&mutex);
+        drop_fork_snapshot();
+        os_mutex_unlock();
     }
 }

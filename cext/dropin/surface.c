@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-/* As much memory surrounds the pointer as on a card. DOSBox-X lets its guest reach 8 MiB past it, and MesaFX's
- * glDrawPixels does not clip rows that lie before it. */
-enum { BYTES_BEFORE = 4 << 20, MAPPED_BYTES = 16 << 20 };
+/* As on a card, there is memory around the pixels. MesaFX's glDrawPixels does not clip rows that lie before the
+ * pointer, and DOSBox-X lets its guest reach 8 MiB past it. */
+enum { BYTES_BEFORE = 4 << 20, MAPPED_BYTES = BYTES_BEFORE + 4 * BUFFER_PIXELS };
+_Static_assert(MAPPED_BYTES - BYTES_BEFORE >= 12 << 20, "programs rely on this much after the pointer");
 
 bool surface_allocate(struct surface *surface)
 {
     if (!surface->memory) {
-        uint8_t *memory = mmap(NULL, MAPPED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        surface->memory = memory == MAP_FAILED ? NULL : memory + BYTES_BEFORE;
+        uint8_t *memory = os_allocate_pages(MAPPED_BYTES);
+        surface->memory = memory ? memory + BYTES_BEFORE : NULL;
     }
     return surface->memory;
 }
@@ -18,14 +19,14 @@ bool surface_allocate(struct surface *surface)
 void surface_free(struct surface *surface)
 {
     if (surface->memory)
-        munmap(surface->memory - BYTES_BEFORE, MAPPED_BYTES);
+        os_free_pages(surface->memory - BYTES_BEFORE, MAPPED_BYTES);
     surface->memory = NULL;
     surface->fill = (struct fill){0};
 }
 
 static uint8_t *row_of(const struct surface *surface, uint32_t y)
 {
-    return surface->memory + y * PIXELS_PER_STRIDE * surface->fill.pixel_bytes;
+    return surface->memory + y * surface->fill.stride;
 }
 
 static uint32_t flipped(const struct fill *fill, uint32_t y)
@@ -37,14 +38,15 @@ static uint32_t flipped(const struct fill *fill, uint32_t y)
 static const uint8_t *untouched_row(const struct surface *surface, uint32_t y)
 {
     const struct fill *fill = &surface->fill;
-    return fill->pixels ? (const uint8_t *)fill->pixels[flipped(fill, y)] : surface->marker_rows[y % 2];
+    return fill->pixels ? (const uint8_t *)(fill->pixels + flipped(fill, y) * fill->width)
+                        : surface->marker_rows[y % 2];
 }
 
 static bool is_same_fill(const struct fill *a, const struct fill *b)
 {
     return a->width == b->width && a->height == b->height && a->pixel_bytes == b->pixel_bytes &&
-           a->pixels == b->pixels && a->is_flipped == b->is_flipped && a->markers[0] == b->markers[0] &&
-           a->markers[1] == b->markers[1];
+           a->stride == b->stride && a->pixels == b->pixels && a->is_flipped == b->is_flipped &&
+           a->markers[0] == b->markers[0] && a->markers[1] == b->markers[1];
 }
 
 void surface_fill(struct surface *surface, struct fill fill)
@@ -91,7 +93,7 @@ void surface_collect(struct surface *surface, store_function *store)
         if (memcmp(row, untouched, width * size) == 0)
             continue;
 
-        bool is_stored[PIXELS_PER_STRIDE + 1];
+        bool is_stored[MAX_SCREEN_SIDE + 1];
         find_stores(&surface->fill, row, untouched, is_stored);
         is_stored[width] = false;
         for (const bool *run = is_stored, *end; (run = memchr(run, true, is_stored + width - run)); run = end) {

@@ -1,5 +1,5 @@
 /* The host's end of the channel. Only the thread that is inside a call (session.h) may use it.
- * With no device, calls go nowhere and every answer is 0. */
+ * With no device, calls are discarded and every answer is 0. */
 #pragma once
 
 #include "channel.h"
@@ -9,23 +9,23 @@ enum { MAX_RESERVATION = RING_BYTES / 8 };
 
 extern struct transport {
     struct channel *channel;
-    uint32_t position; /* Of the next byte of stream. */
-    uint32_t limit;    /* Up to here, writing needs no word with the device. */
+    uint32_t position; /* The next byte of the stream goes here. */
+    uint32_t limit;    /* The stream can be written up to here without waiting for the device. */
     uint8_t *ring;
     bool is_lost;
-    struct screen screen; /* As of the latest answer. */
+    struct card_status card; /* This comes from the latest answer. */
 } transport;
 
-/* Starts a device. Returns 0 or an errno. */
+/* Starts a device. Returns 0 or an errno value. */
 int transport_open(void);
 /* Lets the device finish its files, and waits for it to end. */
 void transport_finish(void);
-/* Lets go without a word to the device, as a forked child must. */
+/* Releases the channel without telling the device, as a forked child must. */
 void transport_close(void);
 
 uint8_t *transport_make_room(uint32_t bytes);
 
-/* Where to write the next `bytes` of a call. */
+/* Returns where to write the next `bytes` of a call. */
 static inline uint8_t *transport_reserve(uint32_t bytes)
 {
     uint32_t start = transport.position;
@@ -49,5 +49,12 @@ void transport_end_frame(void);
 
 /* Waits for the device to play every call so far. Any output is then in the channel. */
 struct answer transport_ask(struct question question);
+
+static inline bool transport_has_error(void)
+{
+    struct channel *channel = transport.channel;
+    return channel && atomic_load_explicit(&channel->errors_taken, memory_order_relaxed) !=
+                          atomic_load_explicit(&channel->errors_posted, memory_order_relaxed);
+}
 
 bool transport_take_error(struct error *error);

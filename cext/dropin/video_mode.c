@@ -1,7 +1,7 @@
 #include "exports.h"
 
 /* The card has no monitor whose timings could be set. */
-void grSstVidMode(FxU32 board, void *timings)
+void FX_CALL grSstVidMode(FxU32 board, void *timings)
 {
     (void)board, (void)timings;
 }

@@ -1,10 +1,10 @@
-/* Calls that give nothing back and yet may have to wait: to idle, or so that an error reaches the callback before the
- * call returns. Waiting is slow, so most of them do it only for arguments that could be at fault. */
+/* Calls that give nothing back, but may still wait for the device. Some are meant to wait. The others wait so that an
+ * error reaches the callback before the call returns. That is slow, so they do it only for doubtful arguments. */
 #pragma once
 
 #include "calls.h"
 
-enum { TEXTURE_BANK_BYTES = 2 << 20, LARGEST_CHAIN_BYTES = 256 << 10 };
+enum { LARGEST_CHAIN_BYTES = 256 << 10 };
 
 #define SEND_AND_WAIT_IF(condition, put) \
     if (session_enter()) {               \
@@ -15,5 +15,5 @@ enum { TEXTURE_BANK_BYTES = 2 << 20, LARGEST_CHAIN_BYTES = 256 << 10 };
 
 static inline bool may_cross_banks(FxU32 address)
 {
-    return errors_have_callback() && TEXTURE_BANK_BYTES - address <= LARGEST_CHAIN_BYTES;
+    return errors_have_callback() && transport.card.texture_bank_bytes - address <= LARGEST_CHAIN_BYTES;
 }

@@ -38,18 +38,18 @@ class _Commands(click.Group):
             raise click.NoSuchCommand(args[0], possibilities=self.list_commands(ctx), ctx=ctx) from error
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _ending_in_one_message():  # Help is printed from here.
+        with _reporting_errors():  # Help is printed from here.
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
-        with _ending_in_one_message(), warnings.catch_warnings(action="default", category=GlideWarning):
+        with _reporting_errors(), warnings.catch_warnings(action="default", category=GlideWarning):
             warnings.showwarning = lambda message, *_: warn(str(message))
             super().invoke(ctx)
 
 
 @contextmanager
-def _ending_in_one_message() -> Iterator[None]:
-    """Left to itself, Click would give a closed pipe the status that means "different"."""
+def _reporting_errors() -> Iterator[None]:
+    """End with one message and our own status. Click's status for a closed pipe would mean "different"."""
     try:
         try:
             yield
@@ -97,12 +97,12 @@ def application() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Python's last garbage collections would be an eighth of a short replay.
+    # Python's last garbage collections would take an eighth of a short replay.
     atexit.register(gc.freeze)
     if system.address_space_limit():
         system.reserve_less_memory()
     for name in "stdout", "stderr":
-        if getattr(sys, name) is None:  # It was closed.
+        if getattr(sys, name) is None:  # The process was started with this stream closed.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     stop_on_signals()
     application(arguments, prog_name="glide")

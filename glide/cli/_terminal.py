@@ -1,4 +1,4 @@
-"""What every subcommand says and how. Results go to standard output, messages and progress to standard error."""
+"""Exit statuses and messages. Results go to standard output, messages and progress to standard error."""
 
 import sys
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Status(IntEnum):
 
 
 def printable(text: str) -> str:
-    """`text` with its control characters spelled out, so that a stranger's file cannot drive the terminal."""
+    """Escape the control characters of `text`, so that an untrusted file cannot control the terminal."""
     return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
 
 
@@ -27,7 +27,7 @@ def warn(message: str) -> None:
 
 @contextmanager
 def progress(title: str) -> Iterator[Progress]:
-    """A bar appears only on a terminal, and only once the job has proved long."""
+    """A bar appears only on a terminal, and only after the job has run for a while."""
     if not sys.stderr.isatty():
         yield ignore_progress
         return

@@ -1,6 +1,6 @@
-"""The drop-in libraries' other half: the device process that each of them starts, and running a program on them."""
+"""The Python side of the drop-in libraries: the device process that each of them starts, and `glide run`."""
 
 from pathlib import Path
 
-# The libraries, the script that starts their device, include/ and pkgconfig/.
+# This folder has the libraries, the script that starts their device, include/, pkgconfig/ and source/.
 LIBDIR = Path(__file__).resolve().parent / "lib"

@@ -1,34 +1,42 @@
+from collections.abc import Mapping
 from enum import IntEnum
 
-SOCKET_FD: int
-FIRST_FREE_FD: int
+LIBRARY_VERSION: str
+MAX_OUTPUT_BYTES: int
 
 class Topic(IntEnum):
     NOTHING = ...
     RESULT = ...
+    WRITE_LOCK = ...
     STATE_SLOT = ...
     LAYOUT_SLOT = ...
     TEXTURE = ...
     SNAPSHOT = ...
+    VERSION = ...
+    EXTENSIONS = ...
+    MODES = ...
+    MODE_SIZE = ...
 
 class Channel:
-    """The device's end of the memory and the socket that its library handed it."""
+    """The device's end of the link that its library started it with."""
 
-    pixels: memoryview  # (buffer, row, column)
+    pixels: memoryview  # The indices are the buffer and the pixel.
 
     @property
-    def host_said_goodbye(self) -> bool: ...
+    def wakeup_handle(self) -> int: ...
+    @property
+    def host_closed_cleanly(self) -> bool: ...
     def wait(self, timeout_ms: int) -> bool:
-        """Sleep until the host wants something; with -1, however long that takes. False once the host has ended."""
+        """Sleep until the host wants something. A timeout of -1 means none. Returns False once the host has ended."""
 
-    def question(self) -> tuple[int, int, int, int, int] | None:
-        """Its topic and subject, and the buffer, first row and end row wanted in `pixels`."""
+    def question(self) -> tuple[int, list[int], int, int, int] | None:
+        """Returns the topic, its arguments, and the buffer, first row and end row that are wanted in `pixels`."""
 
     def take(self) -> memoryview:
-        """The whole calls that wait to be played. Release all of them before taking more."""
+        """Returns the whole calls that wait to be played. Release all of them before taking more."""
 
     def release(self, size: int) -> None: ...
-    def answer(self, result: int, output: bytes, card: tuple[int, int, int, int, bool, bool]) -> None:
-        """`card` is the screen's width and height, lfbMode, fbzMode, and whether a read and a write lock are held."""
+    def answer(self, result: int, output: bytes, has_rows: bool, card: Mapping[str, int]) -> None:
+        """`card` has the members of `struct card_status`."""
 
     def post_error(self, message: str, fatal: bool) -> None: ...

@@ -1,4 +1,4 @@
-"""What lib/glide-device runs. Python's -I leaves out a user's own packages and a checkout, where this may well be."""
+"""The script that lib/glide-device runs. It adds its own package to the path, since Python's -I may leave that out."""
 
 import sys
 from pathlib import Path
@@ -10,4 +10,4 @@ if __name__ == "__main__":
 
     from glide.dropin.device import main
 
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), sys.argv[2])

@@ -13,28 +13,28 @@ _LONGEST_WAIT_SECONDS = 1.0
 
 
 class Monitor(Output):
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
+    def __init__(self, driver: Driver, *, filter: bool) -> None:
+        self._driver, self._filter = driver, filter
         self._window = Window(f"softglide (Glide {driver.api})", takes_keyboard=False)
         self._shown: Frame | None = None
-        self._looked_at_index = -1
-        self._next_look = self._last_swap = 0.0
+        self._shown_call_index = -1
+        self._next_refresh = self._last_swap = 0.0
 
     def played(self, records: memoryview, stop: Stop) -> None:
         if Event.SWAP in stop.events and self._driver.swap_interval > 0:
             self._await_retrace()
-            self._next_look = 0.0
+            self._next_refresh = 0.0
         if Event.SWAP in stop.events:
             self.idle()
 
     def idle(self) -> None:
-        """Like a monitor, look at the card no more than once in each refresh."""
+        """Read the front buffer at most once in each refresh period."""
         now = time.monotonic()
-        if now < self._next_look or not self._window.is_open:
+        if now < self._next_refresh or not self._window.is_open:
             return
-        self._next_look = now + 1 / (self._driver.refresh_hz or 60)
-        if self._driver.index != self._looked_at_index:
-            self._looked_at_index = self._driver.index
+        self._next_refresh = now + 1 / (self._driver.refresh_hz or 60)
+        if self._driver.index != self._shown_call_index:
+            self._shown_call_index = self._driver.index
             self._show()
         self._window.events()
         if not self._window.is_open:
@@ -55,7 +55,7 @@ class Monitor(Output):
             self._shown = None
             return
         chip, shown = self._driver.chip, self._shown
-        frame = Frame(chip.buffer("front"), None, chip.gamma)
+        frame = Frame(chip.buffer("front"), None, chip.gamma, card=chip.card)
         if not (shown and np.array_equal(shown.color, frame.color) and np.array_equal(shown.gamma, frame.gamma)):
-            self._window.show(frame.display)
+            self._window.show(frame.picture(filter=self._filter))
             self._shown = frame

@@ -64,16 +64,16 @@ class System:
         """The user's folder for files that can be made again."""
         return Path.home() / ".cache"
 
-    def close_descriptors(self, first: int) -> None:
-        """Close the inherited file descriptors from `first` up."""
+    def close_host_files(self) -> None:
+        """For a device: close the files that it has inherited, except for the standard streams and its link."""
 
-    def watch_peer(self, socket_descriptor: int) -> Callable[[], bool]:
+    def watch_peer(self, socket_descriptor: int) -> Callable[[], bool | None]:
         """Watch the process that made this socket pair.
 
-        Returns a function to call after the process has ended. It gives True if the process is known to have exited,
-        and False if it was killed or the system cannot tell.
+        Returns a function to call after the process has ended. It gives True if the process exited, False if it was
+        killed, and None if the system cannot tell.
         """
-        return lambda: False
+        return lambda: None
 
     def library_path_variable(self) -> str:
         """The environment variable that lists the folders in which programs look for shared libraries."""

@@ -23,6 +23,7 @@ _PIDFD_INFO_EXIT = 1 << 3
 _PIDFD_INFO = struct.Struct("Q52xi")  # The mask and the exit status.
 
 _REAP_TIMEOUT_MS = 500
+_FIRST_HOST_DESCRIPTOR = 5  # cext/dropin/os/linux.c gives a device its link as descriptors 3 and 4.
 
 # Some network file systems have no locks. Files must still be written there.
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
@@ -73,10 +74,10 @@ class Linux(System):
         folder = Path(os.environ.get("XDG_CACHE_HOME", ""))
         return folder if folder.is_absolute() else super().cache_folder()
 
-    def close_descriptors(self, first: int) -> None:
-        os.closerange(first, os.sysconf("SC_OPEN_MAX"))
+    def close_host_files(self) -> None:
+        os.closerange(_FIRST_HOST_DESCRIPTOR, os.sysconf("SC_OPEN_MAX"))
 
-    def watch_peer(self, socket_descriptor: int) -> Callable[[], bool]:
+    def watch_peer(self, socket_descriptor: int) -> Callable[[], bool | None]:
         with suppress(OSError, AttributeError), socket.socket(fileno=os.dup(socket_descriptor)) as end:
             pid, _, _ = _CREDENTIALS.unpack(end.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size))
             pidfd = os.pidfd_open(pid)
@@ -95,7 +96,7 @@ def _flock(descriptor: int, shared: bool, flags: int) -> None:
             raise
 
 
-def _has_exited(pidfd: int) -> bool:
+def _has_exited(pidfd: int) -> bool | None:
     reaped = select.poll()  # The kernel has the status only after the process's parent has waited for it.
     reaped.register(pidfd, select.POLLHUP)
     try:
@@ -104,5 +105,5 @@ def _has_exited(pidfd: int) -> bool:
         reaped.poll(_REAP_TIMEOUT_MS)
         mask, status = _PIDFD_INFO.unpack(fcntl.ioctl(pidfd, _PIDFD_GET_INFO, request))
     except OSError:
-        return False
-    return bool(mask & _PIDFD_INFO_EXIT) and os.WIFEXITED(status)
+        return None
+    return os.WIFEXITED(status) if mask & _PIDFD_INFO_EXIT else None

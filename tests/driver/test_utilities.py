@@ -8,6 +8,7 @@ from glide.api.constants import Aspect, Lod, Refresh, Resolution, TextureFormat
 from glide.driver.texture_file import read_3df
 from glide.driver.utilities import color_mipmap, encode_rle16, query_resolutions, resolution_size
 from glide.errors import AssetError
+from hw.cards import CARDS
 
 
 def header(name="rgb565", levels="1 2", ratio="1 1", end="\n"):
@@ -55,11 +56,12 @@ def test_an_ncc_table_is_cut_to_size_and_packed(read):
         (header("argb8888"), "format 'argb8888'"),
         (header(levels="1 3"), "lod range 1 3"),
         (header(levels="4 2"), "lod range 4 2"),
+        (header(levels="1 512"), "lod range 1 512"),
         (header(ratio="2 2"), "aspect ratio 2 2"),
         (header() + bytes(9), "ends at least 1 byte"),
     ],
 )
-def test_an_unsound_file_is_named_with_its_fault(read, data, cause):
+def test_a_malformed_file_is_named_with_its_fault(read, data, cause):
     with pytest.raises(AssetError, match=f"a.3df: .*{cause}"):
         read(data)
 
@@ -89,6 +91,11 @@ def test_modes_are_listed_in_order_and_matched_only_within_range():
     assert query_resolutions(99, 99, 1, 2) == modes
     assert query_resolutions(Resolution.RESOLUTION_800x600, Refresh.REFRESH_85Hz, 2) == [(8, 7, 2, 0), (8, 7, 2, 1)]
     assert query_resolutions(Resolution.RESOLUTION_320x200) == []
+
+
+def test_on_a_voodoo3_only_query_any_matches_everything():
+    assert len(query_resolutions(Resolution.RESOLUTION_320x200, card=CARDS["voodoo3"])) == 9 * 2 * 2
+    assert query_resolutions(99, card=CARDS["voodoo3"]) == []
 
 
 def test_a_resolution_s_name_gives_its_size():

@@ -8,4 +8,4 @@ from dropin import hosts
 def host(tmp_path_factory):
     """Gives the program built from a file of c/."""
     folder = tmp_path_factory.mktemp("hosts")
-    return functools.cache(lambda name: hosts.compile_host(hosts.SOURCES / f"{name}.c", folder / name))
+    return functools.cache(lambda name, api=2: hosts.compile_host(hosts.SOURCES / f"{name}.c", folder / name, api=api))

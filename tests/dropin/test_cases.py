@@ -3,13 +3,11 @@
 import functools
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 from dropin import hosts
 
-from glide.dropin import LIBDIR
+from glide.dropin.build import target_libdir
 from glide.traces import replay
 
 CASES = hosts.ROOT / "tests/cases/calls"
@@ -23,9 +21,10 @@ POINTER_CASES = [
 ]  # fmt: skip
 
 
-def recorded_hashes(name, folder, command_for, **settings):
+def recorded_hashes(name, folder, command_for):
     api = hosts.write_stream(CASES / f"{name}.jsonl.xz", folder / "stream")
-    result = hosts.run(*command_for(api), folder / "stream", GLIDE_RECORD=folder / "case.gtrace", **settings)
+    settings = {"GLIDE_RECORD": folder / "case.gtrace", "GLIDE_MIP_RULE": "dosbox"}
+    result = hosts.run(*command_for(api), folder / "stream", **settings)
     assert result.returncode == 0, result.stderr
     return [frame.hashes for frame in replay(folder / "case.gtrace")]
 
@@ -47,12 +46,15 @@ def player_for_i386(tmp_path_factory):
     if not (emulator and shutil.which(compiler)):
         pytest.skip(f"needs {compiler} and qemu-i386")
     folder = tmp_path_factory.mktemp("i386")
-    subprocess.run([sys.executable, hosts.ROOT / "cext/dropin/build.py", folder, "--cc", compiler], check=True)
-    build = functools.partial(hosts.compile_player, folder, compiler=compiler, libdir=folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder))
+        libdir = target_libdir("i686-linux")
+        patch.setenv("PATH", "")  # The second time needs no compiler.
+        assert target_libdir("i686-linux") == libdir
+    build = functools.partial(hosts.compile_player, folder, compiler=compiler, libdir=libdir)
     return functools.cache(lambda api: [emulator, "-L", "/usr/i686-linux-gnu", build(api)])
 
 
 @pytest.mark.parametrize("name", ["api-lfb-write", "api-texture-manager", "glide3-arrays"])
 def test_a_32_bit_host_and_library_give_the_same(player_for_i386, name, tmp_path):
-    hashes = recorded_hashes(name, tmp_path, player_for_i386, GLIDE_DEVICE=LIBDIR / "glide-device")
-    assert hashes == EXPECTED[name]["frames"]
+    assert recorded_hashes(name, tmp_path, player_for_i386) == EXPECTED[name]["frames"]

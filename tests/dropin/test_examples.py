@@ -14,7 +14,7 @@ def test_an_example_shows_the_same_frames_live_and_on_replay(cli, tmp_path, name
     assert cli("run", "--record", trace, "--out", out, "--", program, 3).exit_code == 0
 
     live = []
-    for path in sorted(out.iterdir()):
+    for path in sorted(out.glob("*.png")):
         with Image.open(path) as picture:
             assert len(picture.getcolors(1 << 16)) > 100
             live.append(hashlib.sha256(picture.tobytes()).hexdigest())

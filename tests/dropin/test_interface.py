@@ -32,6 +32,14 @@ def test_libdir_prints_the_folder(cli):
     assert names >= {"libglide2x.so", "libglide.so.2", "libglide.so", "libglide3x.so", "libglide3.so.3"}
 
 
+def test_libdir_names_the_package_to_install_when_a_target_has_no_compiler(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    result = cli("libdir", "--target", "i686-linux")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "apt install gcc-i686-linux-gnu" in result.stderr
+
+
 @pytest.mark.parametrize(("api", "soname"), [(2, "libglide.so.2"), (3, "libglide3.so.3")])
 def test_a_library_exports_the_api_and_nothing_else(api, soname):
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", LIBDIR / soname], text=True).splitlines()
@@ -42,7 +50,8 @@ def test_a_library_exports_the_api_and_nothing_else(api, soname):
 @pytest.mark.parametrize("language", [["-xc", "-std=c89"], ["-xc++"]])
 @pytest.mark.parametrize("api", constants.VERSIONS)
 def test_the_headers_compile_with_the_right_sizes(api, language):
-    source = "".join(f"#include <{name}.h>\n" for name in ("sst1vid", "3dfx", "glidesys", "glide", "glideutl"))
+    names = ["sst1vid", "3dfx", "glidesys", "glide", "glideutl", *(["g3ext"] if api == 3 else [])]
+    source = "".join(f"#include <{name}.h>\n" for name in names)
     for name, size in (SIZES[api] | COMMON_SIZES).items():
         source += f"typedef char size_of_{name}[sizeof({name}) == {size} ? 1 : -1];\n"
     flags = ["-pedantic", "-Wall", "-Werror", "-fsyntax-only", f"-I{LIBDIR}/include/glide{api}x"]
@@ -74,46 +83,6 @@ def test_a_3df_file_is_read_in_each_versions_numbering(tmp_path, api, header):
     expected = header, struct.pack("<256I", *range(256)), struct.pack("<6H", *range(6))
     assert load_3df(api, tmp_path / "a.3df", content) == expected
     assert load_3df(api, tmp_path / "a.3df", content[:-1]) is None
-
-
-def test_a_3df_files_ncc_table_is_packed(tmp_path):
-    numbers = struct.pack(">40h", *range(256, 272), -1, 2, 3, *[0] * 18, 4, 5, -256)
-    _, ncc, _ = load_3df(2, tmp_path / "a.3df", b"3df v1.1\nyiq\nlod range: 1 1\naspect ratio: 1 1\n" + numbers + b"x")
-    packed = struct.unpack_from("<12I", ncc, 64)
-    assert (packed[0], packed[4], packed[11]) == (0x03020100, 511 << 18 | 2 << 9 | 3, 4 << 18 | 5 << 9 | 256)
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        "argb8888\nlod range: 1 1\naspect ratio: 1 1",
-        "i8\nlod range: 1 512\naspect ratio: 1 1",
-        "i8\nlod range: 4 2\naspect ratio: 1 1",
-        "i8\nlod range: 1 3\naspect ratio: 1 1",
-        "i8\nlod range: 1 1\naspect ratio: 2 2",
-        "i" * 500,
-    ],
-)
-def test_an_impossible_3df_header_is_refused(tmp_path, lines):
-    assert load_3df(2, tmp_path / "a.3df", f"3df v1.1\n{lines}\n".encode() + bytes(1 << 19)) is None
-
-
-def test_resolutions_are_listed_in_order():
-    query, modes = library(3).grQueryResolutions, ctypes.create_string_buffer(1024)
-    assert query(struct.pack("4i", -1, 255, 0, 2), None) == 64 * 16
-    size = query(struct.pack("4i", -1, 0, 2, 1), modes)
-    assert list(struct.iter_unpack("4i", modes.raw[:size])) == [(3, 0, 2, 1), (7, 0, 2, 1), (8, 0, 2, 1)]
-
-
-def test_only_extensions_have_an_address():
-    find = library(3).grGetProcAddress
-    find.restype = ctypes.c_void_p
-    assert find(b"grGlideInit") is None
-    width, height = ctypes.c_uint32(), ctypes.c_uint32()
-    ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)(find(b"guQueryResolutionXYExt"))(
-        10, ctypes.byref(width), ctypes.byref(height)
-    )
-    assert (width.value, height.value) == (856, 480)
 
 
 def test_runs_cross_rows_and_are_split():

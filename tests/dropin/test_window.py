@@ -42,7 +42,7 @@ def display(tmp_path_factory):
 
 
 def test_by_default_a_window_shows_swaps_front_drawing_and_a_new_size_without_taking_the_keyboard(host, display):
-    with hosts.start(host("lives"), "draws_to_the_front", DISPLAY=display.name) as program:
+    with hosts.start(host("processes"), "draws_to_the_front", DISPLAY=display.name) as program:
         for color, area in [(FULL << 16, 640 * 480), (FULL << 8, 640 * 480), (FULL, 512 * 384)]:
             assert program.stdout.readline() == "ready\n"
             hosts.eventually(lambda: display.count(color) == area)  # noqa: B023
@@ -54,7 +54,7 @@ def test_by_default_a_window_shows_swaps_front_drawing_and_a_new_size_without_ta
 
 def test_a_window_paces_swaps(host, display, tmp_path):
     settings = {"DISPLAY": display.name, "GLIDE_WINDOW": 1, "GLIDE_RECORD": tmp_path / "a.gtrace"}
-    hosts.succeed(host("lives"), "waits_thirty_retraces", **settings)
+    hosts.succeed(host("processes"), "waits_thirty_retraces", **settings)
 
 
 def test_without_a_display_a_window_is_refused(cli, monkeypatch):

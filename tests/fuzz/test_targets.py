@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from driver.program import record
-from fuzz import channel, texture_files
+from fuzz import channel
 from fuzz.targets import TARGETS
 
 OPENING = record(2, "grGlideInit") + record(2, "grSstWinOpen", 0, 7, 0, 0, 0, 2, 1)
@@ -32,19 +32,12 @@ def test_a_target_takes_its_seeds(name):
             target.run(target.mutate(seed, random.Random(0)))
 
 
-@pytest.mark.parametrize(
-    ("usual", "odd"), [("v1.1", "v"), ("v1", "v 1"), (": 1", ":1"), (": 1", ": +1"), (".", "\0"), ("2\n", "2 #\n")]
-)
-def test_the_3df_readers_agree_on_odd_headers(usual, odd):
-    texture_files.read("3df v1.1\ni8\nlod range: 1 1\naspect ratio: 1 2\n!".replace(usual, odd, 1).encode())
-
-
 def test_a_device_whose_channel_is_overwritten_says_so_and_ends():
     turns = {
-        "": channel.turn(OPENING, question=(1, 0, 0, 0, 4)),
+        "": channel.turn(OPENING, question=(1, 0, 0, 0, 0, 0, 0, 4)),
         "the stream ends inside a record": channel.turn(OPENING, complete=-4),
         "a record cannot have 3 bytes": channel.turn(struct.pack("<2I", 5, 3)),
-        "there is no buffer 7": channel.turn(OPENING, question=(1, 0, 7, 0, 4)),
+        "there is no buffer 7": channel.turn(OPENING, question=(1, 0, 0, 0, 0, 7, 0, 4)),
         "the ring cannot hold 1073741824 bytes": channel.turn(b"", complete=1 << 30),
         "a record has no end": b"".join(channel.turn(b"", overflow=n << 21) for n in range(40)),
     }

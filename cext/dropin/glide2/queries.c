@@ -2,22 +2,30 @@
 
 #include "calls.h"
 
-enum { IDLE_STATUS = 0x0FFFF03F, NOT_IN_RETRACE = 0x40, RETRACE_LINES = 40 };
+enum { VERSION_BYTES = 80, IDLE_STATUS = 0x0FFFF03F, RETRACE_BIT = 0x40 };
 
-void grGlideGetVersion(char *text)
+void FX_CALL grGlideGetVersion(char *text)
 {
-    if (text)
-        strcpy(text, VERSION_STRING);
+    if (!text)
+        return;
+    char version[VERSION_BYTES] = "";
+    if (session_enter()) {
+        struct reply reply = ask_device((struct question){.topic = ASK_VERSION});
+        take_output(&reply, version, sizeof version - 1, 1, 0);
+        session_leave();
+    }
+    strcpy(text, version);
 }
 
-FxBool grSstQueryBoards(GrHwConfiguration *config)
+/* A device is one board, also when it stands for two that are interleaved. */
+FxBool FX_CALL grSstQueryBoards(GrHwConfiguration *config)
 {
     if (config)
         config->num_sst = 1;
     return config != NULL;
 }
 
-FxBool grSstQueryHardware(GrHwConfiguration *config)
+FxBool FX_CALL grSstQueryHardware(GrHwConfiguration *config)
 {
     if (!config || !session_enter())
         return FXFALSE;
@@ -28,11 +36,12 @@ FxBool grSstQueryHardware(GrHwConfiguration *config)
     return reply.result;
 }
 
-/* Programs spin on the next three, so the beam goes on moving even when the device has gone. */
-static uint32_t poll_beam(bool (*put)(void), uint32_t (*imitate)(uint32_t line))
+/* Programs poll the next three calls in loops, which must end even after the device has gone. Each call then goes
+ * through all its possible answers: it gives the count of polls, under `mask`, with the bits of `constant` set. */
+static uint32_t poll_device(bool (*put)(void), uint32_t mask, uint32_t constant)
 {
     static atomic_uint polls;
-    uint32_t result = imitate(++polls % (transport.screen.height + RETRACE_LINES + 1));
+    uint32_t result = (++polls & mask) | constant;
     if (session_enter()) {
         put();
         result = await_reply(result).result;
@@ -41,32 +50,17 @@ static uint32_t poll_beam(bool (*put)(void), uint32_t (*imitate)(uint32_t line))
     return result;
 }
 
-static uint32_t line_itself(uint32_t line)
+FxU32 FX_CALL grSstVideoLine(void)
 {
-    return line;
+    return poll_device(put_grSstVideoLine, 2 * MAX_SCREEN_SIDE - 1, 0);
 }
 
-static uint32_t is_in_retrace(uint32_t line)
+FxBool FX_CALL grSstVRetraceOn(void)
 {
-    return line > transport.screen.height;
+    return poll_device(put_grSstVRetraceOn, RETRACE_BIT, 0) != 0;
 }
 
-static uint32_t status_at(uint32_t line)
+FxU32 FX_CALL grSstStatus(void)
 {
-    return IDLE_STATUS | (is_in_retrace(line) ? 0 : NOT_IN_RETRACE);
-}
-
-FxU32 grSstVideoLine(void)
-{
-    return poll_beam(put_grSstVideoLine, line_itself);
-}
-
-FxBool grSstVRetraceOn(void)
-{
-    return poll_beam(put_grSstVRetraceOn, is_in_retrace);
-}
-
-FxU32 grSstStatus(void)
-{
-    return poll_beam(put_grSstStatus, status_at);
+    return poll_device(put_grSstStatus, RETRACE_BIT, IDLE_STATUS);
 }

@@ -1,7 +1,7 @@
 #include "calls.h"
 
 /* A bare register write can draw, clear or swap, though the call counts as a change of state. */
-void grSstConfigPipeline(FxI32 chip, FxI32 register_index, FxU32 value)
+void FX_CALL grSstConfigPipeline(FxI32 chip, FxI32 register_index, FxU32 value)
 {
     if (!session_enter())
         return;

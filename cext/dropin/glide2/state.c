@@ -3,7 +3,7 @@
 #include "calls.h"
 #include "saved_state.h"
 
-void grGlideGetState(GrState *state)
+void FX_CALL grGlideGetState(GrState *state)
 {
     if (!state || !session_enter())
         return;
@@ -14,13 +14,13 @@ void grGlideGetState(GrState *state)
     session_leave();
 }
 
-void grGlideSetState(const GrState *state)
+void FX_CALL grGlideSetState(const GrState *state)
 {
     if (!state || !session_enter())
         return;
     struct ticket ticket;
     memcpy(&ticket, state, sizeof ticket);
-    if (ticket_is_good(ticket, __func__))
+    if (ticket_is_valid(ticket, __func__))
         put_grGlideSetState(ticket.slot);
     session_leave();
 }

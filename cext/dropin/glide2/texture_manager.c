@@ -1,29 +1,28 @@
-/* The host's view of the guTex manager's records. The driver has the real ones; these are copied from it on demand. */
+/* The host's view of the guTex manager's records. They are copied from the driver when they are needed. */
 
 #include "calls.h"
 
 static GrMipMapInfo records[MAX_MIPMAPS_PER_SST];
-static bool is_lent[MAX_MIPMAPS_PER_SST]; /* The host has its address, and expects it to stay true. */
+static bool is_exposed[MAX_MIPMAPS_PER_SST]; /* The host has the address, so the record must stay up to date. */
 
-/* An unused record is all zeros. Null if the handle is out of range. */
+/* An unused record is all zeros. Returns null if the handle is out of range. */
 static GrMipMapInfo *fetch(uint32_t handle)
 {
     if (handle >= MAX_MIPMAPS_PER_SST)
         return NULL;
     GrMipMapInfo *record = &records[handle];
-    uint32_t bytes = transport_ask((struct question){.topic = ASK_TEXTURE, .subject = handle}).output_bytes;
-    if (!bytes)
+    struct reply reply = ask_device((struct question){.topic = ASK_TEXTURE, .arguments = {handle}});
+    if (!reply.output_bytes)
         return memset(record, 0, sizeof *record);
     /* The output is the structure without its one pointer. */
-    struct reply reply = {.output = transport.channel->output, .output_bytes = bytes};
     take_output(&reply, record, offsetof(GrMipMapInfo, aspect_ratio) + sizeof record->aspect_ratio, 1, 0);
     take_output(&reply, &record->format, sizeof *record - offsetof(GrMipMapInfo, format), 1, 0);
     return record;
 }
 
-static void keep_true(uint32_t handle)
+static void update_if_exposed(uint32_t handle)
 {
-    if (handle < MAX_MIPMAPS_PER_SST && is_lent[handle])
+    if (handle < MAX_MIPMAPS_PER_SST && is_exposed[handle])
         fetch(handle);
 }
 
@@ -48,22 +47,22 @@ int64_t mipmap_table_bytes(uint32_t handle)
     return has_table ? NCC_TABLE_BYTES : 0;
 }
 
-GrMipMapInfo *guTexGetMipMapInfo(GrMipMapId_t handle)
+GrMipMapInfo *FX_CALL guTexGetMipMapInfo(GrMipMapId_t handle)
 {
     if (!session_enter())
         return NULL;
     GrMipMapInfo *record = fetch(handle);
     if (record)
-        is_lent[handle] = true;
+        is_exposed[handle] = true;
     session_leave();
     return record;
 }
 
-GrMipMapId_t guTexAllocateMemory(GrChipID_t tmu, FxU8 even_odd, FxI32 width, FxI32 height, GrTextureFormat_t format,
-                                 GrMipMapMode_t mipmap_mode, GrLOD_t small_lod, GrLOD_t large_lod,
-                                 GrAspectRatio_t aspect, GrTextureClampMode_t s_clamp, GrTextureClampMode_t t_clamp,
-                                 GrTextureFilterMode_t min_filter, GrTextureFilterMode_t mag_filter, float lod_bias,
-                                 FxBool lod_blend)
+GrMipMapId_t FX_CALL guTexAllocateMemory(GrChipID_t tmu, FxU8 even_odd, FxI32 width, FxI32 height,
+                                         GrTextureFormat_t format, GrMipMapMode_t mipmap_mode, GrLOD_t small_lod,
+                                         GrLOD_t large_lod, GrAspectRatio_t aspect, GrTextureClampMode_t s_clamp,
+                                         GrTextureClampMode_t t_clamp, GrTextureFilterMode_t min_filter,
+                                         GrTextureFilterMode_t mag_filter, float lod_bias, FxBool lod_blend)
 {
     if (!session_enter())
         return GR_NULL_MIPMAP_HANDLE;
@@ -72,38 +71,38 @@ GrMipMapId_t guTexAllocateMemory(GrChipID_t tmu, FxU8 even_odd, FxI32 width, FxI
     GrMipMapId_t handle = await_reply(GR_NULL_MIPMAP_HANDLE).result;
     if (handle < MAX_MIPMAPS_PER_SST)
         records[handle].data = NULL;
-    keep_true(handle);
+    update_if_exposed(handle);
     session_leave();
     return handle;
 }
 
-FxBool guTexChangeAttributes(GrMipMapId_t handle, FxI32 width, FxI32 height, GrTextureFormat_t format,
-                             GrMipMapMode_t mipmap_mode, GrLOD_t small_lod, GrLOD_t large_lod, GrAspectRatio_t aspect,
-                             GrTextureClampMode_t s_clamp, GrTextureClampMode_t t_clamp,
-                             GrTextureFilterMode_t min_filter, GrTextureFilterMode_t mag_filter)
+FxBool FX_CALL guTexChangeAttributes(GrMipMapId_t handle, FxI32 width, FxI32 height, GrTextureFormat_t format,
+                                     GrMipMapMode_t mipmap_mode, GrLOD_t small_lod, GrLOD_t large_lod,
+                                     GrAspectRatio_t aspect, GrTextureClampMode_t s_clamp, GrTextureClampMode_t t_clamp,
+                                     GrTextureFilterMode_t min_filter, GrTextureFilterMode_t mag_filter)
 {
     if (!session_enter())
         return FXFALSE;
     put_guTexChangeAttributes(handle, width, height, format, mipmap_mode, small_lod, large_lod, aspect, s_clamp,
                               t_clamp, min_filter, mag_filter);
     FxBool is_changed = await_reply(FXFALSE).result;
-    keep_true(handle);
+    update_if_exposed(handle);
     session_leave();
     return is_changed;
 }
 
-void guTexDownloadMipMap(GrMipMapId_t handle, const void *texels, const GuNccTable *table)
+void FX_CALL guTexDownloadMipMap(GrMipMapId_t handle, const void *texels, const GuNccTable *table)
 {
     if (!session_enter())
         return;
     put_guTexDownloadMipMap(handle, texels, table);
     if (handle < MAX_MIPMAPS_PER_SST && texels)
         records[handle].data = (void *)texels;
-    keep_true(handle);
+    update_if_exposed(handle);
     session_leave();
 }
 
-void guTexMemReset(void)
+void FX_CALL guTexMemReset(void)
 {
     if (!session_enter())
         return;
@@ -113,8 +112,9 @@ void guTexMemReset(void)
 }
 
 /* A new screen resets the manager too. */
-FxBool grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
-                    GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 color_buffers, FxI32 aux_buffers)
+FxBool FX_CALL grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
+                            GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 color_buffers,
+                            FxI32 aux_buffers)
 {
     if (!session_enter())
         return FXFALSE;

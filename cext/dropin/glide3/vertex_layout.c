@@ -1,23 +1,17 @@
-/* The library's copy of Glide 3's vertex layout, which says how many bytes lie behind a pointer to a vertex.
- * Here is every call that can change it. */
+/* The library's copy of Glide 3's vertex layout, which says which bytes behind a pointer to a vertex are read.
+ * This file has every call that can change it. */
 
 #include "calls.h"
 #include "saved_state.h"
 
-enum { STATE_BYTES = 588, LAYOUT_BYTES = 100, POSITION = 0, CLIP_W = 1 };
-
 static const struct {
-    uint32_t name, bytes;
-} PARAMETERS[] = {
-    [POSITION] = {GR_PARAM_XY, 8}, [CLIP_W] = {GR_PARAM_W, 4},
-    {GR_PARAM_Z, 4}, {GR_PARAM_Q, 4}, {GR_PARAM_A, 4}, {GR_PARAM_RGB, 12}, {GR_PARAM_PARGB, 4},
-    {GR_PARAM_ST0, 8}, {GR_PARAM_ST1, 8}, {GR_PARAM_Q0, 4}, {GR_PARAM_Q1, 4},
-};
+    uint32_t name, words;
+} PARAMETERS[] = {VERTEX_PARAMETERS};
 enum { PARAMETER_COUNT = sizeof PARAMETERS / sizeof *PARAMETERS };
 
 struct layout {
     uint16_t offsets[PARAMETER_COUNT];
-    uint16_t enabled; /* A bit for each. */
+    uint16_t enabled; /* This has a bit for each parameter. */
 };
 
 /* What the host's block holds, for a state or a layout. */
@@ -29,19 +23,32 @@ struct saved {
 
 static struct layout layout;
 static bool is_clip_space, is_initialized;
-uint32_t current_vertex_bytes = 8;
+struct vertex_words vertex_words = {.bytes = 8, .count = 2, .offsets = {0, 4}};
 
-static void measure_and_leave(void)
+static bool is_read(int parameter)
 {
-    uint32_t are_read = layout.enabled | 1 << POSITION | is_clip_space << CLIP_W;
-    current_vertex_bytes = 0;
+    uint32_t name = PARAMETERS[parameter].name;
+    return layout.enabled >> parameter & 1 || name == GR_PARAM_XY || (name == GR_PARAM_W && is_clip_space);
+}
+
+static void list_words_and_leave(void)
+{
+    struct vertex_words *words = &vertex_words;
+    uint64_t covered = 0; /* This has a bit for each aligned word near the start of the vertex. */
+    words->bytes = words->count = 0;
     for (int i = 0; i < PARAMETER_COUNT; i++)
-        if (are_read >> i & 1 && layout.offsets[i] + PARAMETERS[i].bytes > current_vertex_bytes)
-            current_vertex_bytes = layout.offsets[i] + PARAMETERS[i].bytes;
+        for (uint32_t word = 0; is_read(i) && word < PARAMETERS[i].words; word++) {
+            uint32_t offset = words->offsets[words->count++] = layout.offsets[i] + 4 * word;
+            if (offset + 4 > words->bytes)
+                words->bytes = offset + 4;
+            if (offset % 4 == 0 && offset / 4 < MAX_VERTEX_WORDS)
+                covered |= (uint64_t)1 << offset / 4;
+        }
+    words->has_gaps = 4u * __builtin_popcountll(covered) != words->bytes;
     session_leave();
 }
 
-void grVertexLayout(FxU32 parameter, FxI32 offset, FxU32 mode)
+void FX_CALL grVertexLayout(FxU32 parameter, FxI32 offset, FxU32 mode)
 {
     if (!session_enter())
         return;
@@ -53,20 +60,20 @@ void grVertexLayout(FxU32 parameter, FxI32 offset, FxU32 mode)
                 layout.offsets[i] = offset;
             layout.enabled = (layout.enabled & ~(1 << i)) | (mode != 0) << i;
         }
-    measure_and_leave();
+    list_words_and_leave();
 }
 
-void grCoordinateSpace(GrCoordinateSpaceMode_t space)
+void FX_CALL grCoordinateSpace(GrCoordinateSpaceMode_t space)
 {
     if (!session_enter())
         return;
     put_grCoordinateSpace(space);
     if (space <= GR_CLIP_COORDS)
         is_clip_space = space == GR_CLIP_COORDS;
-    measure_and_leave();
+    list_words_and_leave();
 }
 
-FxBool grReset(FxU32 name)
+FxBool FX_CALL grReset(FxU32 name)
 {
     if (!session_enter())
         return FXFALSE;
@@ -74,11 +81,11 @@ FxBool grReset(FxU32 name)
     if (name == GR_VERTEX_PARAMETER)
         layout = (struct layout){0};
     FxBool is_known = await_reply(FXFALSE).result;
-    measure_and_leave();
+    list_words_and_leave();
     return is_known;
 }
 
-void grGlideInit(void)
+void FX_CALL grGlideInit(void)
 {
     if (!session_enter())
         return;
@@ -86,10 +93,10 @@ void grGlideInit(void)
     if (!is_initialized)
         layout = (struct layout){0};
     is_initialized = true;
-    measure_and_leave();
+    list_words_and_leave();
 }
 
-void grGlideShutdown(void)
+void FX_CALL grGlideShutdown(void)
 {
     if (!session_enter())
         return;
@@ -98,9 +105,9 @@ void grGlideShutdown(void)
     session_leave();
 }
 
-GrContext_t grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
-                         GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 color_buffers,
-                         FxI32 aux_buffers)
+GrContext_t FX_CALL grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
+                                 GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 color_buffers,
+                                 FxI32 aux_buffers)
 {
     if (!session_enter())
         return 0;
@@ -108,7 +115,7 @@ GrContext_t grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreen
     GrContext_t context = await_reply(0).result;
     if (context)
         is_clip_space = false;
-    measure_and_leave();
+    list_words_and_leave();
     return context;
 }
 
@@ -123,37 +130,37 @@ static void save(void *block, size_t block_bytes, bool (*put)(uint32_t slot), en
     session_leave();
 }
 
-void grGlideGetState(void *state)
+void FX_CALL grGlideGetState(void *state)
 {
-    save(state, STATE_BYTES, put_grGlideGetState, ASK_STATE_SLOT);
+    save(state, SAVED_STATE_BYTES, put_grGlideGetState, ASK_STATE_SLOT);
 }
 
-void grGlideGetVertexLayout(void *block)
+void FX_CALL grGlideGetVertexLayout(void *block)
 {
-    save(block, LAYOUT_BYTES, put_grGlideGetVertexLayout, ASK_LAYOUT_SLOT);
+    save(block, SAVED_LAYOUT_BYTES, put_grGlideGetVertexLayout, ASK_LAYOUT_SLOT);
 }
 
-void grGlideSetState(const void *state)
+void FX_CALL grGlideSetState(const void *state)
 {
     if (!state || !session_enter())
         return;
     struct saved saved;
     memcpy(&saved, state, sizeof saved);
-    bool is_open = transport.screen.width;
-    if (ticket_is_good(saved.ticket, __func__) && put_grGlideSetState(saved.ticket.slot) && is_open) {
+    bool is_open = transport.card.width;
+    if (ticket_is_valid(saved.ticket, __func__) && put_grGlideSetState(saved.ticket.slot) && is_open) {
         layout = saved.layout;
         is_clip_space = saved.is_clip_space;
     }
-    measure_and_leave();
+    list_words_and_leave();
 }
 
-void grGlideSetVertexLayout(const void *block)
+void FX_CALL grGlideSetVertexLayout(const void *block)
 {
     if (!block || !session_enter())
         return;
     struct saved saved;
     memcpy(&saved, block, sizeof saved);
-    if (ticket_is_good(saved.ticket, __func__) && put_grGlideSetVertexLayout(saved.ticket.slot))
+    if (ticket_is_valid(saved.ticket, __func__) && put_grGlideSetVertexLayout(saved.ticket.slot))
         layout = saved.layout;
-    measure_and_leave();
+    list_words_and_leave();
 }

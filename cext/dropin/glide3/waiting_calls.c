@@ -1,6 +1,6 @@
 #include "waiting_calls.h"
 
-void grFinish(void)
+void FX_CALL grFinish(void)
 {
     SEND_AND_WAIT_IF(true, put_grFinish())
 }

@@ -3,19 +3,19 @@
 # A wheel cannot know that in advance, and PATH may be anything, so only the shell's built-in commands are used.
 
 here=$(CDPATH='' cd -P -- "${0%/*}" && pwd) || exit
-api=$1
+api=$1 version=$2
 
-# Sets python_name and, after an in-place build, built_by.
+# This sets python_name and, after an in-place build, built_by.
 . "$here/glide-device.conf"
 
 try() {
-    [ -f "$1" ] && [ -x "$1" ] && OPENBLAS_NUM_THREADS=1 exec "$1" -I "${here%/*}/_start.py" "$api"
+    [ -f "$1" ] && [ -x "$1" ] && OPENBLAS_NUM_THREADS=1 exec "$1" -I "${here%/*}/_start.py" "$api" "$version"
 }
 
 try "$GLIDE_PYTHON"
 try "$built_by"
 
-# Above the packages lies the glide command, whose first line names its Python, or else that Python itself.
+# Look in each folder above the package for the glide command, whose first line names its Python, or for that Python.
 folder=$here
 while [ -n "$folder" ]; do
     folder=${folder%/*}

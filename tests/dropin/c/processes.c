@@ -1,4 +1,4 @@
-/* Hosts that fork, crash, wait or lose their device. The test looks on from outside. */
+/* Hosts that fork, crash, wait or lose their device. The test checks the result from outside. */
 #include <signal.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -29,7 +29,7 @@ SCENARIO(killed_in_the_third_frame)
     raise(SIGKILL);
 }
 
-SCENARIO(leaves_without_goodbye)
+SCENARIO(leaves_through_underscore_exit)
 {
     three_frames();
     _exit(0);

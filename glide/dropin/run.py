@@ -1,0 +1,105 @@
+"""Running a program on the drop-in libraries."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import FrameType
+from typing import NamedTuple
+
+from glide.dropin import LIBDIR, device_registry
+from glide.dropin.output_paths import identify_finished_trace, reserve_folder
+from glide.dropin.settings import Settings
+from glide.errors import OutputError
+from glide.files import refuse_overwriting, reporting_write_errors
+from glide.platform import system
+from glide.traces.writer import check_extension
+
+
+class RunResult(NamedTuple):
+    status: int  # This is the number that a shell would give: 128 plus the signal's number for a killed program.
+    is_all_written: bool
+    notices: list[str]
+
+
+def run_program(command: Sequence[str], environment: Mapping[str, str]) -> RunResult:
+    """Returns once the program has ended and each of its devices has finished its files."""
+    settings = Settings.from_environment(environment)
+    _check(settings, command)
+    replaceable = identify_finished_trace(settings.record) if settings.record else None
+    with ExitStack() as stack:
+        registry = stack.enter_context(device_registry.new_registry(replaceable))
+        environment = {**environment, **_library_variables(environment), device_registry.VARIABLE: str(registry.path)}
+        if settings.record:  # The program may change its working folder.
+            environment["GLIDE_RECORD"] = str(settings.record.absolute())
+        if settings.out:
+            environment["GLIDE_OUT"] = str(stack.enter_context(reserve_folder(settings.out)).absolute())
+        with subprocess.Popen(command, env=environment, close_fds=False) as program, _passing_signals_to(program):
+            status = program.wait()
+        summary = registry.await_devices()
+    notices = _notices(command[0], settings, summary)
+    return RunResult(status if status >= 0 else 128 - status, summary.is_all_written, notices)
+
+
+def _library_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    search_path = system.library_path_variable()
+    return {
+        search_path: os.pathsep.join(filter(None, [str(LIBDIR), environment.get(search_path)])),
+        "GLIDE_DEVICE": str(LIBDIR / "glide-device"),
+        "GLIDE_PYTHON": sys.executable,
+    }
+
+
+def _notices(program: str, settings: Settings, summary: device_registry.Summary) -> list[str]:
+    """What the user must be told in order to find the output."""
+    asked = [path.absolute() for path in (settings.record, settings.out) if path]
+    if asked and not summary.users:
+        return [f"{program} made no Glide call through these libraries, so nothing was written"]
+    numbered = ", ".join(str(path) for path in summary.outputs if path not in asked)
+    if not numbered:
+        return []
+    if summary.users > 1:
+        return [f"{summary.users} processes or libraries used Glide, so some output has a number: {numbered}"]
+    return [f"another run was writing to the same name, so this run wrote {numbered}"]
+
+
+def _check(settings: Settings, command: Sequence[str]) -> None:
+    """Refuse now what would otherwise fail only after the program had started."""
+    if settings.record:
+        check_extension(settings.record, settings.card)
+        refuse_overwriting(settings.record, *command)
+        if settings.record.is_dir():
+            raise OutputError(f"{settings.record}: cannot write: it is a folder")
+        if not settings.record.exists():
+            _check_folder(settings.record.parent)
+    if settings.out:
+        _check_folder(settings.out)
+    if settings.window:
+        from glide.window import Window
+
+        Window("").close()
+
+
+def _check_folder(folder: Path) -> None:
+    with reporting_write_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+
+
+@contextmanager
+def _passing_signals_to(program: subprocess.Popen[bytes]) -> Iterator[None]:
+    def pass_on(number: int, _: FrameType | None) -> None:
+        # A terminal sends the keyboard's signals to the program too, and it must not get them twice.
+        if not (number in system.keyboard_signals and system.is_in_foreground()):
+            program.send_signal(number)
+
+    earlier = {number: signal.signal(number, pass_on) for number in {*system.keyboard_signals, *system.stop_signals}}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
