@@ -23,6 +23,12 @@ card_option = click.option("--card", type=click.Choice(list(CARDS)), help="The c
 mip_rule_option = click.option(
     "--mip-rule", type=click.Choice([rule.value for rule in MipRule]), help="How a pixel's mip level is chosen."
 )
+filter_option = click.option(
+    "--filter",
+    "filtered",
+    is_flag=True,
+    help="Smooth the dither with an approximation of the card's video filter. Hashes do not change.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 allow_option = click.option(
     "--allow",
