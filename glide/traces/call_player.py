@@ -54,20 +54,28 @@ class CallPlayer(Player):
         super().__init__(Chip(card=card, threads=threads))
         with ExitStack() as on_failure:
             on_failure.push(self.chip)
-            self.driver = Driver(trace.api, self.chip)
+            self._driver: Driver | None = Driver(trace.api, self.chip)
             on_failure.pop_all()
         self.trace, self.api = trace, trace.api
         self.on_mismatch, self.on_warning = on_mismatch, on_warning
         self._batches = trace.batches()
         self._batch, self._offset = NO_CALLS, 0
+        self._final_index, self._ended_unfinished = 0, False
 
     def close(self) -> None:
-        self._batches, self._batch, self._offset = iter(()), NO_CALLS, 0
+        self._final_index, self._ended_unfinished = self.index, self.has_unfinished_frame
+        self._driver, self._batches, self._batch, self._offset = None, iter(()), NO_CALLS, 0
         super().close()
 
     @property
+    def driver(self) -> Driver:
+        if self._driver is None:
+            raise self._closed_error()
+        return self._driver
+
+    @property
     def index(self) -> int:
-        return self.driver.index
+        return self._driver.index if self._driver else self._final_index
 
     @property
     def has_aux(self) -> bool:
@@ -75,7 +83,7 @@ class CallPlayer(Player):
 
     @property
     def has_unfinished_frame(self) -> bool:
-        return self.driver.unfinished
+        return self._driver.unfinished if self._driver else self._ended_unfinished
 
     @property
     def frame_seconds(self) -> float:

@@ -258,7 +258,10 @@ class Player(ABC):
         if self.fault:
             raise self.fault
         if self._closed:
-            raise UsageError(f"{self.trace.name}: the trace has been closed")
+            raise self._closed_error()
+
+    def _closed_error(self) -> UsageError:
+        return UsageError(f"{self.trace.name}: the trace has been closed")
 
     def _read(self, parts: Iterator[_T]) -> _T | None:
         """A reader that has raised an error would next seem to have ended well, so the error is remembered."""

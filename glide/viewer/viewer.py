@@ -1,4 +1,4 @@
-"""The keys, the mouse and the picture in the window."""
+"""Handles the keys and the mouse of `glide view`, and draws its window."""
 
 import sys
 import time
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from glide.inspect.moment import depth_greys
-from glide.viewer.lens import Lens
 from glide.viewer.playback import Playback
+from glide.viewer.viewport import Viewport
 from glide.window import Window
 from hw.frame import widen
 
@@ -29,16 +29,18 @@ _SLOW_SECONDS = 0.1
 
 
 class Viewer:
-    def __init__(self, playback: Playback, window: Window, *, playing: bool = True) -> None:
-        self.playback, self.playing = playback, playing
+    """Shows a playback in a window. With `filtered`, the displayed picture goes through the card's video filter."""
+
+    def __init__(self, playback: Playback, window: Window, *, playing: bool = True, filtered: bool = False) -> None:
+        self.playback, self.playing, self.filtered = playback, playing, filtered
         self.buffer = _BUFFERS[0]
-        self.lens = Lens(self._size)
+        self.viewport = Viewport(self._size)
         self._window = window
         self._mouse: tuple[int, int] | None = None
         pygame.key.set_repeat(300, 30)
 
     def run(self) -> None:
-        """Until the window is closed."""
+        """Handle events and play until the window is closed."""
         self.draw()
         due = time.monotonic() + self.playback.cursor.frame_seconds
         while self._window.is_open:
@@ -47,7 +49,8 @@ class Viewer:
             for event in events:
                 self.handle(event)
             if time.monotonic() - start > _SLOW_SECONDS:
-                pygame.event.clear(pygame.KEYDOWN)  # Or a held key would go on stepping long after its release.
+                # Repeats of a held key have piled up, and would go on stepping long after its release.
+                pygame.event.clear(pygame.KEYDOWN)
             is_due = self.playing and time.monotonic() >= due
             if is_due:
                 self.playing = self.playback.go_to_frame(self.playback.number + 1)
@@ -62,27 +65,29 @@ class Viewer:
             self._zoom(event.y)
         elif event.type == pygame.MOUSEMOTION:
             x, y = event.pos
-            self._mouse = (x, y) if 0 <= x < self.lens.size[0] and 0 <= y < self.lens.size[1] else None
+            self._mouse = (x, y) if 0 <= x < self.viewport.size[0] and 0 <= y < self.viewport.size[1] else None
             if event.buttons[0]:
-                self.lens.drag(event.rel)
+                self.viewport.drag(event.rel)
         elif event.type == pygame.WINDOWLEAVE:
             self._mouse = None
 
     def draw(self) -> None:
-        if self.lens.size != self._size:
-            self.lens, self._mouse = Lens(self._size), None
-        bar = _bar(self.lens.size[0], *self.status())
-        self._window.show(np.concatenate([self.lens.look(self._picture()), bar]))
+        if self.viewport.size != self._size:
+            self.viewport, self._mouse = Viewport(self._size), None
+        bar = _status_bar(self.viewport.size[0], *self.status())
+        self._window.show(np.concatenate([self.viewport.crop(self._picture()), bar]))
 
     def status(self) -> tuple[str, str, str]:
-        """Where the playback is, what was last drawn, and what is under the mouse."""
+        """The three texts of the status bar: the position, the last draw, and the pixel under the mouse."""
         playback = self.playback
         is_last = playback.number == playback.last_frame
         place = [
             f"Frame {playback.number}" + (", the last" if is_last else ""),
             "" if playback.draws is None else f"draw {playback.draws:,}",
             "playing" if self.playing else "paused",
-            self.buffer + (f" x{self.lens.zoom}" if self.lens.zoom > 1 else ""),
+            self.buffer
+            + ", filtered" * (self.filtered and self.buffer == "display")
+            + (f" x{self.viewport.zoom}" if self.viewport.zoom > 1 else ""),
         ]
         caption = playback.caption or (str(playback.fault) if playback.fault and is_last else "")
         return "  ·  ".join(filter(None, place)), caption, self._under_mouse()
@@ -121,18 +126,18 @@ class Viewer:
             self._window.is_open = False
 
     def _zoom(self, steps: int) -> None:
-        self.lens.zoom_by(steps, self._mouse or (self.lens.size[0] // 2, self.lens.size[1] // 2))
+        self.viewport.zoom_by(steps, self._mouse or (self.viewport.size[0] // 2, self.viewport.size[1] // 2))
 
     def _picture(self) -> NDArray[np.uint8]:
         frame = self.playback.frame
         if self.buffer == "aux" and frame.aux is not None:
             return depth_greys(frame.aux)[..., None].repeat(3, axis=2)
-        return widen(frame.color) if self.buffer == "color" else frame.display
+        return widen(frame.color) if self.buffer == "color" else frame.picture(filter=self.filtered)
 
     def _under_mouse(self) -> str:
-        if not self._mouse or self.lens.size != self._size:
+        if not self._mouse or self.viewport.size != self._size:
             return ""
-        frame, (x, y) = self.playback.frame, self.lens.pixel_at(self._mouse)
+        frame, (x, y) = self.playback.frame, self.viewport.pixel_at(self._mouse)
         aux = "" if frame.aux is None else f"   aux {frame.aux[y, x]:#06x}"
         return f"({x}, {y})   color {frame.color[y, x]:#06x}{aux}"
 
@@ -142,7 +147,7 @@ def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(13)
 
 
-def _bar(width: int, place: str, caption: str, pixel: str) -> NDArray[np.uint8]:
+def _status_bar(width: int, place: str, caption: str, pixel: str) -> NDArray[np.uint8]:
     bar = Image.new("RGB", (width, _BAR_HEIGHT), "#15171c")
     pen = ImageDraw.Draw(bar)
     pen.text((8, 3), place, "#e4e7ee", _font())

@@ -1,4 +1,4 @@
-"""Zooming, by whole steps and with no smoothing."""
+"""Zooms by powers of two, with no smoothing."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 MAX_ZOOM = 32
 
 
-class Lens:
+class Viewport:
     """Shows part of a picture at the picture's own size. Points are (x, y)."""
 
     def __init__(self, size: tuple[int, int]) -> None:
@@ -28,7 +28,8 @@ class Lens:
         size = np.array(self.size)
         self._corner = np.clip(self._corner - np.array(by) / self.zoom, 0, size - -(-size // self.zoom))
 
-    def look(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def crop(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """The visible part of the picture, enlarged."""
         if self.zoom == 1:
             return picture
         (left, top), (width, height) = self.pixel_at((0, 0)), self.size
