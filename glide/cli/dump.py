@@ -7,7 +7,8 @@ from glide.cli._cursor import open_cursor
 from glide.cli._options import PATH, card_option, mip_rule_option, trace_argument
 from glide.cli._ranges import parse_range
 from glide.cli._terminal import printable, warn
-from glide.errors import UsageError, counted
+from glide.errors import UsageError
+from glide.text import counted
 
 if TYPE_CHECKING:
     from glide.inspect import TraceCursor

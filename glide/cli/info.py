@@ -7,8 +7,8 @@ import click
 from glide.cli._cursor import open_cursor
 from glide.cli._options import card_option, json_option, mip_rule_option, trace_argument
 from glide.cli._terminal import printable, progress
-from glide.errors import TraceError, counted
-from glide.text import columns
+from glide.errors import TraceError
+from glide.text import columns, counted
 
 if TYPE_CHECKING:
     from glide.inspect import Summary

@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 @click.argument("source", type=PATH, metavar="TRACE|SCENE", help="A trace, or anything that `render` takes.")
 @click.option("--frame", type=click.IntRange(0), metavar="N", help="Start a trace paused at this frame.")
 @allow_option
+@click.option(
+    "--filter",
+    "filtered",
+    is_flag=True,
+    help="Smooth the dither with an approximation of the card's video filter.",
+)
 @threads_option
 @card_option
 @mip_rule_option
@@ -24,6 +30,7 @@ def command(
     source: Path,
     frame: int | None,
     allow: tuple[Path, ...],
+    filtered: bool,
     threads: int | None,
     card: str | None,
     mip_rule: str | None,
@@ -33,14 +40,14 @@ def command(
 
     if source.suffix.lower() not in SUFFIXES:
         with open_cursor(source, card, mip_rule, threads=threads, goes_back=True) as cursor:
-            _view_trace(cursor, source, frame)
+            _view_trace(cursor, source, frame, filtered)
     elif frame is None and not (card or mip_rule):
         _fly(source, allow, threads)
     else:
         raise UsageError(f"{source}: --frame, --card and --mip-rule are for a trace, and this is a scene")
 
 
-def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None) -> None:
+def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None, filtered: bool) -> None:
     from glide.viewer import KEYS, Playback, Viewer
     from glide.window import Window
 
@@ -49,7 +56,7 @@ def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None) -> None:
         raise playback.fault or UsageError(f"{trace}: there is no frame {frame}: the last is {playback.number}")
     with Window(printable(trace.name)) as window:
         print(KEYS, file=sys.stderr)
-        Viewer(playback, window, playing=frame is None).run()
+        Viewer(playback, window, playing=frame is None, filtered=filtered).run()
     if playback.fault:
         raise playback.fault
 

@@ -121,7 +121,7 @@ class CallPlayer(Player):
         try:
             return self.trace.call_at(self._batch, self._offset, self.index)
         except TraceError as error:
-            self.fault = error
+            self._remember_fault(error)
             raise
 
     def call_in(self, calls: Batch, index: int) -> LoggedCall:
@@ -198,8 +198,8 @@ class CallPlayer(Player):
             stop = self.driver.run(memoryview(self._batch.records)[:end], self._offset, stop_at=events, limit=limit)
         except BadRecord as error:
             self._offset, self.driver.index = error.start, error.index
-            self.fault = TraceError(f"{self.trace.place(self._batch, error.index)}: {error}")
-            raise self.fault from error
+            place = self.trace.place(self._batch, error.index)
+            raise self._remember_fault(TraceError(f"{place}: {error}")) from error
         self._offset = stop.end
         if Event.SWAP in stop.events:
             self._begin_frame(self.frame_number + 1)

@@ -5,6 +5,7 @@ A player only goes forwards. `glide.inspect.TraceCursor` builds on it to seek in
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Self, TypeVar
@@ -168,8 +169,7 @@ class Player(ABC):
         while until is None or self.index < until:
             traffic = self._tap_some(until)
             yield traffic
-            if self.fault:
-                raise self.fault
+            self._check_usable()
             if traffic.reached is not Reached.INDEX:
                 return
 
@@ -256,17 +256,22 @@ class Player(ABC):
 
     def _check_usable(self) -> None:
         if self.fault:
-            raise self.fault
+            raise copy(self.fault)
         if self._closed:
             raise self._closed_error()
 
     def _closed_error(self) -> UsageError:
         return UsageError(f"{self.trace.name}: the trace has been closed")
 
+    def _remember_fault(self, error: TraceError) -> TraceError:
+        """Keeps a copy. The error's own traceback refers to the player, and that cycle would keep the chip alive."""
+        self.fault = copy(error)
+        return error
+
     def _read(self, parts: Iterator[_T]) -> _T | None:
         """A reader that has raised an error would next seem to have ended well, so the error is remembered."""
         try:
             return next(parts, None)
         except TraceError as error:
-            self.fault = error
+            self._remember_fault(error)
             raise

@@ -1,4 +1,5 @@
 import base64
+import json
 from pathlib import Path
 
 import numpy as np
@@ -54,8 +55,13 @@ class Logs:
     def __init__(self, folder):
         self.folder = folder
 
-    def write(self, calls, name="story.jsonl", title="A story"):
-        return write_log(self.folder / name, calls, title=title)
+    def write(self, calls, name="story.jsonl", title="A story", card=None):
+        """Without a `card`, the log is of version 1."""
+        path = write_log(self.folder / name, calls, title=title)
+        if card:
+            header, rest = path.read_text().split("\n", 1)
+            path.write_text(json.dumps(json.loads(header) | {"version": 2, **card.to_stored()}) + "\n" + rest)
+        return path
 
     def converted(self, path, extension):
         convert(path, path.with_suffix(extension))

@@ -121,6 +121,16 @@ def test_the_command_writes_a_moments_pictures(cli, story, tmp_path):
     assert pixels("textures/tmu0-000000-RGB565-2x2.png")[1, 0].tolist() == [0, 0, 255, 255]
 
 
+def test_an_earlier_moments_pictures_are_removed_but_the_users_are_not(cli, logs, tmp_path):
+    path, folder = logs.write([*logs.story[:5], *logs.texture(0x800), *logs.story[5:]]), tmp_path / "at"
+    cli("dump", path, "--at", 6, "--out", folder)
+    assert list(folder.glob("textures/tmu0-000800-*"))
+    (folder / "textures/mine.png").write_bytes(b"mine")
+    cli("dump", path, "--at", 17, "--out", folder)
+    assert not list(folder.glob("textures/tmu0-000800-*"))
+    assert (folder / "textures/mine.png").read_bytes() == b"mine"
+
+
 def test_a_register_trace_has_moments_too(logs, story):
     path = logs.converted(story, ".vood")
     record = next(int(line.split()[0]) for line in listing(path) if "triangleCMD" in line)

@@ -7,11 +7,12 @@ import pytest
 
 from glide import replay
 from glide.inspect import listing, trim
+from hw.cards import find_card
 
 CALLS = Path(__file__).parents[1] / "cases" / "calls"
 EXPECTED = json.loads((CALLS / "expected.json").read_text())
-# Those whose last frame leans on earlier ones, each in its own way. The rest run with --conformance.
-LEANING = [
+# The last frame of each of these depends on earlier ones in a different way. The rest run with --conformance.
+DEPENDENT = [
     "api-buffers",
     "api-saved-state",
     "api-statistics",
@@ -29,7 +30,7 @@ def hashes(path):
 def pytest_generate_tests(metafunc):
     if "case" not in metafunc.fixturenames:
         return
-    cases = [(CALLS / f"{name}.jsonl.xz", EXPECTED[name]["frames"]) for name in LEANING]
+    cases = [(CALLS / f"{name}.jsonl.xz", EXPECTED[name]["frames"]) for name in DEPENDENT]
     for root in metafunc.config.getoption("conformance"):
         for hashes_file in root.rglob("expected.json"):
             for name, case in json.loads(hashes_file.read_text()).items():
@@ -64,6 +65,28 @@ def test_a_trimmed_trace_can_be_trimmed_again(story, tmp_path):
     trim(story, tmp_path / "once.gtrace", range(1, 3))
     trim(tmp_path / "once.gtrace", tmp_path / "twice.gtrace", range(1, 2))
     assert hashes(tmp_path / "twice.gtrace") == hashes(story)[2:]
+
+
+@pytest.mark.parametrize("extension", [".gtrace", ".vood"])
+@pytest.mark.parametrize(("frames", "written"), [("1-", "1 frame"), ("2-", "0 frames"), ("2", "0 frames")])
+def test_what_is_drawn_after_the_last_swap_is_kept(cli, logs, tmp_path, extension, frames, written):
+    path = logs.converted(logs.write([*logs.story[:18], logs.triangle(size=30, ooz=1, oow=1)]), extension)
+    result = cli("trim", path, "--frames", frames, "-o", cut := tmp_path / f"cut{extension}")
+    assert result.stdout.startswith(f"Wrote {written} and an unfinished one to ")
+    assert hashes(cut) == hashes(path)[int(frames[0]) :]
+
+
+def test_an_open_range_keeps_the_calls_after_the_last_swap(logs, tmp_path):
+    trim(logs.write([*logs.story, ("grGlideShutdown",)]), tmp_path / "cut.gtrace", range(1, sys.maxsize))
+    assert list(listing(tmp_path / "cut.gtrace"))[-1].endswith("grGlideShutdown()")
+
+
+@pytest.mark.parametrize("extension", [".gtrace", ".jsonl", ".vood"])
+@pytest.mark.parametrize("rule", ["footprint", "dosbox"])
+def test_the_card_and_the_rule_are_kept_in_every_format(logs, tmp_path, extension, rule):
+    card = find_card("voodoo1-2mb", rule)
+    trim(path := logs.write(logs.story, card=card), cut := tmp_path / f"cut{extension}", range(1, 3))
+    assert [(frame.card, frame.hashes) for frame in replay(cut)] == [(card, one) for one in hashes(path)[1:]]
 
 
 def test_a_long_range_is_kept_whole(logs, tmp_path):

@@ -11,6 +11,7 @@ from glide.inspect import TraceCursor, bookmarks
 from glide.traces.convert import convert
 from glide.viewer import Playback, Viewer
 from glide.window import Window
+from hw.frame import widen
 
 import pygame  # isort: skip
 
@@ -94,6 +95,16 @@ def test_zoom_keeps_the_pixel_under_the_mouse_and_does_not_smooth(viewer):
 def test_tab_goes_round_the_buffers(viewer):
     reds = [after(viewer, key(pygame.K_TAB))[4, 4].tolist() for _ in range(3)]
     assert reds == [[255, 0, 0], [0, 0, 0], viewer.playback.frame.display[4, 4].tolist()]
+
+
+def test_the_filter_changes_only_the_displayed_picture(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    dithered = write_log(tmp_path / "a.jsonl", [call("grDitherMode", 2), box(0, 0, 99, 99, 0x848484), SWAP])
+    with TraceCursor(dithered) as cursor, Window("test") as window:
+        viewer = Viewer(Playback(cursor), window, playing=False, filtered=True)
+        frame = viewer.playback.frame
+        assert after(viewer)[10:90, 10:90].std() < frame.display[10:90, 10:90].std()
+        assert np.array_equal(after(viewer, key(pygame.K_TAB)), widen(frame.color))
 
 
 def test_the_command_plays_to_the_end_of_a_bad_trace_and_then_reports_it(trace, cli, monkeypatch):
