@@ -15,6 +15,7 @@ from hw.accesses import Accesses, Mask, downloads, triangles, writes_to
 from hw.model import texels
 from hw.model.commands import is_textured
 from hw.model.state import ChipState, Fields, Tmu
+from hw.model.texture import level_at
 
 _BASES = (reg.TEX_BASE, reg.TEX_BASE_1, reg.TEX_BASE_2, reg.TEX_BASE_3_8)
 _TEXTURE_SELECTORS = (reg.FBZ_COLOR_PATH, reg.FBI_INIT3, reg.TEXTURE_MODE, reg.T_LOD, *_BASES)
@@ -80,10 +81,9 @@ def sampled_tmus(chip: ChipState) -> list[int]:
 
 def placement_of(tmu: Tmu) -> TexturePlacement:
     limits, mode, levels = tmu[reg.T_LOD], tmu[reg.TEXTURE_MODE], texels.levels(tmu)
-    last = len(levels) - 1
-    smallest = min(limits.max // 4, last)
-    wanted = range(min(limits.min // 4, smallest), smallest + 1)
-    numbers = sorted({number if levels[number].stored else min(number + 1, last) for number in wanted})
+    smallest = min(limits.max // 4, len(levels) - 1)
+    lods = 256 * np.arange(min(limits.min // 4, smallest), smallest + 1)
+    numbers = np.unique(level_at(tmu, lods)).tolist()
     reachable = tuple(levels[number]._replace(start=levels[number].start % len(tmu.memory)) for number in numbers)
     uses_ncc = mode.format in (reg.TexelFormat.YIQ422, reg.TexelFormat.AYIQ8422)
     return TexturePlacement(tmu.number, mode.format, texels.texel_bytes(tmu), mode.ncc_table * uses_ncc, reachable)

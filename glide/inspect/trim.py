@@ -20,8 +20,8 @@ from glide.inspect.cursor import TraceCursor
 from glide.inspect.queries import TraceSource, cursor_on
 from glide.inspect.stepper import Watcher
 from glide.inspect.textures import PlacementCollector, TexturePlacement
-from glide.traces import Reached, TraceWriter, Traffic
-from glide.traces.writer import check_target, open_register_writer
+from glide.traces import Reached, TraceWriter, Traffic, vood
+from glide.traces.writer import check_extension, check_target, open_register_writer
 from hw import ACCESS, Chip, Snapshot
 from hw.accesses import Mask
 from hw.cards import CardSpec
@@ -132,6 +132,11 @@ def _write_excerpt(cursor: TraceCursor, target: StrPath, first: int, last: int |
         if len(head) > _MAX_FRAMES_IN_MEMORY or sum(map(len, head)) > _MAX_BYTES_IN_MEMORY:
             break
     else:
+        if first and cursor.frame == first and check_extension(target) in vood.EXTENSIONS:
+            raise UsageError(
+                f"{target}: frame {first} is unfinished, and in a register trace its draws could not be told from the "
+                f"writes that restore the buffers. Keep frame {first - 1} too."
+            )
         results = partial(excerpt.results, frames=head, unfinished=cursor.has_unfinished_frame)
         start = start and _minimized(start, textures.placements, results)
     excerpt.write(target, _title(cursor.trace.title, first, last), start, chain(head, rest))

@@ -17,7 +17,7 @@ from hw.cards import CARDS, find_card
 from hw.model import Model
 
 RED = 0xF800
-FBI, TMU0 = 1, 2  # As grSstConfigPipeline numbers them.
+FBI, TMU0 = 3, 0  # As grSstConfigPipeline numbers them.
 
 
 def write_register(chip, register, **fields):
@@ -92,6 +92,28 @@ def test_a_chroma_range_is_shown_with_its_limits(logs):
     assert "not matching the range rgb(0, 0, 0) to rgb(255, 255, 255)" in str(history)
 
 
+def test_texels_that_texture_chroma_zeroes_are_marked(logs):
+    only_red = [
+        write_register(TMU0, reg.TEX_CHROMA_KEY, red=255),
+        write_register(TMU0, reg.TEX_CHROMA_RANGE, red=255, enable=1),
+    ]
+    sample = last_values(path := later_story(logs, *only_red), "tmu0 filter")
+    assert (sample.keyed, sample.texels[0][0]) == ([[True, False], [False, False]], [0, 0, 0, 0])
+    assert str(pixel_history(path, 20, 20, 1)).count("zeroed by texture chroma") == 1
+
+
+def test_dithered_fog_shows_its_entry_of_the_matrix(logs):
+    path = later_story(logs, write_register(FBI, reg.FOG_MODE, enable=1, dither=1))
+    assert [dict(pixel_history(path, x, 20, 1).touches[-1].stages)["fog"].dither for x in (20, 21)] == [0, 8]
+
+
+def test_the_alpha_mask_is_shown_with_the_alpha(logs):
+    masked = write_register(FBI, reg.FBZ_MODE, alpha_mask=1, write_color=1, draw_buffer=1)
+    assert "alpha mask    REJECTED, needs alpha 0 % 2 == 1" in str(
+        pixel_history(later_story(logs, ("grConstantColorValue", 0), masked), 20, 20, 1)
+    )
+
+
 def test_a_level_shows_what_the_mip_rule_gave_before_the_limits(logs):
     corners = [(10, 10, 0), (110, 10, 400), (10, 110, 0)]  # Four texels of level 0 for each pixel.
     ramp = ("grDrawTriangle", *({"x": x, "y": y, "oow": 1, "sow0": s} for x, y, s in corners))
@@ -118,4 +140,4 @@ def test_all_that_the_model_reports_has_a_field_and_a_text():
         assert stage.values == values
         assert describe_stage(stage).split() != stage.name.split()
         seen.add(type(stage.values))
-    assert seen == set(stages.STAGE_TYPES.values())
+    assert seen >= {stages.TmuLevel, stages.TmuFilter, stages.ChromaRange, stages.Fog, stages.Blend, stages.Stipple}

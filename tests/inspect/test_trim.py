@@ -67,13 +67,25 @@ def test_a_trimmed_trace_can_be_trimmed_again(story, tmp_path):
     assert hashes(tmp_path / "twice.gtrace") == hashes(story)[2:]
 
 
-@pytest.mark.parametrize("extension", [".gtrace", ".vood"])
-@pytest.mark.parametrize(("frames", "written"), [("1-", "1 frame"), ("2-", "0 frames"), ("2", "0 frames")])
+@pytest.mark.parametrize(
+    ("extension", "frames", "written"),
+    [
+        (".gtrace", "1-", "1 frame"),
+        (".gtrace", "2-", "0 frames"),
+        (".gtrace", "2", "0 frames"),
+        (".vood", "1-", "1 frame"),
+    ],
+)
 def test_what_is_drawn_after_the_last_swap_is_kept(cli, logs, tmp_path, extension, frames, written):
     path = logs.converted(logs.write([*logs.story[:18], logs.triangle(size=30, ooz=1, oow=1)]), extension)
     result = cli("trim", path, "--frames", frames, "-o", cut := tmp_path / f"cut{extension}")
     assert result.stdout.startswith(f"Wrote {written} and an unfinished one to ")
     assert hashes(cut) == hashes(path)[int(frames[0]) :]
+
+
+def test_an_unfinished_frame_alone_cannot_become_a_register_trace(cli, logs, tmp_path):
+    result = cli("trim", logs.write(logs.story[:16]), "--frames", "1-", "-o", tmp_path / "cut.vood")
+    assert (result.exit_code, "Keep frame 0 too" in result.stderr) == (2, True)
 
 
 def test_an_open_range_keeps_the_calls_after_the_last_swap(logs, tmp_path):
