@@ -38,22 +38,8 @@ cdef u8* aligned_start(const u8[::1] records) except NULL:
     return <u8*>&records[0]
 
 
-cdef class Exclusive:
-    """A context that only one thread can be in. It is native, so no signal can come between its test and its flag."""
-
-    cdef bint is_in_use
-
-    def __enter__(self):
-        if self.is_in_use:
-            raise RuntimeError("the driver is in use by another thread. Use it from one thread at a time")
-        self.is_in_use = True
-
-    def __exit__(self, kind, error, traceback):
-        self.is_in_use = False
-
-
-cdef class Core(Exclusive):
-    """One library's state. With no chip, its port does nothing. Run it and change it only inside `with core`."""
+cdef class Core:
+    """One library's state. With no chip, its port does nothing. Its owner must keep other threads out."""
 
     cdef Glide glide
     cdef Port null_port
@@ -160,8 +146,8 @@ cdef class Core(Exclusive):
         layout_changed(&self.glide)
 
 
-cdef class ScrubberCore(Exclusive):
-    """The state of scrubbing.py. Use it only inside `with core`."""
+cdef class ScrubberCore:
+    """The state of scrubbing.py. Its owner must keep other threads out."""
 
     cdef Scrubber scrubber
     cdef list cores
@@ -176,6 +162,7 @@ cdef class ScrubberCore(Exclusive):
             self.scrubber.drivers[index] = &(<Core?>core).glide
         self.scrubber.count = len(cores)
         self.scrubber.vertex.is_stale = True
+        self.scrubber.is_lfb_mode_unknown = is_lfb_mode_pending(self.scrubber.drivers[0])
 
     def scrub(self, const u8[::1] records, scrub_snapshot):
         """Give the scrubbed stream in pieces, or raise ValueError with the place of a malformed record."""

@@ -196,7 +196,8 @@ def pixel_mask(glide: pointer[Glide], write_mode: u32) -> u32:
 
 @native
 def keep_pixel_run(scrubber: pointer[Scrubber], glide: pointer[Glide], pixels: Blob) -> bint:
-    mask = pixel_mask(glide, glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode)
+    write_mode = glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode
+    mask: u32 = ALL_BITS if scrubber.is_lfb_mode_unknown else pixel_mask(glide, write_mode)
     keep_words(scrubber, pixels, 0, pixels.size, mask)
     return mask == ALL_BITS
 

@@ -30,7 +30,7 @@ TRIANGLE_BYTES = 3 * gr.VERTEX_BYTES
 @native
 @inline
 def next_blob(payload: pointer[Payload], size: u32, name: text) -> Blob:
-    """It may not be read until `is_used_up` has passed."""
+    """The blob may not be read until `check_payload_size` has passed."""
     if size == gr.NULL_SIZE:
         return Blob(NULL, 0, name)
     blob = Blob(payload.data + min(payload.used, payload.size), size, name)
@@ -40,7 +40,7 @@ def next_blob(payload: pointer[Payload], size: u32, name: text) -> Blob:
 
 @native
 @inline
-def is_used_up(glide: pointer[Glide], payload: pointer[Payload]) -> bint:
+def check_payload_size(glide: pointer[Glide], payload: pointer[Payload]) -> bint:
     return payload.used == payload.size or reject(glide, "the record's size does not fit its arguments")
 
 
@@ -54,7 +54,7 @@ def is_zero(data: array_ptr[u8], start: u32, end: u32) -> bint:
 
 @native
 def is_same_output(glide: pointer[Glide], logged: Blob) -> bint:
-    """Output memory starts zeroed, so the shorter side counts as padded."""
+    """Output memory starts as zeros, so the shorter side counts as padded with zeros."""
     common = min(logged.size, glide.reply.size)
     return (
         libc.memcmp(logged.data, glide.reply.out, common) == 0
@@ -67,7 +67,7 @@ def is_same_output(glide: pointer[Glide], logged: Blob) -> bint:
 def check_reply(glide: pointer[Glide], words: array_ptr[u32], size: u32) -> void:
     payload = Payload(cast(array_ptr[u8], words), size, 12)
     logged = next_blob(address(payload), words[2] if size >= 12 else 0, NULL)
-    if not is_used_up(glide, address(payload)):
+    if not check_payload_size(glide, address(payload)):
         return
     if glide.reply.index != glide.index - 1:
         reject(glide, "a result is logged for a call that gives nothing back")
@@ -77,13 +77,13 @@ def check_reply(glide: pointer[Glide], words: array_ptr[u32], size: u32) -> void
 
 @native
 def snapshot(glide: pointer[Glide], chip: Blob, driver: Blob) -> void:
-    """Python takes it from here."""
+    """The driver only stops here. glide/driver/snapshot.py restores the state."""
     glide.status.events |= gr.EVENT_RESTORE
 
 
 @native
 def run_triangles(glide: pointer[Glide], data: array_ptr[u8], most: i64) -> i64:
-    """Take Glide 2 triangles for as long as they come, since they need no checks and bring no events."""
+    """Run Glide 2 triangles for as long as they come. They need no checks, and cause no events."""
     index = cast(u32, glide.index)
     count: i64 = 0
     while (
@@ -103,7 +103,7 @@ def run_triangles(glide: pointer[Glide], data: array_ptr[u8], most: i64) -> i64:
 def run_records(
     glide: pointer[Glide], data: array_ptr[u8], size: i64, start: i64, limit: i64, stop_at: u32
 ) -> RecordSpan:
-    """The last record that was run. The outcome has events only if it stopped there for one of them."""
+    """Give the span of the last record that was run. The status has events only if they stopped the run."""
     end = start
     last_index = glide.index + limit
     stop_at |= gr.EVENT_BAD_RECORD | gr.EVENT_RESTORE

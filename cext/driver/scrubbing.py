@@ -21,6 +21,7 @@ from .c import (
     native,
     pointer,
     scrub_record,
+    setting_group,
     store_u32,
     u8,
     u32,
@@ -68,6 +69,8 @@ class Scrubber(Struct):
     is_malformed: bint
     vertex: VertexReads
     antialiased: bint  # The present call reads alpha in any state.
+    # The drivers here do not draw, so they cannot tell when a deferred change to lfbMode reaches the chip.
+    is_lfb_mode_unknown: bint
 
     # The first driver's strip holds its two vertices whole. These are the same two as a replay would have them.
     replayed: array_ptr[StripVertex] = array(2)
@@ -116,6 +119,11 @@ def keep_words(scrubber: pointer[Scrubber], blob: Blob, start: i64, size: i64, m
 
 
 @native
+def is_lfb_mode_pending(glide: pointer[Glide]) -> bint:
+    return glide.pending & setting_group(gr.grLfbWriteColorFormat) != 0
+
+
+@native
 def follow_call(
     scrubber: pointer[Scrubber], glide: pointer[Glide], opcode: u32, words: array_ptr[u32], size: u32
 ) -> bint:
@@ -124,6 +132,9 @@ def follow_call(
     dispatch(glide, opcode, words, size)
     if glide.status.events & gr.EVENT_SCREEN or not is_up_to_date(glide):
         scrubber.vertex.is_stale = True
+    if opcode == gr.grLfbLock:
+        scrubber.is_lfb_mode_unknown = False
+    scrubber.is_lfb_mode_unknown |= is_lfb_mode_pending(glide)
     return glide.status.events & (gr.EVENT_IGNORED | gr.EVENT_BAD_RECORD) == 0
 
 

@@ -16,14 +16,14 @@ def set_status(glide: pointer[Glide], event: u32, argument: text, reason: text) 
 
 @native
 def ignore(glide: pointer[Glide], argument: text, reason: text) -> bint:
-    """Refuse a call that has changed nothing yet. Always false."""
+    """Refuse a call that has changed nothing yet. The result is always false."""
     set_status(glide, gr.EVENT_IGNORED, argument, reason)
     return False
 
 
 @native
 def reject(glide: pointer[Glide], reason: text) -> bint:
-    """Refuse a record that no sound program could have made. Always false."""
+    """Refuse a record that no correct program could have made. The result is always false."""
     set_status(glide, gr.EVENT_BAD_RECORD, NULL, reason)
     return False
 

@@ -1,4 +1,4 @@
-# What the driver needs of C that Cython cannot say.
+# The C helpers that the driver needs, and that cannot be written in Cython.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
@@ -21,7 +21,7 @@ cdef extern from * nogil:
     static inline f32x4 gather_lanes(const float *source, const uint32_t *at) {
         return (f32x4){source[at[0]], source[at[1]], source[at[2]], source[at[3]]};
     }
-    /* `first ? a : b`. With even odds and operands that it cannot see through, the compiler will not branch. */
+    /* This is `first ? a : b` with no branch. The empty asm hides the operands, and the odds are said to be even. */
     static inline void *pick(int first, void *a, void *b) {
         __asm__("" : "+r"(first), "+r"(a), "+r"(b));
         return __builtin_expect_with_probability(first != 0, 1, 0.5) ? a : b;
@@ -29,10 +29,10 @@ cdef extern from * nogil:
     #define lowest_bit(bits) __builtin_ctzll(bits)
     #define rarely(condition) __builtin_expect(condition, 0)
     """
-    # Declared as a float so that Cython allows arithmetic on it.
+    # It is declared as a float, so that Cython allows arithmetic on it.
     ctypedef float f32x4
 
-    # Cython writes every literal as a double, which would widen the operations round it.
+    # Cython writes every literal as a double, which would widen the operations around it.
     const float ONE "1.0f"
     const float HALF "0.5f"
     const float FULL "255.0f"

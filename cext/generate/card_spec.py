@@ -1,6 +1,6 @@
 """Turns hw.cards.CardSpec into the Cython module `card_spec`: a C struct, a function that fills it, and constants.
 
-The struct has a member for each field of CardSpec, and for each property that gives a number or a tuple. A tuple
+The struct has a member for each field of CardSpec, and for each property that does not give text. A tuple
 becomes an array and a count, whose name ends in `_count`. A field of any other type is for Python alone.
 """
 
@@ -18,7 +18,7 @@ C_TYPES = {bool: "bint", int: "uint32_t", float: "double"}
 
 
 def constants() -> Iterator[tuple[str, int]]:
-    """`Feature.SETUP` would be FEATURE_SETUP."""
+    """`Extension.TEXUMA` is EXTENSION_TEXUMA."""
     for name, value in vars(cards).items():
         if name.isupper() and type(value) is int:
             yield name, value
@@ -31,7 +31,7 @@ def constants() -> Iterator[tuple[str, int]]:
 def is_held(kind: Any) -> bool:
     """Whether a C struct can hold a value of this type."""
     if get_origin(kind) is tuple:
-        return get_args(kind)[1:] == (...,) and get_args(kind)[0] is not str
+        return get_args(kind)[1:] == (...,) and get_args(kind)[0] is not str and is_held(get_args(kind)[0])
     is_record = dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
     return is_record or (isinstance(kind, type) and issubclass(kind, (str, *C_TYPES)))
 
@@ -58,11 +58,10 @@ class Writer:
         declared, filled, stubbed = [], [], []
         for name, kind in members(record).items():
             values = [getattr(example, name) for example in examples]
-            where = f"{record.__name__}.{name}"
             if get_origin(kind) is tuple:
                 room = max([1, *map(len, values)])
                 items = [item for value in values for item in value]
-                c_type, python_type, store = self.element(where, get_args(kind)[0], items)
+                c_type, python_type, store = self.element(get_args(kind)[0], items)
                 declared += [f"{c_type} {name}[{room}]", f"uint32_t {name}_count"]
                 filled += [
                     f"if len(source.{name}) > {room}:",
@@ -77,19 +76,17 @@ class Writer:
                 filled.append(f"strncpy(target.{name}, source.{name}.encode(), {TEXT_BYTES - 1})")
                 stubbed.append(f"{name}: str")
             else:
-                c_type, python_type, store = self.element(where, kind, values)
+                c_type, python_type, store = self.element(kind, values)
                 declared.append(f"{c_type} {name}")
                 filled.append(store.format(f"target.{name}", f"source.{name}"))
                 stubbed.append(f"{name}: {python_type}")
         self.structs[struct], self.functions[struct], self.stubs[struct] = declared, filled, stubbed
 
-    def element(self, where: str, kind: Any, examples: list[Any]) -> tuple[str, str, str]:
+    def element(self, kind: Any, examples: list[Any]) -> tuple[str, str, str]:
         """The C type of a number or a struct, its type for mypy, and the statement that stores it."""
         for number, c_type in C_TYPES.items():
             if isinstance(kind, type) and issubclass(kind, number):
                 return c_type, "float" if number is float else "int", "{} = {}"
-        if not (dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")):
-            raise TypeError(f"hw/cards.py: {where} is of type {kind}, which the driver's Card struct cannot hold")
         self.add(kind.__name__, kind, examples)
         return kind.__name__, kind.__name__, f"fill_{kind.__name__}(&{{}}, {{}})"
 

@@ -59,7 +59,7 @@ def sources() -> dict[str, str]:
         "cdef extern from * nogil:",
         '    """',
         *(
-            f"    static const unsigned GLIDE_{name}[] = {{{', '.join(map(str, values))}}};"
+            f"    __attribute__((unused)) static const unsigned GLIDE_{name}[] = {{{', '.join(map(str, values))}}};"
             for name, values in tables().items()
         ),
         '    """',

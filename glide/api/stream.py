@@ -30,7 +30,7 @@ from glide.api.table import calls, calls_by_opcode
 
 Bytes = bytes | bytearray | memoryview
 
-HEADER = struct.Struct("<II")  # The opcode, and the bytes of payload that follow.
+HEADER = struct.Struct("<II")  # It holds the opcode, and the size of the payload that follows.
 
 # A GrVertex as a flat list of floats. The name of each TMU's field ends in the TMU's number.
 *_COMMON_FIELDS, _TMU_FIELDS = structures(2)["GrVertex"].members
@@ -48,7 +48,7 @@ _NARROW = {Kind.U8: "<B", Kind.U16: "<H", Kind.I16: "<h", Kind.I32: "<i", Kind.F
 
 
 class StreamError(ValueError):
-    """Bytes that are no record, or a call with less data than it reads."""
+    """Some bytes are not a record, or a call has less data than it reads."""
 
 
 class TexInfo(NamedTuple):
@@ -60,7 +60,7 @@ class TexInfo(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """What a call gave back: an unsigned number, a float or a string, and its outputs' bytes. None is absent."""
+    """What a call gave back: an unsigned number, a float or a string, and its outputs' bytes. Either may be None."""
 
     result: int | float | str | None = None
     out: bytes | None = None
@@ -97,7 +97,7 @@ def records(stream: Bytes) -> Iterator[Record]:
 
 
 def encode(call: Call, args: Sequence[Any]) -> bytes:
-    """One call's record. Whether its data is long enough is for the driver to say."""
+    """One call's record. Only the driver can tell whether its data is long enough."""
     if call.opcode is None:
         raise StreamError(f"{call.name} only concerns the host, so no stream can hold it")
     if len(args) != len(call.params):
@@ -193,7 +193,7 @@ def _bytes_of(value: Any) -> bytes | None:
 
 
 def _encode_argument(call: Call, param: Param, value: Any) -> tuple[bytes, bytes | None]:
-    """An argument's fixed words, less a blob's size, and its blob."""
+    """An argument's fixed words, without the size of its blob, and then its blob."""
     match param.kind:
         case Kind.F32:
             return _float_bytes(value), None

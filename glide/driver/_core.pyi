@@ -8,11 +8,7 @@ from hw.cards import CardSpec
 def stored_structs() -> dict[str, tuple[int, list[tuple[str, str, int | None, int, float]]]]:
     """Each struct's size, and the stored name, type, array length, offset and default of each of its members."""
 
-class Exclusive:
-    def __enter__(self) -> None: ...
-    def __exit__(self, *exception: object) -> None: ...
-
-class Core(Exclusive):
+class Core:
     index: int
     opcode: int
     events: int
@@ -31,6 +27,6 @@ class Core(Exclusive):
     def save(self) -> bytes: ...
     def load(self, memory: bytes) -> None: ...
 
-class ScrubberCore(Exclusive):
+class ScrubberCore:
     def follow(self, cores: list[Core]) -> None: ...
     def scrub(self, records: Bytes, scrub_snapshot: Callable[[int, int], bytes]) -> list[bytes]: ...

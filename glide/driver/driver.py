@@ -15,9 +15,9 @@ from glide.driver.events import BadRecord, Stop, describe_mismatch
 from glide.driver.snapshot import encode_snapshot, restore_snapshot
 from hw import Chip
 
-# As plain integers: arithmetic on flags would cost more than most calls do.
+# These are plain integers, because arithmetic on flags would cost more than most calls do.
 _REPLY, _MISMATCH, _RESTORE = Event.REPLY.value, Event.MISMATCH.value, Event.RESTORE.value
-_COMPLAINT = (Event.IGNORED | Event.ERROR).value
+_IGNORED_OR_ERROR = (Event.IGNORED | Event.ERROR).value
 _BAD_RECORD = Event.BAD_RECORD.value
 _NO_LIMIT = 1 << 62
 _FRAMES_AND_MISMATCHES = Event.SWAP | Event.MISMATCH
@@ -34,10 +34,10 @@ class Lock(NamedTuple):
 class Driver:
     """One Glide library, as it is when loaded, over one chip. The chip says which card it drives.
 
-    Use it from one thread at a time: a second thread gets RuntimeError. Once the chip is closed, it raises ValueError.
+    Threads take turns, by the chip's lock. Once the chip is closed, `run`, `snapshot` and `restore` raise ValueError.
 
-    A `strict` driver ignores more: a value outside its enum even where the reference gives it a meaning, such as
-    "off", and a call that would report a fatal error.
+    A `strict` driver also ignores a call that would report a fatal error, and one with a value outside its enum, even
+    where the reference gives that value a meaning such as "off".
     """
 
     def __init__(self, api: int, chip: Chip, *, strict: bool = False) -> None:
@@ -49,13 +49,14 @@ class Driver:
     def run(
         self, records: Bytes, start: int = 0, *, stop_at: Event = _FRAMES_AND_MISMATCHES, limit: int | None = None
     ) -> Stop:
-        """Run records from byte `start`, without the GIL, until one brings an event of `stop_at`.
+        """Run records from byte `start`, without the GIL, until one causes an event of `stop_at`.
 
         It also returns after `limit` calls, and before a record that the buffer holds only part of.
         Raises BadRecord.
         """
         core = self._core
-        with core:
+        with self.chip.lock:
+            self._require_open_chip()
             last_index = core.index + (_NO_LIMIT if limit is None else limit)
             while True:
                 start, end, events = core.run(records, start, last_index - core.index, stop_at)
@@ -81,22 +82,23 @@ class Driver:
 
     def snapshot(self) -> bytes:
         """The record that brings any driver of this version, and its chip, to the present state."""
-        with self._core:
+        with self.chip.lock:
             return encode_snapshot(self.api, self._core, self.chip)
 
     def restore(self, snapshot: Bytes) -> None:
         """Run such a record without counting it as a call."""
-        with self._core:
+        with self.chip.lock:
+            self._require_open_chip()
             self._restore(_payload(snapshot, 0, len(snapshot)), 0)
 
     @property
     def index(self) -> int:
-        """The number of the next call, from 0, which is the port's tag while it runs. EXPECT is no call."""
+        """The number of the next call, from 0, which is the port's tag while it runs. EXPECT is not counted."""
         return self._core.index
 
     @index.setter
     def index(self, index: int) -> None:
-        with self._core:
+        with self.chip.lock:
             self._core.index = index
 
     @property
@@ -110,7 +112,7 @@ class Driver:
 
     @property
     def is_shown(self) -> bool:
-        """Open, and not hidden by grSstControl or grDisable."""
+        """Whether a screen is open, and has not been hidden by grSstControl or grDisable."""
         return self.is_open and not self._core.screen["hidden"]
 
     @property
@@ -125,18 +127,18 @@ class Driver:
 
     @property
     def refresh_hz(self) -> int:
-        """Of the latest screen."""
+        """The refresh rate of the latest screen."""
         refresh = Refresh(min(self._core.screen["refresh"], Refresh.REFRESH_120Hz))
         return int(refresh.name.removeprefix("REFRESH_").removesuffix("Hz"))
 
     @property
     def swap_interval(self) -> int:
-        """Of the latest swap."""
+        """The interval that the latest swap asked for."""
         return int(self._core.screen["swap_interval"])
 
     @property
     def triangles(self) -> int:
-        """How many the chip has been given, those of points, lines and anti-aliasing included."""
+        """How many triangles the chip has been given, including those that make up points, lines and edges."""
         return self._core.triangles
 
     @property
@@ -168,7 +170,7 @@ class Driver:
         return self._core.slots.get((int(layout), slot))
 
     def mipmap_info(self, handle: int) -> dict[str, int | bytes] | None:
-        """A record of the texture manager, by the names of GrMipMapInfo's members, less its `data` pointer."""
+        """A record of the texture manager, by the names of GrMipMapInfo's members. It has no `data`."""
         mipmap = self._core.mipmap(handle & 0xFFFFFFFF)
         if mipmap is None:
             return None
@@ -204,6 +206,10 @@ class Driver:
         is_plain = bool(kind) and self._core.stores_plain_pixels
         return Lock(lock["buffer"], lock["write_mode"], lock["origin"], lock["pipeline"], is_plain)
 
+    def _require_open_chip(self) -> None:
+        if self.chip.closed:
+            raise ValueError("the chip is closed")
+
     def _restore(self, payload: Bytes, start: int) -> None:
         try:
             restore_snapshot(self.api, self._core, self.chip, payload)
@@ -219,7 +225,7 @@ class Driver:
         if events & _MISMATCH:
             stop.expected = stream.decode_expect(call, _payload(records, start, end))
             stop.message = describe_mismatch(call, stop.reply, stop.expected)
-        if events & _COMPLAINT:
+        if events & _IGNORED_OR_ERROR:
             stop.argument, reason, stop.fatal, _, _ = core.status()
             subject = self._name_argument(call, stop.argument, _payload(records, start, end))
             stop.message = f"{call.name}: {subject}{reason}"
@@ -235,7 +241,7 @@ class Driver:
             if param.name == name and param.kind in SCALARS:
                 try:
                     value = stream.decode(self.api, self._core.opcode, payload)[1][position]
-                except stream.StreamError:  # The driver stopped at this argument, short of a damaged one.
+                except stream.StreamError:  # A later argument is damaged, and the driver never reached it.
                     break
                 shown = f"{value:g}" if param.kind is Kind.F32 else spell(param.enum, value) if param.enum else value
                 return f"{name} = {shown} "

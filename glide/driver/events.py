@@ -1,4 +1,4 @@
-"""What the driver has to say about the records that it runs."""
+"""What the driver reports about the records that it runs."""
 
 from dataclasses import dataclass
 
@@ -22,16 +22,16 @@ class BadRecord(StreamError):
 class Stop:
     """Why `Driver.run` returned. Without events, it reached its limit or the end of the whole records."""
 
-    end: int  # Where the next record starts.
+    end: int  # The next record starts here.
     events: Event = Event.NONE
-    start: int = 0  # Where the record with these events starts.
-    index: int = 0  # Its call's number.
+    start: int = 0  # The record with these events starts here.
+    index: int = 0  # This is the number of that record's call.
     call: Call | None = None
-    reply: Reply = _NO_REPLY  # With REPLY or MISMATCH.
-    expected: Reply = _NO_REPLY  # With MISMATCH.
-    message: str = ""  # With IGNORED, ERROR or MISMATCH: a sentence that names the call, and any argument at fault.
+    reply: Reply = _NO_REPLY  # It is set for REPLY and MISMATCH.
+    expected: Reply = _NO_REPLY  # It is set for MISMATCH.
+    message: str = ""  # For IGNORED, ERROR and MISMATCH, it names the call and any argument at fault.
     argument: str | None = None
-    fatal: bool = False  # With ERROR.
+    fatal: bool = False  # It is set for ERROR.
 
 
 def describe_mismatch(call: Call, reply: Reply, expected: Reply) -> str:

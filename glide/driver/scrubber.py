@@ -1,5 +1,6 @@
 """Removes from a recording the program's memory that no card would read (docs/formats/stream.md)."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -17,12 +18,12 @@ class Scrubber:
     """A filter that every record of one recording passes through, from its first call or from a snapshot.
 
     It follows the calls with a driver of its own for each card, so the result replays on any card as the original
-    would. It needs no chip. Use it from one thread at a time.
+    would. It needs no chip.
     """
 
     def __init__(self, api: int, card: CardSpec) -> None:
         self._api, self._card = api, card
-        self._core = ScrubberCore()
+        self._core, self._lock = ScrubberCore(), threading.RLock()
         others = [row for row in CARDS.values() if replace(row, mip_rule=card.mip_rule) != card]
         self._core.follow([Core(api, each, None, False) for each in (card, *others)])
 
@@ -31,7 +32,7 @@ class Scrubber:
 
         A snapshot is rewritten, and `keptVertex` records may be added. Raises StreamError for a malformed record.
         """
-        with self._core:
+        with self._lock:
             try:
                 pieces = self._core.scrub(records, lambda start, end: self._snapshot(memoryview(records)[start:end]))
             except ValueError as error:

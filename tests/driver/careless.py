@@ -71,7 +71,7 @@ class CarelessProgram:
 
     def step_state(self):
         self.colored, self.blended, self.textured, self.two_textures = (self.flip() for _ in range(4))
-        self.depth, self.fog = self.random.randrange(3), self.random.choice([0, 0, 2, 3])
+        self.depth, self.fog = self.random.randrange(3), self.random.choice([0, 0, 1, 2, 3])
         other = gr.CombineOther.TEXTURE if self.textured else gr.CombineOther.CONSTANT
         self.call("grColorCombine", 3, gr.CombineFactor.LOCAL, not self.colored, other, False)
         self.call("grAlphaCombine", 1, 0, not self.blended, gr.CombineOther.CONSTANT, False)
@@ -165,7 +165,7 @@ class CarelessProgram2(CarelessProgram):
                 self.junk(4),
                 self.floats_if(self.colored, 3, 0, 255),
                 self.floats_if(self.reads_z, 1, 0, 65535),
-                self.floats_if(self.blended or smooth, 1, 0, 255),
+                self.floats_if(self.blended or smooth or self.fog == gr.FogMode.WITH_ITERATED_ALPHA, 1, 0, 255),
                 self.floats_if(self.reads_w, 1, 0.1, 1),
                 self.floats_if(self.textured, 2, 0, 256),
                 self.floats_if(self.textured and self.hint & gr.StwHint.W_DIFF_TMU0, 1, 0.1, 1),
@@ -221,7 +221,9 @@ class CarelessProgram3(CarelessProgram):
         self.may_continue = False  # The kept vertices hold junk for what the old state did not read.
 
     def step_layout(self):
-        parameters = [Parameter[name] for name in ("XY", "Z", "W", "Q", "A", "ST0", "Q0", "ST1", "Q1", "ST2")]
+        parameters = [
+            Parameter[name] for name in ("XY", "Z", "W", "Q", "A", "ST0", "Q0", "ST1", "Q1", "ST2", "FOG_EXT")
+        ]
         self.random.shuffle(parameters)
         self.packed, self.clip, self.smooth = self.flip(), self.flip(), self.flip()
         self.layout, self.size, self.may_continue = {}, 0, False
@@ -239,11 +241,14 @@ class CarelessProgram3(CarelessProgram):
 
     def vertex(self, smooth=False):
         second, full = self.textured and self.two_textures, 1 if self.clip else 255
+        on_coordinate = self.fog == gr.FogMode3.WITH_TABLE_ON_FOGCOORD_EXT
+        reads_q = self.reads_w or (on_coordinate and Parameter.FOG_EXT not in self.layout)
         values = {
             Parameter.XY: self.floats_if(True, 2, *((-1, 1) if self.clip else (-9, 60))),
             Parameter.Z: self.floats_if(self.reads_z, 1, 0, full),
             Parameter.W: self.floats_if(self.clip, 1, 1, 2),
-            Parameter.Q: self.floats_if(self.reads_w, 1, 0.1, 1),
+            Parameter.Q: self.floats_if(reads_q, 1, 0.1, 1),
+            Parameter.FOG_EXT: self.floats_if(self.reads_w or on_coordinate, 1, 0.1, 1),
             Parameter.A: self.floats_if((self.blended or smooth) and not self.packed, 1, 0, full),
             Parameter.RGB: self.floats_if(self.colored, 3, 0, full),
             Parameter.PARGB: self.read_if(self.colored, 3) + self.read_if(self.blended or smooth, 1),
@@ -284,6 +289,10 @@ class CarelessProgram3(CarelessProgram):
         else:
             data = b"".join(vertex + self.junk(5) for vertex in vertices)
             self.call("grDrawVertexArrayContiguous", primitive, count, data, self.size + 5)
+
+    def step_palette_with_alpha(self):
+        entries = self.junk(4 * 9) + self.random.randbytes(4 * 100) + self.junk(4 * 9)
+        self.call("grTexDownloadTablePartial", gr.TextureTable3.PALETTE_6666_EXT, entries, 9, 108)
 
     def step_gamma(self):
         count = self.random.choice([5, 32, 256, 300])

@@ -7,7 +7,7 @@ import pytest
 from driver import interrupted
 from driver.arguments import Arguments
 from driver.careless import careless_program, split
-from driver.program import floats, outcome_of, record
+from driver.program import floats, outcome_of, record, vertex
 
 from glide.api import constants as gr
 from glide.api import stream
@@ -148,3 +148,39 @@ def test_a_strip_s_unused_colours_are_recorded_only_if_it_goes_on_with_them(star
         goes_on,
     ]
     assert_same_outcome(3, DEFAULT_CARD, recorded, records)
+
+
+@both_versions
+def test_what_is_drawn_on_a_screen_that_only_a_later_card_opens_is_kept(api):
+    corners = vertex(0, 0), vertex(900, 0), vertex(0, 700)
+    records = interrupted.records(
+        api,
+        ("grGlideInit",),
+        ("grSstWinOpen", 0, gr.Resolution.RESOLUTION_1024x768, 0, 0, 0, 2, 1),
+        ("grDrawTriangle", *corners),
+    )
+    assert scrubbed(api, records, CARDS["voodoo1"]) == records
+
+
+def test_coordinates_that_only_a_later_card_reads_are_kept():
+    """From the Voodoo2 on, the texture's colour as a factor turns texturing on."""
+    records = interrupted.opening(2) + interrupted.records(
+        2,
+        ("grTexCombineFunction", 0, gr.TextureCombine.DECAL),
+        ("grColorCombine", 3, gr.CombineFactor.TEXTURE_RGB, gr.CombineLocal.CONSTANT, gr.CombineOther.CONSTANT, False),
+        ("grDrawPoint", vertex(5, 5, oow=1, sow0=7, tow0=9)),
+    )
+    assert scrubbed(2, records, CARDS["voodoo1"]) == records
+
+
+@pytest.mark.parametrize("applying", [("grBufferClear", 0, 0, 0), ("grDrawTriangle", *[floats(0, 0)] * 3)])
+def test_a_change_of_channel_order_during_a_lock_loses_no_colour(applying):
+    """A clear applies the deferred change, but an empty triangle does not."""
+    records = interrupted.opening(3) + interrupted.records(
+        3,
+        ("grLfbLock", gr.Lock.WRITE_ONLY, 1, gr.LfbWriteMode.LFBWRITEMODE_888, 0, False, None),
+        ("grLfbWriteColorFormat", gr.ColorFormat.RGBA),
+        applying,
+        ("lfbWrite", 0, 0, b"\xf0" * 8),
+    )
+    assert_same_outcome(3, DEFAULT_CARD, scrubbed(3, records), records)
