@@ -7,7 +7,8 @@ import numpy as np
 from glide.api.schema import OUTPUTS, Kind
 from glide.api.stream import TexInfo
 
-EDGES = [-1, -(2**31), 2**31 - 1, 255, 256, 1023, 1024, 1025, 65535, 65536, 2**21 - 8, 2**22 - 8, 2**22]
+EDGES = [-1, -(2**31), 2**31 - 1, 255, 256, 1023, 1024, 1025, 2047, 2048, 2049, 65535, 65536]
+EDGES += [2**21 - 8, 2**22 - 8, 2**22, 2**24 - 16]
 WILD_FLOATS = [np.nan, -np.nan, np.inf, -np.inf, 3e38, -3e38, 1e-45, -0.0, 786432.5, 2047.9, -2048.0, 1e9]
 
 
@@ -40,7 +41,7 @@ class Arguments(Random):
     def for_param(self, api, param):
         match param.kind:
             case _ if param.enum:
-                members = list(param.enum)[: 2 if param.name == "tmu" else None]
+                members = list(param.enum)[: 2 if param.names_tmu else None]
                 return self.integer() if self.rarely() else self.choice(members)
             case Kind.F32:
                 return float(self.floats(1)[0])

@@ -1,4 +1,4 @@
-"""No call, with any arguments and in any order, may crash, hang or stray. docs/testing.md runs this at length."""
+"""No call, with any arguments and in any order, may crash or hang on any card. docs/testing.md runs this at length."""
 
 import contextlib
 import os
@@ -6,8 +6,9 @@ import zlib
 
 import numpy as np
 import pytest
+from driver import interrupted
 from driver.arguments import Arguments
-from driver.program import EVERY_EVENT, Program
+from driver.program import EVERY_EVENT, Program, record
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -15,33 +16,40 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from glide.api import stream
 from glide.api.constants import VertexParameter
 from glide.api.table import calls, calls_by_opcode
-from glide.driver import BadRecord, Event
+from glide.driver import BadRecord, Event, Scrubber
+from hw.cards import CARDS
 
-PROGRAMS = int(os.environ.get("SOFTGLIDE_PROGRAMS", "12"))
+PROGRAMS = int(os.environ.get("SOFTGLIDE_PROGRAMS", "3"))
 
 seeds = st.integers(0, 2**32)
 
 
-def machine_for(api):
+def machine_for(api, card):
     every_call = list(calls_by_opcode(api).values())
 
     class AnyProgram(RuleBasedStateMachine):
         @initialize(strict=st.booleans(), opened=st.sampled_from([True, True, True, False]))
         def load(self, strict, opened):
-            self.program = Program(api, strict=strict, opened=opened)
+            self.program = Program(api, card=card, strict=strict, opened=False)
+            self.scrubber = Scrubber(api, CARDS[card])
+            if opened:
+                self.reopen()
             self.program.chip.start_tap()
             if opened and api == 2:
-                self.program.guTexAllocateMemory(0, 3, 8, 8, 1, 1, 8, 5, 3, 0, 0, 1, 1, 0.0, 0)
+                self.run(record(2, "guTexAllocateMemory", 0, 3, 8, 8, 1, 1, 8, 5, 3, 0, 0, 1, 1, 0.0, 0))
             elif opened:
                 for position, parameter in enumerate(VertexParameter):
-                    self.program.grVertexLayout(parameter, 4 * position, 1)
+                    self.run(record(3, "grVertexLayout", parameter, 4 * position, 1))
 
         def teardown(self):
-            self.program = None  # Hypothesis keeps machines, and each has 12 MiB of card.
+            self.program = self.scrubber = None  # Hypothesis keeps machines, and each has a whole card.
 
         def run(self, data):
             # An array has no spare bytes after it, so a sanitizer sees a read of even one too many.
-            return self.program.driver.run(np.frombuffer(data, np.uint8).copy().data, stop_at=EVERY_EVENT)
+            exact = np.frombuffer(data, np.uint8).copy().data
+            with contextlib.suppress(stream.StreamError):
+                self.scrubber.scrub(exact)
+            return self.program.driver.run(exact, stop_at=EVERY_EVENT)
 
         def make_call(self, call, args):
             self.program.chip.drain_tap()
@@ -67,8 +75,8 @@ def machine_for(api):
         @rule()
         def reopen(self):
             if not self.program.driver.is_open:
-                self.program.grGlideInit()
-                self.program.open()
+                self.run(interrupted.opening(api))
+                assert self.program.driver.is_open
 
         @rule(seed=seeds)
         def damage_records(self, seed):
@@ -80,7 +88,7 @@ def machine_for(api):
                     assert self.run(words.tobytes()).end <= words.nbytes
 
         @rule(seed=seeds)
-        def take_on_a_damaged_snapshot(self, seed):
+        def restore_a_damaged_snapshot(self, seed):
             if seed % 16 != 1:
                 return  # It takes as long as a thousand calls.
             (saved,) = stream.records(self.program.driver.snapshot())
@@ -96,7 +104,8 @@ def machine_for(api):
 
 
 @pytest.mark.parametrize("api", [2, 3])
-def test_any_program_runs_to_its_end(api):
+@pytest.mark.parametrize("card", CARDS)
+def test_any_program_runs_to_its_end(api, card):
     chosen = settings(
         max_examples=PROGRAMS,
         stateful_step_count=40,
@@ -106,4 +115,4 @@ def test_any_program_runs_to_its_end(api):
         phases=[Phase.generate],  # Seeds do not shrink.
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(machine_for(api), settings=chosen)
+    run_state_machine_as_test(machine_for(api, card), settings=chosen)

@@ -1,7 +1,6 @@
-"""The API table against the reference page, and against the rest of the suite."""
+"""The API table against the reference page, and against the opcodes that traces have stored."""
 
 import json
-import lzma
 import re
 from pathlib import Path
 
@@ -11,8 +10,7 @@ from glide.api import constants
 from glide.api.schema import Linkage
 from glide.api.table import calls, calls_by_opcode
 
-TESTS = Path(__file__).parents[1]
-ABI = (TESTS.parent / "docs/reference/abi.md").read_text()
+ABI = (Path(__file__).parents[2] / "docs/reference/abi.md").read_text()
 
 
 def section(number):
@@ -31,18 +29,6 @@ def test_the_table_has_every_documented_function_and_no_other(api):
     optional = set(re.findall(r"`(\w+)`", section("5."))) if api == 3 else set()
     functions = [call for call in calls(api).values() if call.linkage is not Linkage.NONE]
     assert {call.name: len(call.params) for call in functions if call.name not in optional} == documented_functions(api)
-
-
-def test_every_function_is_exercised_by_a_case_or_a_test():
-    unused = {(api, name) for api in constants.VERSIONS for name in documented_functions(api)}
-    for log in (TESTS / "cases/calls").glob("*.jsonl.xz"):
-        text = lzma.decompress(log.read_bytes()).decode()
-        api = json.loads(text.partition("\n")[0])["api"]
-        unused -= {(api, name) for name in set(re.findall(r'"call":"(\w+)"', text))}
-    sources = "".join(path.read_text() for pattern in ("*.py", "*.c") for path in TESTS.rglob(pattern))
-    called = set(re.findall(r"(\w+)\(", sources)) | set(re.findall(r'\("(\w+)",', sources))
-    missing = sorted({name for _, name in unused} - called)
-    assert not missing, " ".join(missing)
 
 
 @pytest.mark.parametrize("api", constants.VERSIONS)

@@ -1,7 +1,7 @@
-"""Any command stream runs to its end or to a BadRecord, in either driver.
+"""Any command stream runs to its end or to a BadRecord, in either driver and on any card. So does scrubbing it.
 
-An input is a byte of choices (Glide 3, strict) and then records. A snapshot record holds pairs of a word's number and
-a value to put in the driver's present state, since no mutation would pass zlib's checksum.
+An input is a byte that chooses Glide 3, strictness and the card, and then records. A snapshot record holds pairs of a
+word's number and a value to put in the driver's present state, since no mutation would pass zlib's checksum.
 """
 
 import functools
@@ -16,9 +16,10 @@ from fuzz import trace_files
 
 from glide.api import stream
 from glide.api.table import calls, calls_by_opcode
-from glide.driver import BadRecord, Driver
+from glide.driver import BadRecord, Driver, Scrubber
 from glide.traces import open_trace
 from hw import Chip
+from hw.cards import CARDS
 
 SNAPSHOT = calls(2)["snapshot"].opcode
 
@@ -37,8 +38,8 @@ def split(data):
 
 
 @functools.cache
-def chip():
-    return Chip(threads=1)
+def chip(card=None):
+    return Chip(card=card, threads=1)
 
 
 def damage(driver, pairs):
@@ -55,26 +56,32 @@ def damage(driver, pairs):
 
 
 def play(data):
-    chip().reset()
-    driver = Driver(api_of(data), chip(), strict=bool(sum(data[:1]) & 2))
+    choices = sum(data[:1])
+    card = list(CARDS)[(choices >> 2) % len(CARDS)]
+    chip(card).reset()
+    driver, scrubber = Driver(api_of(data), chip(card), strict=bool(choices & 2)), Scrubber(api_of(data), CARDS[card])
     for record in split(data):
         if stream.HEADER.unpack_from(record)[0] == SNAPSHOT:
             damage(driver, record[stream.HEADER.size :])
             continue
+        # An array has no spare bytes after it, so the sanitizer sees a read of even one too many.
+        exact = np.frombuffer(record, np.uint8).copy().data
         with suppress(BadRecord):
-            # An array has no spare bytes after it, so the sanitizer sees a read of even one too many.
-            assert driver.run(np.frombuffer(record, np.uint8).copy().data, stop_at=EVERY_EVENT).end <= len(record)
+            assert driver.run(exact, stop_at=EVERY_EVENT).end <= len(record)
+        with suppress(stream.StreamError):
+            assert len(scrubber.scrub(exact)) >= len(record)
     assert driver.refresh_hz > 0
     _ = driver.read_lock, driver.write_lock, driver.vertex_layout, driver.mipmap_info(0), driver.chip.frame()
     if zlib.crc32(data) % 256 == 0:
-        driver.restore(driver.snapshot())
+        driver.restore(scrubber.scrub(driver.snapshot()))
 
 
 def seeds():
     for log in trace_files.short_logs():
         trace_files.TRACE.write_bytes(log)
         with open_trace(trace_files.TRACE) as trace:
-            yield bytes([trace.api]) + b"".join(batch.records for batch in trace.batches())
+            records = b"".join(batch.records for batch in trace.batches())
+        yield from (bytes([trace.api | card << 2]) + records for card in range(len(CARDS)))
 
 
 def mutate(data, choices):
