@@ -133,10 +133,11 @@ def _publish(draft: Path, final: Path) -> None:
 
 
 def _disown_files() -> None:
+    """Runs in a forked child, which must leave its parent's files alone."""
     _drafts.clear()
-    with Path(os.devnull).open("r+b") as null:
-        for file in list(_open_files):
-            if not file.closed:
+    for file in list(_open_files):
+        if not file.closed:
+            with Path(os.devnull).open("r+b") as null:
                 os.dup2(null.fileno(), file.fileno(), inheritable=False)
 
 

@@ -104,3 +104,9 @@ def test_a_kill_does_not_wait_for_a_call_that_draws_for_minutes(tmp_path):
         finally:
             glide.kill()
     assert list(tmp_path.iterdir()) == [log]
+
+
+def test_the_sample_is_a_file_of_the_package_that_replays(cli):
+    path = Path(cli("sample").stdout.strip())
+    assert path.is_relative_to(Path(package_file).parent.resolve())  # A symbolic link would lead out of it.
+    assert cli("replay", path).exit_code == 0
