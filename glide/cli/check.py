@@ -22,8 +22,8 @@ from glide.cli._terminal import Status, printable, warn
 def command(paths: tuple[Path, ...], update: bool, jobs: int | None, report: Path | None, as_json: bool) -> None:
     """Replay traces against their baselines.
 
-    The baseline of NAME is NAME.baseline, beside it. The status is 1 if one differs or is missing, and 2 if a trace or
-    a baseline cannot be read.
+    The baseline of NAME is NAME.baseline, beside it. The status is 1 if they differ or either is missing, and 2 if
+    either cannot be read.
     """
     from glide.compare import Outcome, check_all, find_traces
     from hw.threads import default_threads
@@ -31,10 +31,12 @@ def command(paths: tuple[Path, ...], update: bool, jobs: int | None, report: Pat
     traces = find_traces(*paths)
     name_width = min(max(len(str(trace)) for trace in traces), 60)
     counts: Counter[Outcome] = Counter()
+    update_would_help = False
     jobs = jobs or jobs_that_fit(default_threads())
     with closing(check_all(traces, update=update, report=report, jobs=jobs)) as checks:
         for check in checks:
             counts[check.outcome] += 1
+            update_would_help |= check.update_would_help
             if as_json:
                 line = json.dumps({"trace": str(check.trace), "outcome": check.outcome.value, "detail": check.detail})
             else:
@@ -44,7 +46,7 @@ def command(paths: tuple[Path, ...], update: bool, jobs: int | None, report: Pat
     if not as_json:
         print("\n" + ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome]) + ".")
     failed = counts[Outcome.DIFFERENT] + counts[Outcome.MISSING]
-    if failed and not update:
+    if update_would_help:
         warn("if the frames are right as they now are, run this again with --update")
     if counts[Outcome.BROKEN] or failed:
         sys.exit(Status.BAD_INPUT if counts[Outcome.BROKEN] else Status.DIFFERENT)

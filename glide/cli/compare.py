@@ -4,17 +4,17 @@ from pathlib import Path
 
 import click
 
-from glide.cli._options import PATH, json_option, threads_option
+from glide.cli._options import PATH, card_option, json_option, mip_rule_option, threads_option
 from glide.cli._ranges import parse_range
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import UsageError
+from glide.text import parse_size
 
 
-def _numbers(option: str, text: str, form: str, example: str) -> tuple[int, ...]:
-    parts = re.split("[xX,]", text)
-    if len(parts) != len(re.split("[x,]", form)) or not all(re.fullmatch(r" *[0-9]{1,9} *", part) for part in parts):
-        raise UsageError(f"{option} takes {form}, such as {example}, not {text!r}")
-    return tuple(map(int, parts))
+def _parse_region(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"( *[0-9]{1,9} *[,xX]){3} *[0-9]{1,9} *", text):
+        raise UsageError(f"--ignore takes X,Y,W,H, such as 0,0,100,16, not {text!r}")
+    return tuple(map(int, re.split("[,xX]", text)))
 
 
 @click.command
@@ -34,6 +34,8 @@ def _numbers(option: str, text: str, form: str, example: str) -> tuple[int, ...]
 @click.option("--buffers", default="color,aux,display", metavar="NAMES", help="The buffers that count.")
 @click.option("--explain/--no-explain", default=True, help="Look for the call behind the first difference.")
 @click.option("--report", type=PATH, metavar="DIR", help="Write a web page of the frames that differ.")
+@card_option
+@mip_rule_option
 @json_option
 @threads_option
 def command(
@@ -49,24 +51,28 @@ def command(
     buffers: str,
     explain: bool,
     report: Path | None,
+    card: str | None,
+    mip_rule: str | None,
     as_json: bool,
     threads: int | None,
 ) -> None:
     """Compare frames bit for bit, and explain how they differ.
 
     A and B are each a trace, an image, raw RGB565, a folder of frames or a baseline. A screenshot may be the colour
-    buffer, widened in any way, or the displayed picture. The status is 0 if they are equal, and 1 if not.
+    buffer, widened in any way, or the displayed picture. The status is 0 if they are equal. It is 1 if anything
+    differs or is missing, a logged result included. --card and --mip-rule override those of each trace.
     """
     from glide.compare import compare
 
-    width_and_height = None if size is None else _numbers("--size", size, "WxH", "640x480")
     with progress("Comparing") as update:
         comparison = compare(
             a,
             b,
             frames=None if frames is None else parse_range("--frames", frames),
             offset=offset,
-            size=(width_and_height[0], width_and_height[1]) if width_and_height else None,
+            size=None if size is None else parse_size("--size", size),
+            card=card,
+            mip_rule=mip_rule,
             report=report,
             explain=explain,
             threads=threads,
@@ -74,7 +80,7 @@ def command(
             tolerance=tolerance,
             aux_tolerance=aux_tolerance,
             max_pixels=max_pixels,
-            ignore=[_numbers("--ignore", region, "X,Y,W,H", "0,0,100,16") for region in ignore],
+            ignore=[_parse_region(region) for region in ignore],
             buffers=[name.strip() for name in buffers.lower().replace("colour", "color").split(",")],
         )
     print(comparison.to_json() if as_json else printable(str(comparison)), flush=True)

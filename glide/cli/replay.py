@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from glide.cli._options import PATH, threads_option, trace_argument
+from glide.cli._options import PATH, card_option, mip_rule_option, threads_option, trace_argument
 from glide.cli._terminal import Status, printable, progress, warn
-from glide.errors import TraceError, UsageError, counted
-from glide.files import atomic_write, refuse_overwriting
+from glide.errors import TraceError, UsageError
+from glide.files import refuse_overwriting, write_bytes
 from glide.progress import Progress
+from glide.text import counted
 
 if TYPE_CHECKING:
     from glide.traces import ReplayedFrame, Trace
@@ -22,7 +23,7 @@ _MESSAGES_SHOWN = 20
 
 
 class _Messages:
-    """Shows the first few of a kind, since one cause can bring thousands."""
+    """Shows the first few messages of a kind, since one cause can bring thousands."""
 
     def __init__(self, kind: str) -> None:
         self.kind, self.count = kind, 0
@@ -48,37 +49,55 @@ class _Messages:
     help="A folder for a PNG of each frame; a .png for the last; or a .webp, .gif, .mp4 or .webm.",
 )
 @click.option("--raw", is_flag=True, help="Also write the colour and aux buffers to the folder.")
+@click.option(
+    "--filter",
+    "filtered",
+    is_flag=True,
+    help="Smooth the dither in pictures, with an approximation of the card's video filter. Hashes stay exact.",
+)
 @click.option("--fps", type=float, metavar="N", help="An animation's frames a second.")
 @click.option("--warnings", is_flag=True, help="Say which calls the driver ignores, and why.")
+@card_option
+@mip_rule_option
 @threads_option
 def command(
-    trace: Path, hashes: bool, out: Path | None, raw: bool, fps: float | None, warnings: bool, threads: int | None
+    trace: Path,
+    hashes: bool,
+    out: Path | None,
+    raw: bool,
+    filtered: bool,
+    fps: float | None,
+    warnings: bool,
+    card: str | None,
+    mip_rule: str | None,
+    threads: int | None,
 ) -> None:
     """Play a trace, and write its frames or print their hashes.
 
-    A folder also gets what was drawn after the last swap, marked as unfinished. The status is 1 if a call gives back
-    something other than what the trace logged.
+    It is drawn with its own card and mip rule, unless options choose others. A folder also gets what was drawn after
+    the last swap, marked as unfinished. The status is 1 if a call's result is not the one that the trace logged.
     """
     from glide.traces import open_player
+    from glide.traces.pictures import FrameFolder
 
-    kind = _kind_of(out)
-    if raw and kind != "folder":
-        raise UsageError("--raw needs --out to name a folder")
-    if fps is not None and kind != "animation":
-        raise UsageError("--fps needs --out to name an animation, such as film.webp")
+    kind = _prepare_output(out, raw, filtered, fps)
     mismatches, ignored = _Messages("logged results differ"), _Messages("warnings")
     on_warning = ignored.add if warnings else None
     with (
-        open_player(trace, threads=threads, on_mismatch=mismatches.add, on_warning=on_warning) as player,
+        open_player(
+            trace, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=mismatches.add, on_warning=on_warning
+        ) as player,
         progress(trace.name) as update,
     ):
         frames = _reporting(player.frames(unfinished=kind in ("folder", "picture")), player.trace, hashes, update)
         if out and kind == "animation":
-            _write_animation(frames, out, fps, trace)
+            _write_animation(frames, out, fps, filtered, trace)
         elif out and kind == "picture":
-            summary = _write_last_picture(frames, out, trace)
+            summary = _write_last_picture(frames, out, filtered, trace)
         elif out:
-            _write_pictures(frames, out, raw, trace)
+            with FrameFolder(out, player.card, on_notice=warn, raw=raw, filtered=filtered, inputs=[trace]) as folder:
+                for frame in frames:
+                    folder.add(frame.number, frame, finished=frame.finished)
         else:
             deque(frames, maxlen=0)
         if kind != "picture":
@@ -93,14 +112,32 @@ def command(
         sys.exit(Status.DIFFERENT)
 
 
-def _kind_of(out: Path | None) -> Literal["folder", "picture", "animation"] | None:
-    if out is None:
-        return None
+def _prepare_output(
+    out: Path | None, raw: bool, filtered: bool, fps: float | None
+) -> Literal["folder", "picture", "animation"] | None:
+    """Check the options that go with `out`, and say what kind of output it is."""
+    from glide.output_folder import mark_stale
+    from glide.traces.pictures import FRAMES, refuse_file_name
+
+    kind = _kind_of(out) if out else None
+    if raw and kind != "folder":
+        raise UsageError("--raw needs --out to name a folder")
+    if fps is not None and kind != "animation":
+        raise UsageError("--fps needs --out to name an animation, such as film.webp")
+    if filtered and not out:
+        raise UsageError("--filter needs --out. It changes only pictures, and never a hash")
+    if out and kind == "folder":
+        refuse_file_name(out, "Name a folder, a .png, or an animation such as film.webp")
+        mark_stale(out, FRAMES)  # Even a trace that cannot be opened must not leave earlier frames to pass for its own.
+    return kind
+
+
+def _kind_of(out: Path) -> Literal["folder", "picture", "animation"]:
     from glide.animation import is_animation
 
-    if is_animation(out) and not out.is_dir():
-        return "animation"
-    return "picture" if out.suffix.lower() == ".png" and not out.is_dir() else "folder"
+    if out.is_dir():
+        return "folder"
+    return "animation" if is_animation(out) else "picture" if out.suffix.lower() == ".png" else "folder"
 
 
 def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress) -> Frames:
@@ -111,15 +148,10 @@ def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress) -
         update(trace.progress, f"frame {frame.number}")
 
 
-def _write_pictures(frames: Frames, folder: Path, raw: bool, trace: Path) -> None:
-    from glide.traces import save_frame
+def _write_last_picture(frames: Frames, path: Path, filtered: bool, trace: Path) -> str:
+    """Write the last finished frame or else the unfinished one, even of a bad trace. Returns which it was."""
+    from glide.traces.pictures import encode_frame
 
-    for frame in frames:
-        save_frame(folder, frame.number, frame, finished=frame.finished, raw=raw, inputs=[trace])
-
-
-def _write_last_picture(frames: Frames, path: Path, trace: Path) -> str:
-    """The last finished frame or, with none, what was drawn; even of a trace that turns bad. Says which it was."""
     refuse_overwriting(path, trace)
     last = fault = None
     try:
@@ -130,25 +162,24 @@ def _write_last_picture(frames: Frames, path: Path, trace: Path) -> str:
         fault = error
     if last is None:
         raise fault or TraceError(f"{trace}: nothing is drawn, so there is no picture for {path}")
-    with atomic_write(path) as file:
-        last.image().save(file, "PNG")
+    write_bytes(path, encode_frame(last, filtered=filtered))
     if fault:
         raise fault
     return f"frame {last.number}, the last," if last.finished else "an unfinished frame"
 
 
-def _write_animation(frames: Frames, path: Path, fps: float | None, trace: Path) -> None:
-    """A trace that a crash cut short still gives the film of its finished frames."""
+def _write_animation(frames: Frames, path: Path, fps: float | None, filtered: bool, trace: Path) -> None:
+    """A trace that a crash cut short still gives an animation of its finished frames."""
     from glide.animation import DEFAULT_FPS, AnimationWriter
 
     refuse_overwriting(path, trace)
     fault = None
-    with AnimationWriter(path, DEFAULT_FPS if fps is None else fps) as film:
+    with AnimationWriter(path, DEFAULT_FPS if fps is None else fps) as animation:
         try:
             for frame in frames:
-                film.add(frame)
+                animation.add(frame.picture(filter=filtered))
         except TraceError as error:
-            if not film.count:
+            if not animation.count:
                 raise
             fault = error
     if fault:

@@ -1,10 +1,11 @@
 """Comparing frame buffers, and explaining how they differ. See docs/comparing.md."""
 
 from glide.compare.baseline import write_baseline
-from glide.compare.comparison import compare
-from glide.compare.results import Comparison, Difference, Divergence, FrameComparison
+from glide.compare.comparison import Comparison, compare
+from glide.compare.discovery import find_traces
+from glide.compare.results import Difference, Divergence, FrameComparison
 from glide.compare.rules import Region, Rules
-from glide.compare.suite import Check, Outcome, check, check_all, find_traces
+from glide.compare.suite import Check, Outcome, check, check_all
 
 __all__ = [
     "Check",

@@ -10,11 +10,13 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from glide.compare.frame_data import FrameData
+from glide.compare.rules import BUFFERS
 from glide.errors import AssetError
 from glide.files import StrPath, atomic_write
 from glide.traces import ReplayedFrame
+from hw.cards import CardSpec
 
-FORMAT, VERSION = "glide-baseline", 1
+FORMAT, VERSION = "glide-baseline", 2
 SUFFIX = ".baseline"
 MAX_LINE_BYTES = 4096
 
@@ -34,6 +36,10 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     display: _Hash | None = None
     finished: bool = True
 
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {name: value.lower() for name in BUFFERS if (value := getattr(self, name))}
+
 
 def _first_object(head: bytes) -> dict[str, Any]:
     try:
@@ -48,32 +54,67 @@ def has_header(head: bytes) -> bool:
 
 
 def is_baseline(head: bytes) -> bool:
-    """Whether a file that starts so is a baseline, or what `glide replay --hashes` prints."""
+    """Whether a file that starts with `head` is a baseline, or what `glide replay --hashes` prints."""
     return has_header(head) or "frame" in _first_object(head)
 
 
-def read_baseline(path: StrPath) -> Iterator[FrameData]:
-    """Raises AssetError at the first bad line."""
-    last = None
-    with Path(path).open("rb") as file:
-        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
-            place = f"{path}:{number}"
-            if len(line) > MAX_LINE_BYTES:
-                raise AssetError(f"{place}: a baseline's line has at most {MAX_LINE_BYTES} bytes")
-            if not (line := line.removeprefix(codecs.BOM_UTF8).strip()):
-                continue
-            if last is None and has_header(line):
-                if (version := _decode(line, _Header, place).version) != VERSION:
-                    raise AssetError(f"{place}: the baseline is of version {version}, but only {VERSION} can be read")
+class BaselineFile:
+    """Opening one checks all of it, and raises AssetError at the first bad line.
+
+    Hashes without a header have no `card`.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self._path = path
+        self.card: CardSpec | None = None
+        self._kept_buffers: set[str] = set()
+        for entry in self._entries():
+            self._kept_buffers.update(entry.hashes)
+        # A writer that hashes the colours twice would have hashed an aux buffer too.
+        if {"color", "display"} <= self._kept_buffers:
+            self._kept_buffers.add("aux")
+
+    def frames(self) -> Iterator[FrameData]:
+        kept, is_full = frozenset(self._kept_buffers), self.card is not None
+        for entry in self._entries():
+            yield FrameData(
+                entry.frame, entry.finished, hashes=entry.hashes, kept_buffers=kept, from_full_baseline=is_full
+            )
+
+    def _entries(self) -> Iterator[_Entry]:
+        last = None
+        for index, (place, line) in enumerate(self._lines()):
+            if index == 0 and has_header(line):
+                self._read_header(place, line)
                 continue
             entry = _decode(line, _Entry, place)
             if last is not None and entry.frame <= last:
                 raise AssetError(f"{place}: frame {entry.frame} follows frame {last}, but the numbers must rise")
-            named = {"color": entry.color, "aux": entry.aux, "display": entry.display}
-            if not (hashes := {name: value.lower() for name, value in named.items() if value}):
-                raise AssetError(f"{place}: frame {entry.frame} has none of the hashes {', '.join(named)}")
+            if not entry.hashes:
+                raise AssetError(f"{place}: frame {entry.frame} has none of the hashes {', '.join(BUFFERS)}")
             last = entry.frame
-            yield FrameData(entry.frame, entry.finished, hashes=hashes)
+            yield entry
+
+    def _read_header(self, place: str, line: bytes) -> None:
+        version = _decode(line, _Header, place).version
+        if not 1 <= version <= VERSION:
+            raise AssetError(f"{place}: the baseline is of version {version}, but only 1 to {VERSION} can be read")
+        try:
+            self.card = CardSpec.from_stored(_first_object(line))
+        except ValueError as error:
+            raise AssetError(f"{place}: {error}") from error
+        if version > 1:
+            self._kept_buffers.update(BUFFERS)
+
+    def _lines(self) -> Iterator[tuple[str, bytes]]:
+        """Each line that is not blank, with its place."""
+        with Path(self._path).open("rb") as file:
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
+                place = f"{self._path}:{number}"
+                if len(line) > MAX_LINE_BYTES:
+                    raise AssetError(f"{place}: a baseline's line has at most {MAX_LINE_BYTES} bytes")
+                if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield place, line
 
 
 def _decode(line: bytes, kind: type[_Line], place: str) -> _Line:
@@ -84,10 +125,10 @@ def _decode(line: bytes, kind: type[_Line], place: str) -> _Line:
         raise AssetError(f"{place}: not a line of a baseline: {cause}") from error
 
 
-def write_baseline(path: StrPath, frames: Iterable[ReplayedFrame]) -> None:
-    """The file is replaced only once all the frames have come without an error."""
+def write_baseline(path: StrPath, frames: Iterable[ReplayedFrame], card: CardSpec) -> None:
+    """`card` is what drew the frames. The file is replaced only once they have all come without an error."""
     with atomic_write(path) as file:
-        file.write(json.dumps({"format": FORMAT, "version": VERSION}).encode() + b"\n")
+        file.write(json.dumps({"format": FORMAT, "version": VERSION, **card.to_stored()}).encode() + b"\n")
         for frame in frames:
             entry = {"frame": frame.number, **frame.hashes} | ({} if frame.finished else {"finished": False})
             file.write(json.dumps(entry).encode() + b"\n")

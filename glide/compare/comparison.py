@@ -1,26 +1,36 @@
 """A whole comparison: every frame, then the explanation of the first that differs."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Any
 
-from glide.compare.calls import first_different_call
+from glide.compare.causes import find_causes
+from glide.compare.frame_data import Size
 from glide.compare.hints import hints
-from glide.compare.pairs import Pair, pair_by_number, pair_with_still
-from glide.compare.parting import find_parting
-from glide.compare.pictures import Size
-from glide.compare.results import ONLY_A, ONLY_B, SIZES_DIFFER, Comparison, FrameComparison, LastWrite, TraceCall
+from glide.compare.pairs import Pair, pair_by_number, pair_with_lone_picture
+from glide.compare.results import ONLY_A, ONLY_B, ComparisonResult
 from glide.compare.rules import Rules
-from glide.compare.sides import Baseline, Comparable, Side, Still, TraceSide, open_side
-from glide.compare.trail import Trail
-from glide.errors import TraceError, UsageError, counted
+from glide.compare.sides import Baseline, Comparable, LonePicture, Side, TraceSide, open_side
+from glide.compare.table import spans
+from glide.compare.text import describe
+from glide.errors import GlideError, TraceError, UsageError
 from glide.files import StrPath
-from glide.inspect import last_write
-from glide.inspect.calls import describe_call
+from glide.inspect import TraceCursor
 from glide.progress import Progress, ignore_progress
+from glide.text import counted
+from glide.traces.tracebacks import release_locals
+from hw.cards import CardSpec, MipRule
 
-_EVERY_FRAME = range(sys.maxsize // 2)
+_NO_END = sys.maxsize // 2  # A range that stops here or later was given without an end.
+
+
+class Comparison(ComparisonResult):
+    """What `compare` returns. `str()` of it is what `glide compare` prints."""
+
+    def __str__(self) -> str:
+        return describe(self)
 
 
 def compare(
@@ -30,6 +40,8 @@ def compare(
     frames: int | range | None = None,
     offset: int = 0,
     size: Size | None = None,
+    card: CardSpec | str | None = None,
+    mip_rule: MipRule | str | None = None,
     report: StrPath | None = None,
     explain: bool = True,
     threads: int | None = None,
@@ -40,12 +52,20 @@ def compare(
 
     Each is the path of a trace, an image, raw RGB565, a folder of frames or a baseline; or a frame, a Pillow image
     or an array. `frames` picks among A's frames, and B's frame n goes with A's frame n + `offset`. `size` is the width
-    and height of raw files. `report` is a folder to write a web page in. Without `explain`, no call is looked for.
-    The other arguments are those of `Rules`.
+    and height of raw files. `card` and `mip_rule` override those of each trace. `report` is a folder to write a web
+    page in. Without `explain`, no call is looked for. The other arguments are those of `Rules`.
     """
-    with ExitStack() as stack:
-        expected, actual = (stack.enter_context(closing(open_side(source, size, threads))) for source in (a, b))
-        return compare_sides(expected, actual, Rules(**rules), frames, offset, report, explain, on_progress)
+    open_cursor = partial(TraceCursor, card=card, mip_rule=mip_rule, threads=threads, bookmarks=explain)
+    try:
+        with ExitStack() as stack:
+            sides = [stack.enter_context(closing(open_side(source, size, open_cursor))) for source in (a, b)]
+            if (card or mip_rule) and not any(isinstance(side, TraceSide) for side in sides):
+                raise UsageError("a card or a mip rule can be chosen only for a trace, and neither side is one")
+            return compare_sides(sides[0], sides[1], Rules(**rules), frames, offset, report, explain, on_progress)
+    except GlideError as error:
+        sides = []
+        release_locals(error)
+        raise
 
 
 def compare_sides(
@@ -62,38 +82,44 @@ def compare_sides(
         raise UsageError("a baseline has only hashes, so it allows no tolerance and no ignored region")
     comparison = Comparison(True, a.input, b.input, rules, [])
     traces = [side for side in (a, b) if isinstance(side, TraceSide)]
-    trail = Trail(traces[0], traces[1], offset) if explain and len(traces) == 2 else None
+    asked = None if frames is None else _as_range(frames)
+    wanted = range(max(offset, 0), _NO_END) if asked is None else asked
     with ExitStack() as stack:
         page = None
         if report is not None:
             from glide.compare.report import Report
 
             page = stack.enter_context(closing(Report(report, comparison)))
-        stack.enter_context(_saying_how_far(comparison))
-        for pair in _pairs(a, b, _as_range(frames, offset), offset, comparison):
-            _add_frame(comparison, pair, trail)
-            if page and not pair.result.equal:
-                page.add(pair)
-            on_progress(traces[0].player.trace.progress if traces else None, f"frame {pair.result.frame}")
-        if not comparison.frames:
-            among = "" if frames is None else " among those asked for"
+        with _saying_how_far(comparison):
+            for pair in _pairs(a, b, asked, wanted, offset, comparison):
+                _add_frame(comparison, pair)
+                if page and not pair.result.equal:
+                    page.add(pair)
+                on_progress(traces[0].cursor.trace.progress if traces else None, f"frame {pair.result.frame}")
+            # A lone picture may match early, but the rest of a trace has logged results too.
+            for trace in traces if comparison.equal and asked is None else ():
+                trace.play_to_the_end()
+        comparison.problems += [*a.problems(wanted), *b.problems(range(wanted.start - offset, wanted.stop - offset))]
+        if not comparison.frames and not comparison.problems:
+            among = "" if asked is None else " among those asked for"
             raise UsageError(f"{a.name} and {b.name} have no frame to compare{among}")
-        comparison.notes += _notes(comparison, traces)
-        if explain and not comparison.equal:
+        comparison.problems = list(dict.fromkeys(comparison.problems))
+        comparison.equal = comparison.equal and not comparison.problems
+        comparison.notes = list(dict.fromkeys([*comparison.notes, *_notes(comparison, a, b)]))
+        if explain and comparison.different and traces:
             on_progress(None, "looking for the cause")
-            _explain(comparison, traces, trail)
+            find_causes(comparison, [trace.cursor for trace in traces], offset)
         if page:
             page.write()
     return comparison
 
 
-def _add_frame(comparison: Comparison, pair: Pair, trail: Trail | None) -> None:
+def _add_frame(comparison: Comparison, pair: Pair) -> None:
     comparison.frames.append(pair.result)
+    comparison.notes += [note for note in pair.notes if note not in comparison.notes]
     if comparison.equal and not pair.result.equal:
         comparison.equal = False
         comparison.notes += hints(pair, comparison.rules)
-    if trail and comparison.equal and pair.result.finished:
-        trail.mark()
 
 
 @contextmanager
@@ -111,58 +137,59 @@ def _saying_how_far(comparison: Comparison) -> Iterator[None]:
         ) from error
 
 
-def _as_range(frames: int | range | None, offset: int) -> range:
-    if frames is None:
-        return _EVERY_FRAME[max(offset, 0) :]
+def _as_range(frames: int | range) -> range:
     frames = frames if isinstance(frames, range) else range(frames, frames + 1)
     if frames.start < 0 or frames.step != 1:
         raise UsageError(f"frames must be a number or a range of consecutive ones, from 0 up, not {frames}")
     return frames
 
 
-def _pairs(a: Side, b: Side, frames: range, offset: int, comparison: Comparison) -> Iterable[Pair]:
-    if not isinstance(a, Still) and not isinstance(b, Still):
-        return pair_by_number(a, b, frames, offset, comparison.rules)
+def _pairs(a: Side, b: Side, asked: range | None, wanted: range, offset: int, result: Comparison) -> Iterator[Pair]:
+    """Yield the pairs of frames, and add to `result` whatever was left without a pair."""
+    lone = [side for side in (a, b) if isinstance(side, LonePicture)]
+    if not lone:
+        if asked is None and offset:
+            _account_for_leading_frames(b, offset, result)
+        yield from pair_by_number(a, b, wanted, offset, result.rules, result.notes)
+        if asked and result.frames:
+            result.problems += _frames_that_neither_has(asked, [frame.frame for frame in result.frames])
+        return
     if offset:
         raise UsageError("a lone picture has no frame numbers to offset. Use --frames to say which frame it shows")
-    pair, was_chosen = pair_with_still(a, b, frames, comparison.rules)
-    if pair and was_chosen and not pair.result.equal:
-        nearest = f"No frame equals the picture, and frame {pair.result.frame} is the nearest. --frames picks another."
-        comparison.notes.append(nearest if pair.findings else "No frame equals the picture.")
-    return [pair] if pair else []
+    named = lone[0].named_frame if len(lone) == 1 else None
+    if is_named := named is not None and named in wanted:
+        wanted = range(named or 0, (named or 0) + 1)
+    if pair := pair_with_lone_picture(a, b, wanted, is_named, result.rules):
+        yield pair
 
 
-def _notes(comparison: Comparison, traces: list[TraceSide]) -> Iterable[str]:
-    for side in traces:
-        if side.first_mismatch:
-            yield f"A logged result differs too: {side.first_mismatch}"
-    if comparison.frames[0].problem == ONLY_A and comparison.frames[-1].problem == ONLY_B:
-        lead = next(index for index, frame in enumerate(comparison.frames) if frame.problem != ONLY_A)
-        yield f"B's frames start at {comparison.frames[lead].frame_b}. If that is A's first, give --offset -{lead}."
+def _account_for_leading_frames(b: Side, offset: int, result: Comparison) -> None:
+    """An offset puts some frames of one side before the other side's first."""
+    if offset > 0 or isinstance(b, TraceSide):
+        result.notes.append(f"The offset leaves out {'A' if offset > 0 else 'B'}'s frames before {abs(offset)}.")
+    elif early := [data.number for data in b.frames(range(-offset))]:
+        result.problems.append(
+            f"The offset puts B's frame{'s' * (len(early) > 1)} {spans(early)} before A's first. "
+            "To leave out such frames, give --frames 0-"
+        )
 
 
-def _explain(comparison: Comparison, traces: list[TraceSide], trail: Trail | None) -> None:
-    first = comparison.different[0]
-    if trail:
-        if not trail.offset:
-            comparison.first_different_call = first_different_call(traces[0].name, traces[1].name, first.frame)
-        if first.buffers or (first.problem or "").startswith(SIZES_DIFFER):
-            comparison.parting = find_parting(trail, first.frame, comparison.first_different_call, comparison.rules)
-    only_gamma = trail and [name for name, one in first.buffers.items() if not one.equal] == ["display"]
-    if traces and not comparison.parting and not only_gamma:
-        comparison.last_write = _last_write(traces[0], "a" if comparison.a.is_trace else "b", first)
+def _frames_that_neither_has(asked: range, found: list[int]) -> Iterator[str]:
+    stop = asked.stop if asked.stop < _NO_END else found[-1] + 1
+    for before, after in zip([asked.start - 1, *found], [*found, stop], strict=True):
+        if after > before + 1:
+            gap = f"Frame {after - 1} was" if after == before + 2 else f"Frames {before + 1}-{after - 1} were"
+            yield f"{gap} asked for, but could not be compared."
+            return
 
 
-def _last_write(trace: TraceSide, side: str, frame: FrameComparison) -> LastWrite | None:
-    if not (found := frame.first_pixel()):
-        return None
-    buffer, pixel = found
-    number = frame.frame if side == "a" else frame.frame_b
-    touch = last_write(trace.name, pixel.x, pixel.y, number, "aux" if buffer == "aux" else "color")
-    if not touch:
-        return LastWrite(side, None, None, [])
-    if touch.call:
-        call = TraceCall(touch.index, touch.line, touch.call.call.name, describe_call(touch.call, brief=True))
-    else:
-        call = TraceCall(touch.index, None, None, touch.kind)
-    return LastWrite(side, touch.frame, call, touch.vertices)
+def _notes(comparison: Comparison, a: Side, b: Side) -> Iterator[str]:
+    if a.card and b.card and a.card != b.card:
+        yield f"The sides differ in card or mip rule: A is {a.card}, and B is {b.card}."
+    yield from (*a.notes(), *b.notes())
+    frames = comparison.frames
+    if frames and frames[0].problem == ONLY_A and frames[-1].problem == ONLY_B:
+        lead = next(index for index, frame in enumerate(frames) if frame.problem != ONLY_A)
+        yield f"B's frames start at {frames[lead].frame_b}. If that is A's first, give --offset -{lead}."
+    if any("has the aux buffer" in (frame.problem or "") for frame in frames):
+        yield "To leave the aux buffer out, give --buffers color,display."

@@ -1,4 +1,4 @@
-"""Compares two shots of a frame, on whichever buffers both have."""
+"""Compares the pixels of two sides' frames, on whichever buffers both have."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,20 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glide.compare.expansions import WIDENINGS, ChannelHistogram, ColorExpansion, displayed, fields, narrow
-from glide.compare.frame_data import FrameData, Rgb, Words, digest
+from glide.compare.frame_data import FrameData, Picture, Rgb, Words
 from glide.compare.results import Difference, Pixel, Value
 from glide.compare.rules import Region, Rules
+from glide.compare.screenshots import byte_steps
 
 Steps = NDArray[np.unsignedinteger[Any]]
 
-_BYTES_A_STEP = np.array([8, 4, 8], np.int16)
-
 
 class Plane(NamedTuple):
-    """What one side has of a buffer: words, with or without a reading that shows them, or a picture."""
+    """What one side has of a buffer: words, with or without an expansion that shows them, or a picture."""
 
     words: Words | None = None
-    reading: ColorExpansion | None = None
+    expansion: ColorExpansion | None = None
     picture: Rgb | None = None
 
     def value(self, x: int, y: int) -> Value:
@@ -31,7 +30,7 @@ class Plane(NamedTuple):
             red, green, blue = self.picture[y, x].tolist()
             return Value(None, (red, green, blue))
         word = self.words[y, x : x + 1]
-        return Value(word.item(), tuple(self.reading.apply(word)[0].tolist()) if self.reading else None)
+        return Value(word.item(), tuple(self.expansion.apply(word)[0].tolist()) if self.expansion else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,116 +69,100 @@ class BufferDiff:
         return Difference(pixels <= rules.max_pixels, pixels, bounds, largest, first, tolerated, self.read_as)
 
 
-def find(a: FrameData, b: FrameData, rules: Rules) -> list[BufferDiff]:
-    """For two shots that have pixels, and the same size."""
-    findings = []
+def diff_frames(a: FrameData, b: FrameData, rules: Rules) -> list[BufferDiff]:
+    """Both frames must have pixels, and the same size."""
+    diffs = []
     color = None if a.color is None or b.color is None else diff_words("color", a.color, b.color, rules)
     if color:
-        findings.append(color)
+        diffs.append(color)
     if a.aux is not None and b.aux is not None and "aux" in rules.buffers:
-        findings.append(diff_words("aux", a.aux, b.aux, rules))
+        diffs.append(diff_words("aux", a.aux, b.aux, rules))
     if color and a.gamma is not None and b.gamma is not None:
-        findings.append(_display_finding(a, b, color, rules))
-    elif picture := min(_picture_findings(a, b, rules), key=lambda finding: finding.error, default=None):
-        # Where the colour buffers themselves are at hand, a picture of one says no more.
-        findings += [picture] if not color or picture.buffer != "color" else []
-    return [finding for finding in findings if finding.buffer in rules.buffers]
+        diffs.append(_diff_displays(a, b, color, rules))
+    elif picture := min(_picture_diffs(a, b, rules), key=lambda diff: diff.error, default=None):
+        # Beside the colour buffers, a picture counts as the display, whichever of the two it shows.
+        diffs.append(replace(picture, buffer="display") if color else picture)
+    return [diff for diff in diffs if diff.buffer in rules.buffers]
 
 
 def diff_words(buffer: str, a: Words, b: Words, rules: Rules) -> BufferDiff:
     if np.array_equal(a, b):
         return BufferDiff(buffer, Plane(a), Plane(b), None)
     steps = _distance(a, b) if buffer == "aux" else reduce(np.maximum, map(_distance, fields(a), fields(b)))
-    return BufferDiff(buffer, Plane(a), Plane(b), _heeded(steps, rules))
+    return BufferDiff(buffer, Plane(a), Plane(b), _counted_steps(steps, rules))
 
 
 def _distance(a: Words, b: Words) -> Words:
     return np.maximum(a, b) - np.minimum(a, b)
 
 
-def _heeded(steps: Steps, rules: Rules) -> Steps | None:
-    if (heeded := rules.heeded(steps.shape)) is not None:
-        steps = steps * heeded
+def _counted_steps(steps: Steps, rules: Rules, *pictures: Picture) -> Steps | None:
+    """Add what the pictures lost when they were read, and clear the ignored regions."""
+    for picture in pictures:
+        if picture.lost_steps is not None:
+            steps = steps + picture.lost_steps
+    if (mask := rules.mask(steps.shape)) is not None:
+        steps = steps * mask
     return steps if steps.max(initial=0) else None
 
 
-def _display_finding(a: FrameData, b: FrameData, color: BufferDiff, rules: Rules) -> BufferDiff:
+def _diff_displays(a: FrameData, b: FrameData, color: BufferDiff, rules: Rules) -> BufferDiff:
     assert a.color is not None and a.gamma is not None and b.color is not None and b.gamma is not None  # noqa: PT018
     ours, theirs = displayed(a.gamma), displayed(b.gamma)
     planes = Plane(a.color, ours), Plane(b.color, theirs)
     if ours is theirs and (ours.is_lossless or color.steps is None):
         return BufferDiff("display", *planes, color.steps)
-    return BufferDiff("display", *planes, _heeded(ChannelHistogram(a.color, theirs.apply(b.color)).steps(ours), rules))
+    steps = ChannelHistogram(a.color, theirs.apply(b.color)).steps(ours)
+    return BufferDiff("display", *planes, _counted_steps(steps, rules))
 
 
-def _picture_findings(a: FrameData, b: FrameData, rules: Rules) -> Iterator[BufferDiff]:
-    """Each way to hold a picture against the other side. The plainest comes first, and so wins a tie."""
-    if a.picture is not None and b.picture is not None:
+def _picture_diffs(a: FrameData, b: FrameData, rules: Rules) -> Iterator[BufferDiff]:
+    """Each way to compare a picture with the other side. The plainest comes first, and so wins a tie."""
+    if a.picture and b.picture:
         if "display" in rules.buffers:
-            yield _byte_finding(a.picture, b.picture, rules)
-        if "color" in rules.buffers and (a.color is None or b.color is None):
+            steps = _counted_steps(byte_steps(a.picture.rgb, b.picture.rgb), rules, a.picture, b.picture)
+            yield BufferDiff("display", Plane(picture=a.picture.rgb), Plane(picture=b.picture.rgb), steps)
+            if a.picture.screen and b.picture.screen:
+                return
+        if "color" in rules.buffers:
             yield from _between_widenings(a.picture, b.picture, rules)
             yield from map(BufferDiff.swapped, _between_widenings(b.picture, a.picture, rules))
-    yield from _against_buffer(a, b, rules)
-    yield from map(BufferDiff.swapped, _against_buffer(b, a, rules))
+    yield from _against_color_buffer(a, b, rules)
+    yield from map(BufferDiff.swapped, _against_color_buffer(b, a, rules))
 
 
-def _byte_finding(a: Rgb, b: Rgb, rules: Rules) -> BufferDiff:
-    steps = ((np.abs(a.astype(np.int16) - b) + _BYTES_A_STEP - 1) // _BYTES_A_STEP).astype(np.uint8)
-    worst = reduce(np.maximum, np.moveaxis(steps, -1, 0))
-    return BufferDiff("display", Plane(picture=a), Plane(picture=b), _heeded(worst, rules))
-
-
-def _between_widenings(a: Rgb, b: Rgb, rules: Rules) -> Iterator[BufferDiff]:
+def _between_widenings(a: Picture, b: Picture, rules: Rules) -> Iterator[BufferDiff]:
     """Only the known widenings are tried, or two close shades from a gamma table could pass for one colour."""
-    words, heeded = narrow(a), rules.heeded(a.shape)
-    own = ChannelHistogram(words, a, heeded)
-    if not own.error(own.best(WIDENINGS)):
-        pairing = ChannelHistogram(words, b, heeded)
-        yield _read(words, b, pairing, pairing.best(WIDENINGS), rules)
+    words, mask = narrow(a.rgb), rules.mask(a.rgb.shape)
+    if 0 in map(ChannelHistogram(words, a.rgb, mask).error, WIDENINGS):
+        histogram = ChannelHistogram(words, b.rgb, mask)
+        expansion = histogram.best(WIDENINGS)
+        steps = _counted_steps(histogram.steps(expansion), rules, a, b)
+        yield BufferDiff("color", Plane(words, expansion), Plane(picture=b.rgb), steps, expansion.name)
 
 
-def _against_buffer(a: FrameData, b: FrameData, rules: Rules) -> Iterator[BufferDiff]:
-    if a.color is None or b.picture is None or (b.color is not None and a.gamma is None):
+def _against_color_buffer(a: FrameData, b: FrameData, rules: Rules) -> Iterator[BufferDiff]:
+    """Compare B's picture with A's colour buffer."""
+    if a.color is None or not b.picture:
         return
-    pairing = ChannelHistogram(a.color, b.picture, rules.heeded(a.color.shape))
-    readings = [] if a.gamma is None else [displayed(a.gamma)]
-    readings += [*WIDENINGS, pairing.own_widening()]
-    if readings := [reading for reading in readings if reading.buffer in rules.buffers]:
-        yield _read(a.color, b.picture, pairing, pairing.best(readings), rules)
+    is_displayed = b.picture.screen and "display" in rules.buffers
+    if b.color is not None and a.gamma is None and (is_displayed or not a.picture or not a.picture.screen):
+        return  # It may be the display, through a gamma table that neither side has.
+    histogram = ChannelHistogram(a.color, b.picture.rgb, rules.mask(a.color.shape))
+    expansions = [] if a.gamma is None else [displayed(a.gamma)]
+    if not (is_displayed and expansions):
+        expansions = histogram.with_custom_widening([*expansions, *WIDENINGS])
+    if expansions := [expansion for expansion in expansions if expansion.buffer in rules.buffers]:
+        expansion = histogram.best(expansions)
+        steps = _counted_steps(histogram.steps(expansion), rules, b.picture)
+        planes = Plane(a.color, expansion), Plane(picture=b.picture.rgb)
+        yield BufferDiff(expansion.buffer, *planes, steps, expansion.name)
 
 
-def _read(words: Words, picture: Rgb, pairing: ChannelHistogram, reading: ColorExpansion, rules: Rules) -> BufferDiff:
-    steps = _heeded(pairing.steps(reading), rules)
-    return BufferDiff(reading.buffer, Plane(words, reading), Plane(picture=picture), steps, reading.name)
-
-
-def against_hashes(hashes: dict[str, str], shot: FrameData, rules: Rules) -> dict[str, Difference]:
-    """For a baseline's frame, and a shot of any kind."""
-    wanted = {name: value for name, value in hashes.items() if name in rules.buffers}
-    own = dict(shot.hashes)
-    for name in wanted:
-        if (pixels := getattr(shot, name)) is not None:
-            own[name] = digest(pixels)
-    found = {name: _verdict(own[name] == value) for name, value in wanted.items() if name in own}
-    if shot.picture is not None:
-        buffer, verdict = _picture_against_hashes(wanted, shot.picture)
-        if buffer:
-            found.setdefault(buffer, verdict)
-    return found
-
-
-def _picture_against_hashes(hashes: dict[str, str], picture: Rgb) -> tuple[str | None, Difference]:
-    if hashes.get("display") == digest(picture):
-        return "display", Difference(True, read_as="the displayed picture, through the gamma table")
-    words = narrow(picture)
-    if hashes.get("color") == digest(words):
-        pairing = ChannelHistogram(words, picture)
-        reading = pairing.best([*WIDENINGS, pairing.own_widening()])
-        if not pairing.error(reading):
-            return "color", Difference(True, read_as=reading.name)
-    return next((name for name in ("display", "color") if name in hashes), None), _verdict(False)
-
-
-def _verdict(equal: bool) -> Difference:
-    return Difference(True) if equal else Difference(False, pixels=None, largest=None)
+def contradicts_itself(data: FrameData, rules: Rules) -> bool:
+    """Whether a side has a colour buffer and a picture that no widening or gamma table could make of it."""
+    if data.color is None or not data.picture or not {"color", "display"} <= set(rules.buffers):
+        return False
+    lost = _counted_steps(np.zeros(data.color.shape, np.uint8), rules, data.picture)
+    histogram = ChannelHistogram(data.color, data.picture.rgb, rules.mask(data.color.shape))
+    return lost is not None or not histogram.is_consistent()

@@ -7,20 +7,21 @@ from itertools import groupby
 
 from glide.compare.results import (
     CallDifference,
-    Comparison,
+    ComparisonResult,
     Divergence,
     LastWrite,
     Pixel,
     TraceCall,
 )
-from glide.compare.table import columns, spans
+from glide.compare.table import spans
+from glide.text import columns
 
 _CALL_WIDTH = 110
 _SETTINGS_SHOWN = 10
 
 
 def _abridged(text: str, other: str = "") -> str:
-    """A long call, cut down to its name and to the arguments that `other` does not share."""
+    """Cut a long call down to its name and the arguments that `other` does not share."""
     if len(text) <= _CALL_WIDTH:
         return text
     words = text.replace("(", "( ", 1).split(" ")
@@ -54,9 +55,11 @@ def _both_calls(lead: str, a: TraceCall | None, b: TraceCall | None, absent: str
     return [f"{lead} {place}:", f"  A  {_abridged(ours, theirs)}", f"  B  {_abridged(theirs, ours)}"]
 
 
-def explanations(comparison: Comparison) -> Iterator[list[str]]:
-    """Paragraphs, each of some sentences, or of one and the indented lines that it introduces."""
-    if notes := [*_readings(comparison), *comparison.notes]:
+def explanations(comparison: ComparisonResult) -> Iterator[list[str]]:
+    """Yield paragraphs. Each is some sentences, or one sentence and the indented lines that it introduces."""
+    if comparison.problems:
+        yield comparison.problems
+    if notes := [*_expansions(comparison), *comparison.notes]:
         yield notes
     yield from _between_traces(comparison.first_different_call, comparison.parting)
     if comparison.last_write and (found := comparison.different[0].first_pixel()):
@@ -65,19 +68,19 @@ def explanations(comparison: Comparison) -> Iterator[list[str]]:
         yield ["To follow the first differing pixel through the pipeline:", f"     {command}"]
 
 
-def _between_traces(calls: CallDifference | None, parting: Divergence | None) -> Iterator[list[str]]:
+def _between_traces(calls: CallDifference | None, divergence: Divergence | None) -> Iterator[list[str]]:
     detail = [f"     {calls.detail}"] if calls and calls.detail else []
-    is_one_place = calls and parting and _indices(calls) == _indices(parting)
+    is_one_place = calls and divergence and _indices(calls) == _indices(divergence)
     if calls and not is_one_place:
         yield _both_calls("The traces first differ at", calls.a, calls.b, "(the trace has ended)") + detail
-    if not parting:
+    if not divergence:
         return
-    lead = f"The buffers part in frame {parting.frame}, after"
-    lines = _both_calls(lead, parting.a, parting.b, "(has no more to draw in this frame)")
+    lead = f"The buffers part in frame {divergence.frame}, after"
+    lines = _both_calls(lead, divergence.a, divergence.b, "(has no more to draw in this frame)")
     yield lines + detail if is_one_place else lines
-    if parting.settings:
-        rows = [("   ", setting.name, setting.a, setting.b) for setting in parting.settings[:_SETTINGS_SHOWN]]
-        more = len(parting.settings) - len(rows)
+    if divergence.settings:
+        rows = [("   ", setting.name, setting.a, setting.b) for setting in divergence.settings[:_SETTINGS_SHOWN]]
+        more = len(divergence.settings) - len(rows)
         table = columns([("", "", "A", "B"), *rows])
         yield ["At that draw, the two cards differ in:", *table, *([f"     and {more} more"] if more else [])]
 
@@ -95,7 +98,7 @@ def _last_write(written: LastWrite, pixel: Pixel) -> list[str]:
     return [f"{side} last wrote {place} in frame {written.frame}, at {written.call.place}:", f"     {draw}"]
 
 
-def _pixel_command(comparison: Comparison) -> str | None:
+def _pixel_command(comparison: ComparisonResult) -> str | None:
     frame = next(iter(comparison.different), None)
     found = frame.first_pixel() if frame else None
     traces = [side.name for side in (comparison.a, comparison.b) if side.is_trace]
@@ -111,16 +114,16 @@ def _pixel_command(comparison: Comparison) -> str | None:
     return shlex.join(map(str, words))
 
 
-def _readings(comparison: Comparison) -> Iterator[str]:
+def _expansions(comparison: ComparisonResult) -> Iterator[str]:
     frames: dict[str, list[int]] = {}
     for frame in comparison.frames:
         for difference in frame.buffers.values():
             if difference.read_as:
                 frames.setdefault(difference.read_as, []).append(frame.frame)
     subject = "The picture" if len(comparison.frames) == 1 else "Each picture"
-    verb = "matches" if comparison.equal else "was compared with"
-    for reading, numbers in frames.items():
-        yield f"{subject if len(frames) == 1 else f'In {_frames(numbers)}, the picture'} {verb} {reading}."
+    verb = "matches" if not comparison.different else "was compared with"
+    for expansion, numbers in frames.items():
+        yield f"{subject if len(frames) == 1 else f'In {_frames(numbers)}, the picture'} {verb} {expansion}."
 
 
 def _frames(numbers: Sequence[int]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.compare.diffs import find
+from glide.compare.diffs import diff_frames
 from glide.compare.expansions import ChannelHistogram
 from glide.compare.frame_data import FrameData
 from glide.compare.pairs import Pair
@@ -15,15 +15,15 @@ from glide.compare.rules import Rules
 
 Pixels = NDArray[Any]
 
-_ALL_OVER = 0.02  # Of the screen.
-_NEARLY_CURED = 0.05  # Of the pixels that differed.
+_MIN_SHARE_OF_SCREEN = 0.02  # A smaller difference is not a mistake of capture.
+_MAX_SHARE_LEFT = 0.05  # A correction must remove all but this much of the difference.
 
 
 def _swap_red_and_blue(pixels: Pixels) -> Pixels:
     return pixels[..., ::-1] if pixels.ndim == 3 else pixels << 11 | pixels & 0x7E0 | pixels >> 11
 
 
-_CURES: dict[str, Callable[[Pixels], Pixels]] = {
+_CORRECTIONS: dict[str, Callable[[Pixels], Pixels]] = {
     "One side seems to be upside down.": np.flipud,
     "One side seems to have red and blue swapped.": _swap_red_and_blue,
     "One side seems to be big-endian.": lambda pixels: pixels.byteswap(),
@@ -44,32 +44,34 @@ def hints(pair: Pair, rules: Rules) -> Iterator[str]:
             yield f"One side is the other's size times {wider / width:g}. Capture at the card's own resolution."
         return
     buffers = pair.result.buffers
-    different = [finding for finding in pair.findings if finding.buffer != "aux" and not buffers[finding.buffer].equal]
+    different = [diff for diff in pair.diffs if diff.buffer != "aux" and not buffers[diff.buffer].equal]
     if not different:
         return
-    finding = different[0]
-    if finding.buffer == "display" and "color" in buffers and buffers["color"].equal:
-        yield "The colour buffers are equal, so it is the gamma tables that differ."
-    elif finding.count < _ALL_OVER * a.size[0] * a.size[1]:
+    diff = different[0]
+    if diff.buffer == "display" and "color" in buffers and buffers["color"].equal:
+        cause = "the gamma tables" if not (a.picture or b.picture) else "the pictures, or the gamma tables behind them,"
+        yield f"The colour buffers are equal, so it is {cause} that differ."
+    elif diff.count < _MIN_SHARE_OF_SCREEN * a.size[0] * a.size[1]:
         return
-    elif cure := _cure(a, b, finding.count, rules):
-        yield cure
+    elif hint := _correction_that_fits(a, b, diff.count, rules):
+        yield hint
     elif _differs_by_a_curve(a, b) or _differs_by_a_curve(b, a):
         yield "The picture seems to be the right colour buffer through another gamma table."
-    elif buffers[finding.buffer].largest == 1:
+    elif buffers[diff.buffer].largest == 1:
         yield "No pixel is off by more than a step, as when dither or rounding differs. --tolerance 1 allows that."
 
 
-def _cure(a: FrameData, b: FrameData, differing: int, rules: Rules) -> str | None:
-    for hint, cure in _CURES.items():
-        color, picture = (None if pixels is None else cure(pixels) for pixels in (b.color, b.picture))
-        findings = find(a, replace(b, color=color, picture=picture, aux=None), rules)
-        if findings and findings[0].count <= _NEARLY_CURED * differing:
+def _correction_that_fits(a: FrameData, b: FrameData, differing: int, rules: Rules) -> str | None:
+    for hint, correct in _CORRECTIONS.items():
+        color = None if b.color is None else correct(b.color)
+        picture = b.picture and replace(b.picture, rgb=correct(b.picture.rgb))
+        diffs = diff_frames(a, replace(b, color=color, picture=picture, aux=None), rules)
+        if diffs and diffs[0].count <= _MAX_SHARE_LEFT * differing:
             return hint
     return None
 
 
 def _differs_by_a_curve(buffer: FrameData, other: FrameData) -> bool:
-    if buffer.color is None or other.picture is None:
+    if buffer.color is None or not other.picture:
         return False
-    return ChannelHistogram(buffer.color, other.picture).follows_a_curve()
+    return ChannelHistogram(buffer.color, other.picture.rgb).follows_a_curve()

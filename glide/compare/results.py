@@ -7,7 +7,7 @@ import msgspec
 
 from glide.compare.rules import Region, Rules
 
-# How a frame's `problem` may begin.
+# A frame's `problem` may begin with one of these.
 ONLY_A, ONLY_B, SIZES_DIFFER = "only A has it", "only B has it", "the sizes differ"
 
 
@@ -46,7 +46,7 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class FrameComparison:
-    """`frame` is A's number for it, and `frame_b` is B's. `problem` says why pixels could not be compared."""
+    """`frame` is A's number for it, and `frame_b` is B's. `problem` is any difference other than in pixels."""
 
     frame: int
     frame_b: int
@@ -123,14 +123,20 @@ class LastWrite:
 
 @dataclass(frozen=True)
 class Input:
+    """One side of a comparison."""
+
     name: str
     kind: str
     is_trace: bool
+    card: str | None = None  # What drew the frames, if the side says so.
 
 
 @dataclass
-class Comparison:
-    """`str()` of it is what `glide compare` prints. The explanations are of the first frame that differs."""
+class ComparisonResult:
+    """The explanations are of the first frame that differs.
+
+    `problems` make the sides differ even if every frame is equal. `notes` are only for information.
+    """
 
     equal: bool
     a: Input
@@ -140,6 +146,7 @@ class Comparison:
     parting: Divergence | None = None
     first_different_call: CallDifference | None = None
     last_write: LastWrite | None = None
+    problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -147,13 +154,8 @@ class Comparison:
         return [frame for frame in self.frames if not frame.equal]
 
     def __bool__(self) -> bool:
-        """So that `assert compare(a, b)` means what it seems to."""
+        """This lets a test say `assert compare(a, b)`."""
         return self.equal
-
-    def __str__(self) -> str:
-        from glide.compare.text import describe
-
-        return describe(self)
 
     def to_json(self) -> str:
         return json.dumps(msgspec.to_builtins(self))

@@ -63,7 +63,7 @@ class Rules:
     def tolerance_of(self, buffer: str) -> int:
         return self.aux_tolerance if buffer == "aux" else self.tolerance
 
-    def heeded(self, shape: tuple[int, ...]) -> NDArray[np.bool_] | None:
+    def mask(self, shape: tuple[int, ...]) -> NDArray[np.bool_] | None:
         """A mask of the pixels that count, or None if all do."""
         return _outside(self.regions, shape[0], shape[1]) if self.ignore else None
 

@@ -1,9 +1,9 @@
-"""The kinds of thing that can be compared, each as a run of shots."""
+"""The kinds of thing that can be compared. Each gives its frames in order."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,95 +12,118 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from glide.compare import baseline
-from glide.compare.frame_data import FrameData
-from glide.compare.pictures import RAW_SUFFIXES, PictureFile, Size, is_image, list_folder, pixels_of
+from glide.compare.folder import FolderContents
+from glide.compare.frame_data import FrameData, Picture, Size
+from glide.compare.frame_files import FrameFile, is_image, read_frame
 from glide.compare.results import Input
+from glide.compare.screenshots import pixels_of
 from glide.errors import UsageError
 from glide.files import StrPath
-from glide.traces import Reached, open_player
-from glide.traces.formats import CAPTURE_TRACE, NotATraceError
+from glide.inspect import Reached, TraceCursor
+from glide.text import counted
+from glide.traces.formats import NotATraceError
+from glide.traces.vood.capture import CAPTURE_TRACE, find_capture_file
 from hw import Frame
+from hw.cards import CardSpec
 
 Comparable = StrPath | Frame | Image.Image | NDArray[Any]
 
 
 class Side(ABC):
-    # Whether it would have the frame after the last swap, had anything been drawn there.
+    # Whether the side would have the frame after the last swap, if anything had been drawn there.
     keeps_unfinished = False
 
-    def __init__(self, name: str, kind: str) -> None:
-        self.name, self.kind = name, kind
+    def __init__(self, name: str, kind: str, card: CardSpec | None = None) -> None:
+        self.name, self.kind, self.card = name, kind, card
 
     @property
     def input(self) -> Input:
-        return Input(self.name, self.kind, isinstance(self, TraceSide))
+        return Input(self.name, self.kind, isinstance(self, TraceSide), str(self.card) if self.card else None)
 
     @abstractmethod
-    def shots(self, frames: range) -> Iterator[FrameData]:
-        """Those that it has of these frames, in order."""
+    def frames(self, wanted: range) -> Iterator[FrameData]:
+        """Yield those of the wanted frames that the side has."""
 
-    def close(self) -> None:  # noqa: B027  Most hold nothing open.
+    def problems(self, wanted: range) -> Iterator[str]:
+        """What keeps the side from passing even if its frames are equal. Ask after they have been read."""
+        return iter(())
+
+    def notes(self) -> Iterator[str]:
+        return iter(())
+
+    def close(self) -> None:  # noqa: B027  Most sides hold nothing open.
         pass
 
 
-class Still(Side):
-    """One picture. `named_frame` is the frame that it is known to be of."""
+class LonePicture(Side):
+    """One picture, buffer or frame. `named_frame` is the frame that its file is named after."""
 
-    def __init__(self, name: str, shot: FrameData, named_frame: int | None = None) -> None:
-        assert shot.size
-        content = "picture" if shot.picture is not None else "aux buffer" if shot.color is None else "colour buffer"
-        super().__init__(name, "{}, {}x{}".format(content if shot.gamma is None else "frame", *shot.size))
-        self.shot, self.named_frame = shot, named_frame
+    def __init__(self, name: str, data: FrameData, named_frame: int | None = None) -> None:
+        assert data.size
+        content = "picture" if data.picture else "aux buffer" if data.color is None else "colour buffer"
+        super().__init__(name, "{}, {}x{}".format(content if data.gamma is None else "frame", *data.size))
+        self.data, self.named_frame = data, named_frame
 
-    def shots(self, frames: range) -> Iterator[FrameData]:
-        yield self.shot
+    def frames(self, wanted: range) -> Iterator[FrameData]:
+        yield replace(self.data, finished=None)
 
 
 class Folder(Side):
     def __init__(self, path: Path, size: Size | None) -> None:
-        super().__init__(str(path), "folder of frames")
-        self._frames = list_folder(path, size)
+        self._contents = FolderContents(path, size)
+        super().__init__(str(path), "folder of frames", self._contents.card)
+        self.keeps_unfinished = self._contents.listed is not None
 
-    def shots(self, frames: range) -> Iterator[FrameData]:
-        for number, files in self._frames.items():
-            if number in frames:
-                yield reduce(lambda shot, file: file.add_to(shot), files, FrameData(number))
+    def frames(self, wanted: range) -> Iterator[FrameData]:
+        return (self._contents.read(number) for number in self._contents.numbers if number in wanted)
+
+    def problems(self, wanted: range) -> Iterator[str]:
+        listed, numbers = self._contents.listed, self._contents.numbers
+        if listed and not listed.complete and not (numbers and wanted.stop <= numbers[-1] + 1):
+            yield f"The run that wrote {self.name} ended early, or has not ended yet."
+
+    def notes(self) -> Iterator[str]:
+        return self._contents.notes()
 
 
 class Baseline(Side):
-    def __init__(self, path: Path, head: bytes) -> None:
-        super().__init__(str(path), "baseline")
-        self.keeps_unfinished = baseline.has_header(head)
+    def __init__(self, path: Path) -> None:
+        read_head(path)  # This reports a file that cannot be read.
+        self._file = baseline.BaselineFile(path)
+        super().__init__(str(path), "baseline", self._file.card)
+        self.keeps_unfinished = self.card is not None
 
-    def shots(self, frames: range) -> Iterator[FrameData]:
-        return (shot for shot in baseline.read_baseline(self.name) if shot.number in frames)
+    def frames(self, wanted: range) -> Iterator[FrameData]:
+        return (data for data in self._file.frames() if data.number in wanted)
 
 
 class TraceSide(Side):
     keeps_unfinished = True
 
-    def __init__(self, path: Path, threads: int | None) -> None:
-        self.threads = threads
-        self.first_mismatch: str | None = None
-        self.player = open_player(path, threads=threads, on_mismatch=self._note_mismatch)
-        super().__init__(str(path), self.player.trace.format)
+    def __init__(self, cursor: TraceCursor) -> None:
+        super().__init__(str(cursor.path), cursor.trace.format, cursor.card)
+        self.cursor = cursor
 
-    def shots(self, frames: range) -> Iterator[FrameData]:
-        player = self.player
-        while player.frame_number < frames.stop:
-            wanted = player.frame_number in frames
-            if player.advance() is Reached.END:
-                if wanted and player.has_unfinished_frame:
-                    yield FrameData.of(player.unfinished_frame())
+    def frames(self, wanted: range) -> Iterator[FrameData]:
+        cursor = self.cursor
+        while cursor.frame < wanted.stop:
+            is_wanted, has_ended = cursor.frame in wanted, cursor.advance() is Reached.END
+            if is_wanted and (not has_ended or cursor.has_unfinished_frame):
+                yield replace(FrameData.of(cursor.picture()), aux_may_be_unused=cursor.api is None)
+            if has_ended:
                 return
-            if wanted:
-                yield FrameData.of(player.frame())
+
+    def play_to_the_end(self) -> None:
+        while self.cursor.advance() is not Reached.END:
+            pass
+
+    def problems(self, wanted: range) -> Iterator[str]:
+        if count := self.cursor.mismatches.count:
+            lead = "A logged result differs" if count == 1 else f"{counted(count, 'logged result')} differ. The first"
+            yield f"{lead}: {self.cursor.mismatches.messages[0]}"
 
     def close(self) -> None:
-        self.player.close()
-
-    def _note_mismatch(self, message: str) -> None:
-        self.first_mismatch = self.first_mismatch or message
+        self.cursor.close()
 
 
 def read_head(path: Path) -> bytes:
@@ -113,37 +136,41 @@ def read_head(path: Path) -> bytes:
         raise UsageError(f"{path}: cannot read: {error.strerror}") from error
 
 
-def open_side(source: Comparable, size: Size | None = None, threads: int | None = None) -> Side:
-    """A file is known by its content, except that nothing but its name or its length can tell raw pixels."""
+def open_side(source: Comparable, size: Size | None, open_cursor: Callable[[Path], TraceCursor]) -> Side:
+    """A file is known by its content. Only raw pixels are known by the file's name or length."""
     if not isinstance(source, str | os.PathLike):
-        return Still("(in memory)", _shot_of(source))
+        side = LonePicture("(in memory)", _frame_data_of(source))
+        side.card = source.card if isinstance(source, Frame) else None
+        return side
     path = Path(source)
     if path.is_dir():
-        return TraceSide(path, threads) if (path / CAPTURE_TRACE).exists() else Folder(path, size)
-    head = read_head(path)
-    file = PictureFile.at(path, size, is_raw=True)
-    fits = file.size and 2 * file.size[0] * file.size[1] == path.stat().st_size
-    if (is_raw := bool(fits) or path.suffix.lower() in RAW_SUFFIXES) or is_image(path, head):
-        file = PictureFile.at(path, size, is_raw=is_raw)
-        return Still(str(path), file.add_to(FrameData()), file.number if file.is_ours else None)
+        return TraceSide(open_cursor(path)) if find_capture_file(path, CAPTURE_TRACE) else Folder(path, size)
+    head, file = read_head(path), FrameFile.at(path, size)
+    if file.size and 2 * file.size[0] * file.size[1] == path.stat().st_size:
+        file = replace(file, is_raw=True)
+    if file.is_raw or is_image(path, head):
+        return LonePicture(str(path), read_frame(0, [file]), file.named_frame)
     if baseline.is_baseline(head) or path.suffix.lower() == baseline.SUFFIX:
-        return Baseline(path, head)
+        return Baseline(path)
     try:
-        return TraceSide(path, threads)
+        return TraceSide(open_cursor(path))
     except NotATraceError as error:
         if file.size:
-            file.add_to(FrameData())  # This says how its length is wrong.
+            file.read_raw()  # This says how its length is wrong.
         raise UsageError(f"{path}: not a trace, an image or a baseline. If it is raw RGB565, give --size") from error
 
 
-def _shot_of(source: Frame | Image.Image | NDArray[Any]) -> FrameData:
+def _frame_data_of(source: Frame | Image.Image | NDArray[Any]) -> FrameData:
     if isinstance(source, Frame):
-        return FrameData(color=source.color, aux=source.aux, gamma=source.gamma)
-    pixels: NDArray[Any] = pixels_of(source) if isinstance(source, Image.Image) else np.asarray(source)
-    if pixels.dtype == np.uint16 and pixels.ndim == 2:
-        return FrameData(aux=pixels) if isinstance(source, Image.Image) else FrameData(color=pixels)
-    if pixels.dtype == np.uint8 and pixels.shape[2:] in ((3,), (4,)):
-        return FrameData(picture=pixels[..., :3])
+        return replace(FrameData.of(source), number=0)
+    if isinstance(source, Image.Image):
+        content = pixels_of(source, "the image")
+        return FrameData(picture=content) if isinstance(content, Picture) else FrameData(aux=content)
+    pixels = np.asarray(source)
+    if pixels.dtype == np.uint16 and pixels.ndim == 2 and pixels.size:
+        return FrameData(color=pixels)
+    if pixels.dtype == np.uint8 and pixels.shape[2:] in ((3,), (4,)) and pixels.size:
+        return FrameData(picture=Picture(pixels[..., :3]))
     kinds = "a path, a frame, an image, a (height, width) array of uint16 or a (height, width, 3 or 4) array of uint8"
     given = f"{pixels.shape} {pixels.dtype}" if isinstance(source, np.ndarray) else type(source).__name__
     raise UsageError(f"a side of a comparison must be {kinds}, not {given}")

@@ -1,6 +1,6 @@
-"""Holding traces to their baselines."""
+"""Checks traces against their baselines."""
 
-import os
+import re
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,16 +9,18 @@ from enum import Enum
 from pathlib import Path
 from threading import Event
 
-from glide.compare import baseline
-from glide.compare.comparison import compare_sides
-from glide.compare.results import ONLY_A, ONLY_B, Comparison
+from glide.compare.baseline import write_baseline
+from glide.compare.comparison import Comparison, compare_sides
+from glide.compare.discovery import baseline_path
 from glide.compare.rules import Rules
-from glide.compare.sides import Baseline, TraceSide, read_head
+from glide.compare.sides import Baseline, TraceSide
 from glide.compare.table import frame_table
-from glide.errors import AssetError, GlideError, UsageError, counted
+from glide.errors import AssetError, GlideError, MismatchError, UsageError
 from glide.files import StrPath, refuse_overwriting
-from glide.traces import EXTENSIONS, ReplayedFrame, replay
-from glide.traces.formats import CAPTURE_TRACE
+from glide.inspect import TraceCursor
+from glide.inspect.cursor import refuse_pipe
+from glide.text import counted
+from glide.traces import Player, ReplayedFrame, open_player
 from hw.threads import default_threads
 
 
@@ -39,6 +41,7 @@ class Check:
     outcome: Outcome
     detail: str
     comparison: Comparison | None = None
+    update_would_help: bool = False
 
     @property
     def ok(self) -> bool:
@@ -47,43 +50,6 @@ class Check:
 
 class _Cancelled(Exception):
     """Nobody waits for this check any more."""
-
-
-def baseline_path(trace: StrPath) -> Path:
-    path = Path(trace)
-    return Path(f"{path / CAPTURE_TRACE if path.is_dir() else path}{baseline.SUFFIX}")
-
-
-def as_trace(path: Path) -> Path | None:
-    """What to replay for a file that a search comes upon: itself, its capture's folder, or nothing."""
-    name = path.name.lower()
-    if name == CAPTURE_TRACE:
-        return path.parent
-    if name.startswith(".") or not name.endswith(EXTENSIONS):
-        return None
-    return None if path.is_file() and baseline.is_baseline(read_head(path)) else path
-
-
-def find_traces(*paths: StrPath) -> list[Path]:
-    """The files given, and the traces at any depth of the folders given, but for hidden ones."""
-    traces = []
-    for path in map(Path, paths):
-        if not path.exists():
-            raise UsageError(f"{path}: there is no such file or folder")
-        found = list(_walk(path)) if path.is_dir() else [path]
-        if not found:
-            raise UsageError(f"{path}: it holds no traces: no names that end in {', '.join(EXTENSIONS)}")
-        traces += found
-    return list(dict.fromkeys(traces))
-
-
-def _walk(root: Path) -> Iterator[Path]:
-    def fail(error: OSError) -> None:
-        raise error
-
-    for folder, folders, files in os.walk(root, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from filter(None, (as_trace(Path(folder, name)) for name in sorted(files)))
 
 
 def check(trace: StrPath, *, update: bool = False, report: StrPath | None = None, threads: int | None = None) -> Check:
@@ -105,7 +71,7 @@ def check_all(
         _Checker(path, update, report and Path(report, f"{number}-{path.name}"), threads, cancelled)
         for number, path in enumerate(paths)
     ]
-    # Threads are enough, since drawing and hashing both let go of the GIL.
+    # Threads are enough, since drawing and hashing both release the GIL.
     with ThreadPoolExecutor(jobs) as pool:
         try:
             yield from pool.map(_Checker.run, checkers)
@@ -124,58 +90,75 @@ class _Checker:
     def run(self) -> Check:
         try:
             return self._check(baseline_path(self.trace))
+        except MismatchError as error:
+            return Check(self.trace, Outcome.DIFFERENT, f"A logged result differs: {error}")
         except GlideError as error:
             return Check(self.trace, Outcome.BROKEN, str(error))
 
     def _check(self, stored: Path) -> Check:
+        refuse_pipe(self.trace)
+        if not self.trace.exists():
+            if stored.exists():
+                return Check(self.trace, Outcome.MISSING, f"the trace is gone. Restore it, or delete {stored.name}")
+            cause = "it is a broken link" if self.trace.is_symlink() else "there is no such file"
+            return Check(self.trace, Outcome.BROKEN, f"{self.trace}: {cause}")
         if not stored.exists():
             if self.update:
                 return self._write(stored, Outcome.CREATED)
-            return Check(self.trace, Outcome.MISSING, f"it has no baseline, {stored.name}")
+            return Check(self.trace, Outcome.MISSING, f"it has no baseline, {stored.name}", update_would_help=True)
         try:
-            comparison, mismatch = self._compare(stored)
+            expected = Baseline(stored)
         except AssetError:
             if self.update:
                 return self._write(stored, Outcome.UPDATED)
             raise
-        if comparison.equal and not mismatch:
-            return Check(self.trace, Outcome.PASSED, counted(len(comparison.frames), "frame"), comparison)
-        if self.update and not mismatch:
+        comparison, has_mismatch = self._compare(expected)
+        if comparison.equal:
+            detail = "\n".join([counted(len(comparison.frames), "frame"), *_naming_the_sides(comparison.notes)])
+            return Check(self.trace, Outcome.PASSED, detail, comparison)
+        if self.update and not has_mismatch:
             return self._write(stored, Outcome.UPDATED, comparison)
-        if self.report and not comparison.equal:
-            self._compare(stored, self.report)
-        return Check(self.trace, Outcome.DIFFERENT, _changes(comparison, mismatch), comparison)
+        if self.report and comparison.different:
+            self._compare(expected, self.report)
+        return Check(self.trace, Outcome.DIFFERENT, _changes(comparison), comparison, not has_mismatch)
 
-    def _compare(self, stored: Path, report: StrPath | None = None) -> tuple[Comparison, str | None]:
-        with closing(TraceSide(self.trace, self.threads)) as side:
-            expected = Baseline(stored, read_head(stored))
-            comparison = compare_sides(expected, side, Rules(), report=report, explain=False, on_progress=self._go_on)
-            return comparison, side.first_mismatch
+    def _compare(self, expected: Baseline, report: StrPath | None = None) -> tuple[Comparison, bool]:
+        """Returns the comparison, and whether a logged result differs."""
+        with closing(TraceSide(TraceCursor(self.trace, threads=self.threads, bookmarks=False))) as side:
+            comparison = compare_sides(
+                expected, side, Rules(), report=report, explain=False, on_progress=self._stop_if_cancelled
+            )
+            if expected.card not in (None, side.card):
+                comparison.equal = False
+                comparison.problems.append(f"The baseline is for {expected.card}, but the trace is for {side.card}.")
+            return comparison, bool(side.cursor.mismatches.count)
 
     def _write(self, stored: Path, outcome: Outcome, comparison: Comparison | None = None) -> Check:
         refuse_overwriting(stored, self.trace)
-        count = 0
+        with open_player(self.trace, threads=self.threads) as player:
+            write_baseline(stored, self._frames(player), player.card)
+            count = player.frame_number + player.has_unfinished_frame
+        return Check(
+            self.trace, outcome, _changes(comparison) if comparison is not None else counted(count, "frame"), comparison
+        )
 
-        def frames() -> Iterator[ReplayedFrame]:
-            nonlocal count
-            for frame in replay(self.trace, threads=self.threads, unfinished=True):
-                self._go_on()
-                count += 1
-                yield frame
-            if not count:
-                raise UsageError(f"{self.trace}: it draws nothing, so there is nothing to check")
+    def _frames(self, player: Player) -> Iterator[ReplayedFrame]:
+        for frame in player.frames(unfinished=True):
+            self._stop_if_cancelled()
+            yield frame
+        if not player.frame_number and not player.has_unfinished_frame:
+            raise UsageError(f"{self.trace}: it draws nothing, so there is nothing to check")
 
-        baseline.write_baseline(stored, frames())
-        return Check(self.trace, outcome, _changes(comparison) if comparison else counted(count, "frame"), comparison)
-
-    def _go_on(self, *progress: object) -> None:
+    def _stop_if_cancelled(self, *progress: object) -> None:
         if self.cancelled.is_set():
             raise _Cancelled
 
 
-def _changes(comparison: Comparison, mismatch: str | None = None) -> str:
-    lines = [
-        line.replace(ONLY_A, "only the baseline has it").replace(ONLY_B, "only the trace has it")
-        for line in frame_table(comparison)
-    ]
-    return "\n".join([*lines, *([mismatch] if mismatch else [])])
+def _changes(comparison: Comparison) -> str:
+    return "\n".join([*_naming_the_sides(frame_table(comparison)), *comparison.problems])
+
+
+def _naming_the_sides(lines: Iterable[str]) -> list[str]:
+    """A comparison calls the baseline A, and the trace B."""
+    names = {"A": "the baseline", "B": "the trace"}
+    return [re.sub(r"\b[AB]\b", lambda letter: names[letter[0]], line) for line in lines]

@@ -7,26 +7,17 @@ import numpy as np
 
 from glide.compare.expansions import narrow
 from glide.compare.results import (
-    Comparison,
+    ComparisonResult,
     Difference,
     FrameComparison,
     Pixel,
     Value,
 )
-from glide.errors import counted
-
-
-def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
-    """A row's last cell does not widen its column, so a short row may end in a sentence."""
-    widths = [max((len(row[at]) for row in rows if at < len(row) - 1), default=0) for at in range(max(map(len, rows)))]
-    return [
-        "  ".join((str.rjust if at in right else str.ljust)(cell, widths[at]) for at, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]
+from glide.text import columns, counted
 
 
 def spans(numbers: Iterable[int]) -> str:
-    """As "0-3, 7"."""
+    """Write rising numbers as ranges, such as "0-3, 7"."""
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda item: item[1] - item[0])]
     texts = [str(run[0]) + (f"-{run[-1]}" if len(run) > 1 else "") for run in runs]
     return ", ".join(texts if len(texts) <= 8 else [*texts[:7], "…", texts[-1]])
@@ -46,7 +37,7 @@ def _word(value: Value) -> int:
 
 
 def pixel_values(pixel: Pixel, buffer: str) -> tuple[str, str]:
-    """As words, unless only the bytes can show the difference."""
+    """Both sides' values are shown as words, unless only the bytes can show the difference."""
     as_words = buffer != "display" and _word(pixel.a) != _word(pixel.b)
     return _value(pixel.a, buffer, as_words), _value(pixel.b, buffer, as_words)
 
@@ -60,8 +51,8 @@ def largest(difference: Difference, buffer: str) -> str:
     return f"{difference.largest:,}" if buffer == "aux" else counted(difference.largest or 0, "step")
 
 
-def telling_buffers(frame: FrameComparison) -> dict[str, Difference]:
-    """Those that differ, but for a display that only repeats what the colour buffer has said."""
+def reported_buffers(frame: FrameComparison) -> dict[str, Difference]:
+    """The buffers that differ. The display is left out if it only repeats the colour buffer's figures."""
     different = {name: difference for name, difference in frame.buffers.items() if not difference.equal}
     if "color" in different and "display" in different and different["color"].pixels == different["display"].pixels:
         del different["display"]
@@ -69,7 +60,7 @@ def telling_buffers(frame: FrameComparison) -> dict[str, Difference]:
 
 
 def summary(frame: FrameComparison) -> str | None:
-    """What can be said of a frame that has no figures. It is said once for a run of such frames."""
+    """The differences of a frame that have no figures. The table prints this once for a run of like frames."""
     names = [name for name, difference in frame.buffers.items() if difference.pixels is None]
     hashes = f"the {'hashes' if len(names) > 1 else 'hash'} of {listed(names)} {'differ' + 's' * (len(names) == 1)}"
     return "; ".join(filter(None, [frame.problem, hashes if names else None])) or None
@@ -79,7 +70,7 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def frame_table(comparison: Comparison) -> list[str]:
+def frame_table(comparison: ComparisonResult) -> list[str]:
     rows: list[Sequence[str]] = []
     for sentence, run in groupby(comparison.different, summary):
         frames = list(run)
@@ -87,7 +78,7 @@ def frame_table(comparison: Comparison) -> list[str]:
             rows.append((spans(frame.frame for frame in frames), sentence))
         for frame in frames:
             label = f"{frame.frame}{'' if frame.finished else ' (unfinished)'}"
-            for name, one in telling_buffers(frame).items():
+            for name, one in reported_buffers(frame).items():
                 if one.first and one.pixels and frame.size:
                     figures = f"{one.pixels:,}", share(one.pixels, frame.size), str(one.bounds), largest(one, name)
                     first = f"({one.first.x}, {one.first.y})"

@@ -1,14 +1,15 @@
 """Two traces: the figures, the rules, and the call at which they part."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 from compare.logs import BLUE, GREEN, GREY, RED, SWAP, box, box_in_halves, call, clear, frames, screen, start
 
 import glide
-from glide.compare import Region, compare, parting, trail
-from glide.inspect import trim
+from glide.compare import Region, compare, divergence
+from glide.inspect import bookmarks, trim
 from glide.traces.convert import convert
 
 ONE, TWO, THREE = box(10, 20, 30, 40, GREY), box(100, 20, 30, 40, GREEN), box(200, 20, 30, 40, RED)
@@ -79,12 +80,12 @@ def test_what_is_never_swapped_is_compared(log):
     assert compare("a.jsonl", log("b", [ONE, SWAP])).frames[0].problem == "A ends before the swap"
 
 
-def test_the_screen_may_change_size_and_the_aux_buffer_may_be_missing(log):
+def test_the_screen_may_change_size(log):
     def reopened(size):
         return [*frames(RED), call("grSstWinClose"), *screen(size), *frames(GREEN)]
 
     a = log("a", reopened((512, 384)))
-    assert compare(a, log("b", reopened((512, 384)), start(aux=0)))
+    assert compare(a, log("b", reopened((512, 384))))
     comparison = compare(a, log("b", reopened((640, 480))))
     assert comparison.frames[1].problem == "the sizes differ: A is 512x384, and B is 640x480"
     assert comparison.parting.b.name == "grSstWinOpen"
@@ -100,12 +101,12 @@ def test_a_changed_state_call_is_named_with_the_draw_that_it_reaches(log):
     assert [(one.name, one.a, one.b) for one in comparison.parting.settings] == [("fogColor.blue", "16", "144")]
 
 
-def test_the_first_parting_counts_even_if_it_is_drawn_over(log):
+def test_the_first_divergence_counts_even_if_it_is_drawn_over(log):
     a, b = log("a", [TWO, clear(), ONE, SWAP]), log("b", [TWO_DIMMER, clear(), THREE, SWAP])
     assert places(compare(a, b).parting) == (4, 4)
 
 
-def test_a_parting_in_a_hidden_buffer_is_traced_to_its_frame(log):
+def test_a_divergence_in_a_hidden_buffer_is_traced_to_its_frame(log):
     def hidden(draw):
         return [*frames(RED), call("grRenderBuffer", 0), draw, call("grRenderBuffer", 1), SWAP, SWAP]
 
@@ -131,7 +132,7 @@ def test_a_logged_result_is_no_difference_of_calls(log):
     width = call("grSstScreenWidth")
     comparison = compare(log("a", [width, TWO, SWAP]), log("b", [width | {"result": 7}, TWO_DIMMER, SWAP]))
     assert places(comparison.first_different_call) == (5, 5)
-    assert "A logged result differs too: b.jsonl:6" in str(comparison)
+    assert "A logged result differs: b.jsonl:6" in str(comparison)
 
 
 def test_a_call_log_and_a_register_trace_part_at_a_triangle(log):
@@ -149,8 +150,8 @@ def test_a_bookmark_changes_nothing_but_the_time(log, monkeypatch, extension):
     for name, draw in ("a", TWO), ("b", TWO_DIMMER):
         convert(log(name, [*frames(RED, GREEN), clear(), ONE, draw, SWAP]), f"late-{name}{extension}")
     from_the_start = compare(f"late-a{extension}", f"late-b{extension}")
-    monkeypatch.setattr(trail, "_SECONDS_BETWEEN_MARKS", 0)
-    monkeypatch.setattr(trail, "_PLAY_TO_MARK_RATIO", 0)
+    monkeypatch.setattr(bookmarks, "SECONDS_BETWEEN_BOOKMARKS", 0)
+    monkeypatch.setattr(bookmarks, "PLAY_TO_SAVE_RATIO", 0)
     assert compare(f"late-a{extension}", f"late-b{extension}").parting == from_the_start.parting
     assert from_the_start.parting.frame == 2
 
@@ -162,7 +163,7 @@ def test_strides_change_nothing_but_the_time(log, monkeypatch, extension, stride
     convert(log("a", [*dots, SWAP, *dots, TWO, *dots, SWAP]), f"long-a{extension}")
     convert(log("b", [*dots, SWAP, call("grSstIdle"), *dots, TWO_DIMMER, *dots[:5], SWAP]), f"long-b{extension}")
     draw_by_draw = compare(f"long-a{extension}", f"long-b{extension}").parting
-    monkeypatch.setattr(parting, "_DRAWS_A_STRIDE", stride)
+    monkeypatch.setattr(divergence, "DRAWS_PER_STRIDE", stride)
     assert compare(f"long-a{extension}", f"long-b{extension}").parting == draw_by_draw
     assert extension == ".vood" or places(draw_by_draw) == (45, 46)
 
@@ -195,3 +196,60 @@ def test_a_bad_trace_is_an_error_and_not_a_difference(log, cli):
     assert "b.jsonl:8" in run.stderr
     assert "give --frames 0-0" in run.stderr
     assert cli("compare", "a.jsonl", "b.jsonl", "--frames", "0-0").exit_code == 0
+
+
+def test_an_aux_buffer_that_only_one_trace_has_is_a_difference(log):
+    a, b = log("a", frames(RED)), log("b", frames(RED), start(aux=0))
+    assert compare(a, b).frames[0].problem == "only A has the aux buffer"
+    assert compare(b, a).frames[0].problem == "only B has the aux buffer"
+    assert compare(a, b, buffers=["color", "display"])
+
+
+def test_a_trace_without_an_aux_buffer_equals_its_register_trace(log):
+    convert(log("a", frames(RED), start(aux=0)), "a.vood")
+    assert compare("a.jsonl", "a.vood")
+
+
+@pytest.mark.parametrize("other", ["a.jsonl", "frames", "frames/frame-00000.png"])
+def test_a_logged_result_that_differs_fails_although_the_frames_are_equal(log, cli, other):
+    cli("replay", log("a", frames(RED)), "--out", "frames")
+    run = cli("compare", other, log("b", [*frames(RED), call("grSstScreenWidth") | {"result": 7}]))
+    assert run.exit_code == 1
+    assert run.stdout.endswith("Different, although frame 0 is equal.\n")
+    assert "A logged result differs: b.jsonl:8" in run.stdout
+
+
+def test_frames_that_are_asked_for_must_exist(log, cli):
+    a = log("a", frames(RED, GREEN))
+    assert compare(a, a, frames=range(5)).problems == ["Frames 2-4 were asked for, but could not be compared."]
+    assert [cli("compare", a, a, "--frames", text).exit_code for text in ("0-1", "1-", "1-2", "2")] == [0, 0, 1, 2]
+
+
+def test_sides_of_another_card_or_mip_rule_are_pointed_out(log, cli):
+    a = log("a", frames(RED))
+    cli("replay", a, "--out", "frames", "--card", "voodoo1-2mb", "--mip-rule", "footprint")
+    note = "A is voodoo1 with mip rule dosbox, and B is voodoo1-2mb with mip rule footprint"
+    assert note in cli("compare", a, "frames").stdout
+    same = cli("compare", a, "frames", "--card", "voodoo1-2mb", "--mip-rule", "footprint")
+    assert (same.exit_code, "mip rule" in same.stdout) == (0, False)
+    assert "only for a trace" in cli("compare", "frames", "frames", "--card", "voodoo1").stderr
+
+
+def test_results_and_errors_that_are_kept_hold_no_card_and_no_frame(log):
+    a, b, bad = (
+        log("a", frames(RED, RED)),
+        log("b", frames(RED, GREEN)),
+        log("c", [*frames(RED), call("grBufferClear")]),
+    )
+
+    def compare_and_keep():
+        with pytest.raises(glide.TraceError) as error:
+            compare(a, bad)
+        return compare(a, b), error.value
+
+    compare_and_keep()
+    tracemalloc.start()
+    kept = [compare_and_keep() for _ in range(4)]
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert size / len(kept) < 2 * 512 * 256  # That is one buffer.

@@ -16,7 +16,7 @@ WRONG_WIDTH = {"call": "grSstScreenWidth", "args": [], "result": 640}
 
 
 def names(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.iterdir() if path.name != ".glide-frames")
 
 
 def test_hashes_are_one_json_object_for_each_finished_frame(cli, logs):
@@ -114,8 +114,11 @@ def test_a_closed_pipe_ends_quietly(logs):
         (["replay", "trace.jsonl", "--raw"], "--raw needs --out"),
         (["replay", "trace.jsonl", "--raw", "--out", "a.gif"], "--raw needs --out"),
         (["replay", "trace.jsonl", "--fps", "10", "--out", "frames"], "--fps needs --out"),
+        (["replay", "trace.jsonl", "--out", "shot.JPG"], "cannot be written to a .JPG file"),
+        (["replay", "trace.jsonl", "--out", "film.avi"], "Name a folder, a .png, or an animation"),
+        (["replay", "trace.jsonl", "--filter", "--hashes"], "--filter needs --out"),
         (["replay", "trace.jsonl", "--threads", "0"], "--threads"),
-        (["replay", "trace.jsonl", "--out", "trace.jsonl"], "cannot write"),
+        (["replay", "trace.jsonl", "--out", "trace.jsonl"], "cannot be written"),
         (["bench", "trace.jsonl", "--seconds", "inf"], "finite"),
         (["convert", "trace.jsonl", "./trace.jsonl"], "also an input"),
         (["convert", "trace.jsonl", "trace.json"], "must end in"),

@@ -20,11 +20,11 @@ from glide.compare.diffs import BufferDiff, Plane
 from glide.compare.explanations import explanations
 from glide.compare.frame_data import FrameData
 from glide.compare.pairs import Pair
-from glide.compare.results import Comparison, Difference
+from glide.compare.results import ComparisonResult, Difference
 from glide.compare.text import verdict
 from glide.files import StrPath, atomic_write, refuse_overwriting, reporting_write_errors
 
-MAX_FRAMES_SHOWN = 50  # About a megabyte each. The rest are listed, without pictures.
+MAX_FRAMES_SHOWN = 50  # Each takes about a megabyte. The rest are listed without pictures.
 PAGE_NAME = "index.html"
 
 Json = dict[str, Any]
@@ -33,7 +33,7 @@ Json = dict[str, Any]
 class Report:
     """Pixels wait in a temporary file until `write`, so that memory does not grow with the frames."""
 
-    def __init__(self, folder: StrPath, comparison: Comparison) -> None:
+    def __init__(self, folder: StrPath, comparison: ComparisonResult) -> None:
         self.path = Path(folder) / PAGE_NAME
         refuse_overwriting(self.path, comparison.a.name, comparison.b.name)
         self._comparison = comparison
@@ -50,7 +50,7 @@ class Report:
         with reporting_write_errors(self.path):
             views = list(self._views(pair)) if self._shown < MAX_FRAMES_SHOWN else []
         self._shown += bool(views)
-        counts = [(name, one.pixels) for name, one in table.telling_buffers(frame).items() if one.pixels]
+        counts = [(name, one.pixels) for name, one in table.reported_buffers(frame).items() if one.pixels]
         self._frames.append(
             {
                 "number": frame.frame,
@@ -86,33 +86,33 @@ class Report:
             file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
 
     def _views(self, pair: Pair) -> Iterator[Json]:
-        """One for each buffer, those that differ first."""
-        if not pair.findings:
-            a, b = (self._plane(_whole(shot)) if shot and shot.size else None for shot in (pair.a, pair.b))
+        """Yield a view for each buffer, those that differ first."""
+        if not pair.diffs:
+            a, b = (self._plane(_whole(data)) if data and data.size else None for data in (pair.a, pair.b))
             if a or b:
-                buffer = "aux" if all(_is_aux(shot) for shot in (pair.a, pair.b) if shot and shot.size) else "picture"
+                buffer = "aux" if all(_is_aux(data) for data in (pair.a, pair.b) if data and data.size) else "picture"
                 yield {"buffer": buffer, "equal": False, "a": a, "b": b, "steps": None, "facts": []}
         buffers = pair.result.buffers
-        for finding in sorted(pair.findings, key=lambda finding: buffers[finding.buffer].equal):
+        for diff in sorted(pair.diffs, key=lambda diff: buffers[diff.buffer].equal):
             assert pair.result.size
-            yield self._view(finding, buffers[finding.buffer], pair.result.size)
+            yield self._view(diff, buffers[diff.buffer], pair.result.size)
 
-    def _view(self, finding: BufferDiff, difference: Difference, size: tuple[int, int]) -> Json:
-        steps = np.zeros(size[::-1], np.uint16) if finding.steps is None else finding.steps.astype(np.uint16)
+    def _view(self, diff: BufferDiff, difference: Difference, size: tuple[int, int]) -> Json:
+        steps = np.zeros(size[::-1], np.uint16) if diff.steps is None else diff.steps.astype(np.uint16)
         facts = []
         if difference.pixels:
             facts = [
                 ("Pixels", f"{difference.pixels:,} ({table.share(difference.pixels, size)})"),
                 ("Bounds", str(difference.bounds)),
-                ("Largest", table.largest(difference, finding.buffer)),
+                ("Largest", table.largest(difference, diff.buffer)),
             ]
         return {
             **asdict(difference),
-            "buffer": finding.buffer,
-            "a": self._plane(finding.a),
-            "b": self._plane(finding.b),
+            "buffer": diff.buffer,
+            "a": self._plane(diff.a),
+            "b": self._plane(diff.b),
             "steps": self._blob(steps),
-            "tolerance": self._comparison.rules.tolerance_of(finding.buffer),
+            "tolerance": self._comparison.rules.tolerance_of(diff.buffer),
             "facts": facts,
         }
 
@@ -124,11 +124,11 @@ class Report:
             "height": pixels.shape[0],
             "isRgb": plane.words is None,
             "pixels": self._blob(pixels),
-            "curves": [curve.tolist() for curve in plane.reading.curves] if plane.reading else None,
+            "curves": [curve.tolist() for curve in plane.expansion.curves] if plane.expansion else None,
         }
 
     def _blob(self, pixels: NDArray[Any]) -> int:
-        """Not a PNG, since a browser may add noise to what is read back from a canvas."""
+        """Pixels are not stored as a PNG, since a browser may add noise to what is read back from a canvas."""
         data = pixels.astype(pixels.dtype.newbyteorder("<")).tobytes()
         key = hashlib.sha256(data).digest()
         if key not in self._blob_numbers:
@@ -137,11 +137,11 @@ class Report:
         return self._blob_numbers[key]
 
 
-def _is_aux(shot: FrameData) -> bool:
-    return shot.color is None and shot.picture is None
+def _is_aux(data: FrameData) -> bool:
+    return data.color is None and data.picture is None
 
 
-def _whole(shot: FrameData) -> Plane:
-    return (
-        Plane(shot.aux) if _is_aux(shot) else Plane(shot.color) if shot.picture is None else Plane(picture=shot.picture)
-    )
+def _whole(data: FrameData) -> Plane:
+    if data.picture:
+        return Plane(picture=data.picture.rgb)
+    return Plane(data.aux if data.color is None else data.color)
