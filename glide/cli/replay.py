@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from glide.cli._options import PATH, card_option, mip_rule_option, threads_option, trace_argument
+from glide.cli._options import PATH, card_option, filter_option, mip_rule_option, threads_option, trace_argument
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import TraceError, UsageError
 from glide.files import refuse_overwriting, write_bytes
@@ -49,12 +49,7 @@ class _Messages:
     help="A folder for a PNG of each frame; a .png for the last; or a .webp, .gif, .mp4 or .webm.",
 )
 @click.option("--raw", is_flag=True, help="Also write the colour and aux buffers to the folder.")
-@click.option(
-    "--filter",
-    "filtered",
-    is_flag=True,
-    help="Smooth the dither in pictures, with an approximation of the card's video filter. Hashes stay exact.",
-)
+@filter_option
 @click.option("--fps", type=float, metavar="N", help="An animation's frames a second.")
 @click.option("--warnings", is_flag=True, help="Say which calls the driver ignores, and why.")
 @card_option

@@ -2,7 +2,7 @@
 
 from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
-from glide.traces.pictures import frame_path, save_frame
+from glide.traces.pictures import FrameFolder, frame_path
 from glide.traces.player import Bookmark, PlayedCall, Player, Reached, ReplayedFrame, Traffic
 from glide.traces.playing import open_player, replay
 from glide.traces.register_player import RegisterPlayer
@@ -17,6 +17,7 @@ __all__ = [
     "Bookmark",
     "CallPlayer",
     "CallTrace",
+    "FrameFolder",
     "LoggedCall",
     "PlayedCall",
     "Player",
@@ -32,6 +33,5 @@ __all__ = [
     "open_player",
     "open_trace",
     "replay",
-    "save_frame",
     "unfinished_frame",
 ]
