@@ -109,7 +109,7 @@ def draw_water(card):
     with card.saved_state():
         blend(card)
         card.shade(RIPPLES)
-        card.grTexLodBiasValue(0, -1.25)
+        card.grTexLodBiasValue(0, -1.25)  # At a glancing angle, the level that suits the depth blurs the width.
         st = np.dstack([1.1 * x, 2.2 * z])
         draw_grid(card, project(x, 0, z, st=st, alpha=np.clip(20 + 640 * EYE / z, 0, 250)))
         z = z[:, :1] * np.ones(3)  # The sun's path over the water fades out to each side.

@@ -1,4 +1,4 @@
-"""The Glide 2 and 3 APIs on a software Voodoo Graphics card."""
+"""The Glide 2 and 3 APIs on a software 3dfx card."""
 
 from importlib.machinery import PathFinder
 

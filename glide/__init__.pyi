@@ -5,12 +5,12 @@ from .api.stream import VERTEX as VERTEX
 from .card.calls.glide2 import Glide2 as Glide2
 from .card.calls.glide3 import Glide3 as Glide3
 from .card.calls.library import Frame as Frame
-from .card.cards import SCREEN_SIZES as SCREEN_SIZES
 from .card.cards import Card as Card
 from .card.cards import Card3 as Card3
 from .card.fog import FOG_DISTANCES as FOG_DISTANCES
 from .card.geometry import grid_triangles as grid_triangles
 from .card.geometry import vertices as vertices
+from .card.screens import SCREEN_SIZES as SCREEN_SIZES
 from .card.textures import fitting as fitting
 from .card.textures.ncc import GuNccTable as GuNccTable
 from .card.textures.palette import fit_palette as fit_palette

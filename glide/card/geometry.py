@@ -12,7 +12,7 @@ from glide.card.arrays import as_integers, as_numbers, check_range, describe
 from glide.errors import UsageError
 
 _SUBPIXELS = 16
-_BATCH_CORNERS = 3 * 1024  # Their records stay in the cache between being made and being run.
+_BATCH_CORNERS = 3 * 1024  # So few records stay in the CPU's cache between being made and being run.
 
 
 def vertices(
@@ -70,6 +70,8 @@ def grid_triangles(rows: int, columns: int) -> NDArray[np.int32]:
 
 def as_vertex_rows(values: Any, where: str) -> NDArray[np.float32]:
     """Glide 2 vertices as float32, with the 15 fields on the last axis."""
+    if type(values) is np.ndarray and values.dtype == VERTEX:  # The usual case is tried first, for speed.
+        return values[..., None].view(np.float32)
     if isinstance(values, list | tuple | ctypes.Array) and all(map(_is_structure, values)):
         values = np.frombuffer(b"".join(map(bytes, values)), VERTEX)
     if isinstance(values, list | tuple) and all(isinstance(value, np.void) for value in values):
@@ -83,7 +85,7 @@ def as_vertex_rows(values: Any, where: str) -> NDArray[np.float32]:
 
 
 def triangle_batches(rows: NDArray[Any], indices: ArrayLike | None) -> Iterator[NDArray[Any]]:
-    """The corners of some triangles at a time, from one vertex a row. All are checked before the first is given."""
+    """Yield the triangles' corners in batches. `rows` has a vertex in each row. All indices are checked first."""
     corners = None if indices is None else as_integers(indices, np.intp, "draw: indices").ravel()
     name, count = ("vertices", len(rows)) if corners is None else ("indices", len(corners))
     if count % 3:

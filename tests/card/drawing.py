@@ -35,3 +35,13 @@ def shows(card, texture, level=0):
 
 def noise(*shape, seed=0):
     return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
+
+
+def replayed(path):
+    return [frame.hashes for frame in glide.replay(path)]
+
+
+def large_texture(seed):
+    """A chain of 174,768 bytes, of which a bank holds 11."""
+    chain = [noise(256 >> n, 512 >> n, seed=seed).view(np.uint16) for n in range(9)]
+    return glide.Texture.from_texels(chain, "RGB_565")

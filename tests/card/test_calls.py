@@ -62,7 +62,7 @@ def python_arguments(api, call, args):
 def test_a_call_log_made_again_call_by_call_gives_its_frames(request, name):
     path = request.config.rootpath / f"tests/cases/calls/{name}.jsonl.xz"
     frames = []
-    with open_trace(path) as trace, LIBRARIES[trace.api](threads=1) as library:
+    with open_trace(path) as trace, LIBRARIES[trace.api](card=trace.card, threads=1) as library:
         for logged in trace.calls():
             getattr(library, logged.call.name)(*python_arguments(trace.api, logged.call, logged.args))
             if logged.call.name == "grBufferSwap":

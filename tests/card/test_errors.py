@@ -79,15 +79,6 @@ def test_drawing_with_no_screen_says_so():
         glide.Glide2().grBufferClear(0, 0, 0)
 
 
-def test_a_closed_card_takes_no_calls_but_keeps_its_picture(card):
-    card.clear(0xFFFFFF)
-    card.swap()
-    card.close()
-    with pytest.raises(glide.UsageError, match="closed"):
-        card.clear()
-    assert card.frame.color.min() == 0xFFFF
-
-
 def test_an_error_that_glide_carries_on_from_is_a_warning_until_a_callback_is_set(card2):
     with pytest.warns(glide.GlideWarning, match="guMovieStart"):
         card2.guMovieStart()

@@ -16,9 +16,10 @@ from numpy.typing import ArrayLike
 
 from glide.api import constants as gr
 from glide.api import stream, table
-from glide.api.schema import BLOBS, WORD_COUNTS, Call, Kind, Param
+from glide.api.schema import BLOBS, WORD_COUNTS, Call, Element, Kind, Param, Role
 from glide.card.arrays import as_integers, as_numbers, describe
-from glide.card.calls.structures import GrTexInfo, GrTexInfo3, GrVertex
+from glide.card.calls.generated_structures import GrVertex
+from glide.card.calls.structures import GrTexInfo, GrTexInfo3
 from glide.card.geometry import as_vertex_rows
 from glide.errors import UsageError
 
@@ -38,29 +39,41 @@ _RANGES = {
     Kind.I16: range(-(1 << 15), 1 << 15),
 }
 _NUMBERS = (float, int, np.floating, np.integer)
+_FLAGS = (int, np.bool_, np.integer)
 _WORDS = range(1 << 32)
-_ELEMENTS = {"const GrFog_t *": np.uint8, "const FxU8 *": np.uint8, "const FxU16 *": np.uint16}
+_ELEMENTS = {Element.U8: np.uint8, Element.U16: np.uint16, Element.VERTEX3: np.float32, None: None}
 _FLOAT = struct.Struct("<f")
-_PACKING = {Kind.F32: "f", Kind.VERTEX: "60s", Kind.TEX_INFO: "16s", Kind.I32: "i", Kind.I16: "i"}
+_PACKING = {
+    Kind.F32: "f",
+    Kind.VERTEX: f"{stream.VERTEX.itemsize}s",
+    Kind.TEX_INFO: "16s",
+    Kind.I32: "i",
+    Kind.I16: "i",
+}
 
 
-class Encoder:
+class CallEncoder:
     """Makes the records of one call."""
 
     def __init__(self, api: int, call: Call) -> None:
         self.call = call
-        self._converters = [converter(api, call.name, param) for param in call.params]
-        self._pack: Callable[..., bytes]
+        # A call that sets texture memory aside is among those that give a result without being a query.
+        may_allocate = call.replies and call.role is not Role.QUERY
+        changes_textures = call.role in (Role.OPEN, Role.DOWNLOAD) or call.loads_table or may_allocate
+        self.texture_call = call if changes_textures else None
+        """The call, if it may change texture memory or a table."""
+        self.converters = [converter(api, call.name, param) for param in call.params]
+        self.pack: Callable[..., bytes]
         if any(param.kind in BLOBS or not WORD_COUNTS[param.kind] for param in call.params):
-            self._pack = self._pack_slowly
+            self.pack = self._pack_any_record
         else:
             layout = struct.Struct("<II" + "".join(_PACKING.get(param.kind, "I") for param in call.params))
-            self._pack = partial(layout.pack, call.opcode, layout.size - stream.HEADER.size)
+            self.pack = partial(layout.pack, call.opcode, layout.size - stream.HEADER.size)
 
-    def __call__(self, args: Iterable[Any]) -> bytes:
-        return self._pack(*map(operator.call, self._converters, args))
+    def encode(self, args: Iterable[Any]) -> bytes:
+        return self.pack(*map(operator.call, self.converters, args))
 
-    def _pack_slowly(self, *args: Any) -> bytes:
+    def _pack_any_record(self, *args: Any) -> bytes:
         try:
             return stream.encode(self.call, args)
         except stream.StreamError as error:
@@ -68,8 +81,9 @@ class Encoder:
 
 
 @cache
-def encoder(api: int, name: str) -> Encoder:
-    return Encoder(api, table.calls(api)[name])
+def encoders(api: int) -> dict[str, CallEncoder]:
+    """The encoder of each call that a stream can hold, by name."""
+    return {name: CallEncoder(api, call) for name, call in table.calls(api).items() if not call.host_only}
 
 
 def converter(api: int, call: str, param: Param) -> Converter:
@@ -88,12 +102,10 @@ def converter(api: int, call: str, param: Param) -> Converter:
             return _tex_info_converter(api, where, with_data=param.kind is Kind.TEXTURE)
         case Kind.POINTERS:
             return partial(_pointers, where)
-        case Kind.BYTES if "vertex_bytes" in param.length:
-            return partial(_data, where, np.float32)
         case Kind.BYTES if param.optional:
             return lambda value: None if value is None else _data(where, None, value)
         case Kind.BYTES | Kind.CURSOR:
-            return partial(_data, where, _ELEMENTS.get(param.c_type))
+            return partial(_data, where, _ELEMENTS[param.element])
         case Kind.WORDS:
             return partial(_data, where, np.uint32)
         case kind if not WORD_COUNTS[kind]:
@@ -106,7 +118,7 @@ def as_integer(where: str, allowed: range, enum: type[IntEnum] | None, value: An
     if type(value) is enum:
         return value
     if type(value) is not int:
-        if enum and type(value) in gr.SPELLINGS:  # Most likely two arguments have changed places.
+        if enum and type(value) in gr.SPELLINGS:  # Two arguments have probably changed places.
             raise UsageError(f"{where} must be {_kind_of(enum)}, not {gr.spell(type(value), value)}")
         try:
             value = int(operator.index(value))
@@ -114,7 +126,7 @@ def as_integer(where: str, allowed: range, enum: type[IntEnum] | None, value: An
             raise UsageError(f"{where} must be {_kind_of(enum)}, not {describe(value)}") from None
     if not allowed.start <= value < allowed.stop:
         raise UsageError(f"{where} must be from {allowed.start} to {allowed[-1]}, not {value}")
-    return int(value)
+    return value  # type: ignore[no-any-return]
 
 
 def as_float(where: str, value: Any) -> float:
@@ -135,14 +147,14 @@ def _kind_of(enum: type[IntEnum] | None) -> str:
 
 
 def _flag(where: str, value: Any) -> bool:
-    if not isinstance(value, int | np.bool_ | np.integer):
+    if not isinstance(value, _FLAGS):
         raise UsageError(f"{where} must be true or false, not {describe(value)}")
     return bool(value)
 
 
 def _vertex(where: str, value: Any) -> bytes:
     if type(value) is GrVertex:
-        return bytes(value)
+        return b"" + value  # This is quicker than `bytes`, which looks for `__bytes__`.
     rows = as_vertex_rows(value, where)
     if rows.ndim != 1:
         raise UsageError(f"{where} must be one vertex, not {describe(value)}")
@@ -164,7 +176,7 @@ def _data(where: str, element: Any, value: Any) -> bytes:
     if not isinstance(value, np.ndarray | np.generic) and isinstance(value, SupportsBytes):
         return bytes(value)
     is_array = isinstance(value, np.ndarray | np.void)
-    if element is np.float32:  # Glide 3 vertices, which may also hold packed colours.
+    if element is np.float32:  # These are Glide 3 vertices, which may also hold packed colours.
         if is_array and (value.dtype.names or value.itemsize <= 4):
             return bytes(value.tobytes())
         return as_numbers(value, where).astype(np.float32).tobytes()

@@ -3,32 +3,28 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glide.api.constants import VERSION_STRINGS, SstType
+from glide.api.constants import SstType
 from glide.card.arrays import as_integers
 from glide.card.calls.arguments import as_integer
 from glide.card.calls.generated import Calls2
-from glide.card.calls.structures import (
-    GrHwConfiguration,
-    GrMipMapInfo,
-    GrSstPerfStats_t,
-    GrTMUConfig_t,
-    GrVoodooConfig_t,
-)
+from glide.card.calls.generated_structures import GrMipMapInfo, GrSstPerfStats_t, GrTMUConfig_t
+from glide.card.calls.structures import GrHwConfiguration, GrVoodooConfig_t
 from glide.driver import utilities
 from glide.errors import UsageError
 
 
 class Glide2(Calls2):
-    """Glide 2.46 on a card of its own, as a C program finds it: nothing is started and no screen is open.
+    """Glide 2 on a card of its own, as a C program finds it: nothing is started and no screen is open.
 
-    `threads` is how many draw, and never changes a picture. `record` names a trace to write.
+    `card` and `mip_rule` choose the card. `threads` is the number of threads that draw, and never changes a picture.
+    `record` names a trace to write.
     """
 
     api = 2
 
     def grGlideGetVersion(self) -> str:
         """Give the library's version."""
-        return VERSION_STRINGS[self.api]
+        return self.spec.driver.glide2_version
 
     def grSstQueryBoards(self) -> GrHwConfiguration:
         """Count the boards."""
@@ -36,23 +32,25 @@ class Glide2(Calls2):
 
     def grSstQueryHardware(self) -> GrHwConfiguration:
         """Describe the board."""
-        words = self._output(np.int32, "grSstQueryHardware", None).tolist()
+        words = self._session.output(np.int32, "grSstQueryHardware", None).tolist()
         count, kind, ram, revision, tmus, sli = words[:6]
-        units = GrTMUConfig_t(*words[6:8]), GrTMUConfig_t(*words[8:10])
+        units = tuple(GrTMUConfig_t(*words[6 + 2 * tmu : 8 + 2 * tmu]) for tmu in range(tmus))
         return GrHwConfiguration(count, (GrVoodooConfig_t(SstType(kind), ram, revision, tmus, bool(sli), units),))
 
     def grSstPerfStats(self) -> GrSstPerfStats_t:
         """Read the five pixel counters."""
-        return GrSstPerfStats_t(*self._output(np.uint32, "grSstPerfStats", None).tolist())
+        return GrSstPerfStats_t(*self._session.output(np.uint32, "grSstPerfStats", None).tolist())
 
     def grTriStats(self) -> tuple[int, int]:
         """Count the triangles given, and those drawn."""
-        processed, drawn = self._output(np.uint32, "grTriStats", None, None).tolist()
+        processed, drawn = self._session.output(np.uint32, "grTriStats", None, None).tolist()
         return processed, drawn
 
     def guTexGetMipMapInfo(self, handle: int) -> GrMipMapInfo:
         """A copy of a texture's record."""
-        record = self._driver.mipmap_info(as_integer("guTexGetMipMapInfo: handle", range(1 << 32), None, handle))
+        handle = as_integer("guTexGetMipMapInfo: handle", range(1 << 32), None, handle)
+        with self.chip.lock:
+            record = self._session.driver.mipmap_info(handle)
         if record is None:
             raise UsageError(f"guTexGetMipMapInfo: handle {handle} is not one that guTexAllocateMemory gave")
         return GrMipMapInfo._make(record[name] for name in GrMipMapInfo._fields)
@@ -77,12 +75,12 @@ class Glide2(Calls2):
 
     def guMovieSetName(self, name: str) -> None:
         """Report an error, as Glide does. To keep what is drawn, use `record`."""
-        self._report("guMovieSetName: Glide cannot record movies")
+        self._session.report("guMovieSetName: Glide cannot record movies")
 
     def guMovieStart(self) -> None:
         """Report an error, as Glide does. To keep what is drawn, use `record`."""
-        self._report("guMovieStart: Glide cannot record movies")
+        self._session.report("guMovieStart: Glide cannot record movies")
 
     def guMovieStop(self) -> None:
         """Report an error, as Glide does."""
-        self._report("guMovieStop: Glide cannot record movies")
+        self._session.report("guMovieStop: Glide cannot record movies")

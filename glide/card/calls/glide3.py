@@ -6,22 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from glide.api import table
 from glide.api.constants import Query, Resolution
-from glide.api.schema import Linkage
 from glide.card.arrays import describe
+from glide.card.calls.arguments import as_integer
 from glide.card.calls.generated import Calls3
-from glide.card.calls.structures import GrResolution, GrState
+from glide.card.calls.generated_structures import GrResolution
+from glide.card.calls.structures import GrState
 from glide.driver import utilities
 from glide.errors import UsageError
 
 _ANY_MODE = GrResolution()
 
-# How many numbers each query gives, where that is not one.
+# These queries give more than one number.
 _QUERY_WORDS: dict[int, int] = {
     Query.BITS_RGBA: 4,
     Query.FIFO_FULLNESS: 2,
-    Query.SWAP_HISTORY: 0,
     Query.VIDEO_POSITION: 2,
     Query.VIEWPORT: 4,
     Query.WDEPTH_MIN_MAX: 2,
@@ -30,32 +29,35 @@ _QUERY_WORDS: dict[int, int] = {
 
 
 class Glide3(Calls3):
-    """Glide 3.01 on a card of its own, as a C program finds it: nothing is started and no screen is open.
+    """Glide 3 on a card of its own, as a C program finds it: nothing is started and no screen is open.
 
-    `threads` is how many draw, and never changes a picture. `record` names a trace to write.
+    It takes the same arguments as `Glide2`.
     """
 
     api = 3
 
     def grGet(self, name: Query | int) -> tuple[int, ...]:
         """Read a limit, a count or a piece of state. Most are one number."""
-        words = _QUERY_WORDS.get(name, 1) if isinstance(name, int | np.integer) else 1
-        return tuple(self._output(np.int32, "grGet", name, 4 * words, None).tolist())
+        query = as_integer("grGet: name", range(1 << 32), Query, name)
+        words = _QUERY_WORDS.get(query, 1)
+        if query == Query.SWAP_HISTORY:
+            (words,) = self.grGet(Query.NUM_SWAP_HISTORY_BUFFER)
+        return tuple(self._session.output(np.int32, "grGet", name, 4 * words, None).tolist())
 
     def grGlideGetVertexLayout(self) -> GrState:
         """Save the vertex layout."""
-        return self._save("grGlideGetVertexLayout")
+        return self._session.save("grGlideGetVertexLayout")
 
     def grGlideSetVertexLayout(self, layout: GrState) -> None:
         """Bring back a saved vertex layout."""
-        slot = self._slot(layout, "grGlideGetVertexLayout", "grGlideSetVertexLayout: layout")
-        self._call("grGlideSetVertexLayout", slot)
+        slot = self._session.slot_of(layout, "grGlideGetVertexLayout", "grGlideSetVertexLayout: layout")
+        self._session.call("grGlideSetVertexLayout", slot)
 
     def grQueryResolutions(self, pattern: GrResolution = _ANY_MODE) -> list[GrResolution]:
         """List the modes that match a pattern."""
         if not isinstance(pattern, GrResolution):
             raise UsageError(f"grQueryResolutions: pattern must be a GrResolution, not {describe(pattern)}")
-        return [GrResolution(*mode) for mode in utilities.query_resolutions(*pattern)]
+        return [GrResolution(*mode) for mode in utilities.query_resolutions(*pattern, card=self.spec)]
 
     def guQueryResolutionXYExt(self, resolution: Resolution | int) -> tuple[int, int]:
         """Give a resolution's width and height."""
@@ -65,9 +67,8 @@ class Glide3(Calls3):
             raise UsageError(f"guQueryResolutionXYExt: resolution: {error}") from None
 
     def grGetProcAddress(self, name: str) -> Callable[..., Any] | None:
-        """Find an extension by name. Each is also an ordinary method."""
-        call = table.calls(self.api).get(name)
-        return getattr(self, name) if call and call.linkage is Linkage.PROC_ADDRESS else None
+        """Find one of this card's extensions by name. Each is also an ordinary method."""
+        return getattr(self, name) if name in utilities.extension_calls(self.spec) else None
 
     def grGetRegistryOrEnvironmentStringExt(self, name: str) -> str | None:
         """Read an environment variable."""

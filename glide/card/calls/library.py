@@ -1,53 +1,61 @@
-"""One loaded Glide library: the way from a Python call, through the command stream, to a driver and its chip."""
+"""What Glide 2 and Glide 3 have in common, apart from the calls that are generated from the API table."""
 
 import os
-import warnings
-import weakref
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from types import TracebackType
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from glide.api import stream
-from glide.api.stream import Bytes, Reply
+import numpy as np
+from numpy.typing import NDArray
+
+from glide.api.constants import Buffer, LfbWriteMode, Lock, Origin
 from glide.card.arrays import describe
-from glide.card.calls.arguments import as_integer, encoder
-from glide.card.calls.locks import Locks
-from glide.driver import BadRecord, Driver, Event, Stop
-from glide.errors import GlideWarning, UsageError
+from glide.card.calls.arguments import as_integer
+from glide.card.calls.generated_structures import Gu3dfHeader
+from glide.card.calls.session import Session
+from glide.card.calls.structures import GrLfbInfo_t, GrState, Gu3dfInfo, as_log2
+from glide.card.textures.three_df import open_3df
+from glide.driver.environment import live_card
+from glide.driver.texture_file import Texture3df
+from glide.errors import UsageError
 from glide.files import StrPath
-from glide.traces import TraceWriter
-from hw.cards import CardSpec, MipRule, find_card
+from hw.cards import CardSpec, MipRule
 from hw.chip import Chip
 from hw.frame import Frame
 from hw.threads import MAX_THREADS
 
-__all__ = ["Frame", "Library"]
-
-_NO_REPLY = Reply()
-_STOP_AT = Event.REPLY | Event.IGNORED | Event.ERROR
+__all__ = ["Frame", "Library", "start_recording", "start_session"]
 
 
-def choose_card(where: str, card: CardSpec | str | None, mip_rule: MipRule | str | None) -> CardSpec:
-    """The card that the arguments name, or else the environment. A CardSpec is taken as it is."""
-    if not isinstance(card, CardSpec):
-        card = (os.environ.get("GLIDE_CARD") or None) if card is None else card
-        mip_rule = (os.environ.get("GLIDE_MIP_RULE") or None) if mip_rule is None else mip_rule
+def start_session(
+    where: str, api: int, card: CardSpec | str | None, mip_rule: MipRule | str | None, threads: int | None
+) -> Session:
+    """Check a constructor's arguments, and load Glide on a new card. `where` is the name of the class."""
+    if threads is not None:
+        threads = as_integer(f"{where}: threads", range(1, MAX_THREADS + 1), None, threads)
     try:
-        return find_card(card, mip_rule)
-    except ValueError as error:
+        spec = live_card(card, mip_rule)
+    except UsageError as error:
         raise UsageError(f"{where}: {error}") from None
+    return Session(api, spec, threads)
+
+
+def start_recording(session: Session, path: StrPath, title: str | None, live: bool) -> AbstractContextManager[object]:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"record: path must be a file's name, not {describe(path)}")
+    if not isinstance(title, str | None):
+        raise UsageError(f"record: title must be text, not {describe(title)}")
+    return session.record(path, title, live)
 
 
 class Library:
-    """A card of its own, with Glide loaded but not started. Use it from one thread at a time.
+    """A card of its own, with Glide loaded but not started.
 
-    `threads` is how many draw, the caller's among them; it never changes a picture. `record` names a trace to write.
+    Where C passes a pointer for a call to fill, Python leaves it out and gets the value back.
     """
 
     api: ClassVar[int]
-    chip: Chip
-    """The card as the bus sees it. What is done to it directly is not recorded."""
 
     def __init__(
         self,
@@ -58,25 +66,11 @@ class Library:
         record: StrPath | None = None,
         title: str | None = None,
     ) -> None:
-        if threads is not None:
-            threads = as_integer(f"{type(self).__name__}: threads", range(1, MAX_THREADS + 1), None, threads)
-        self.chip = Chip(threads=threads, card=choose_card(type(self).__name__, card, mip_rule))
-        self._driver = Driver(self.api, self.chip, strict=True)
-        self._locks = Locks(self._driver)
-        self._locked = False
-        self._closed = False
-        self._on_error: Callable[[str, bool], object] | None = None
-        self._recordings = ExitStack()
-        weakref.finalize(self, self._recordings.close)
-
-        # A recording that begins straight after the opening calls has those, and needs no snapshot.
-        self._opening = bytearray()
-        self._listeners: list[Callable[[Bytes], object]] = [self._opening.extend]
-        self._open()
-        self._listeners.clear()
-        self._opening_calls = self._driver.index
-        if record is not None:
-            self.record(record, title=title)
+        self._session = start_session(type(self).__name__, self.api, card, mip_rule, threads)
+        with self._session.closing_on_error():
+            self._session.end_opening()
+            if record is not None:
+                self.record(record, title=title)
 
     def __enter__(self) -> Self:
         return self
@@ -84,92 +78,101 @@ class Library:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        try:
-            self._flush_stores()
-        finally:
-            self._closed = True
-            self.chip.close()
-            self._recordings.__exit__(kind, error, traceback)
+        self._session.close(kind)
 
     def close(self) -> None:
-        """End any recording, and the drawing threads. The last picture can still be read."""
-        self.__exit__(None, None, None)
+        """End any recording and the drawing threads, and free the card's memory. The last picture can still be read."""
+        self._session.close()
+
+    @property
+    def chip(self) -> Chip:
+        """The card as the bus sees it. What is done to it directly is not recorded."""
+        return self._session.chip
+
+    @property
+    def spec(self) -> CardSpec:
+        """Which card this is, what it has, and its mip rule."""
+        return self._session.card
 
     @property
     def frame(self) -> Frame:
         """A copy of what the monitor shows now. In a notebook, it shows itself."""
-        self._flush_stores()
-        return Frame(
-            self.chip.buffer("front"), self.chip.buffer("aux") if self._driver.has_aux else None, self.chip.gamma
-        )
+        return self._session.frame()
 
     def _repr_png_(self) -> bytes | None:
-        return self.frame._repr_png_() if self._driver.is_open else None
+        with self.chip.lock:
+            return self.frame._repr_png_() if self._session.is_closed or self._session.driver.is_open else None
 
     def record(self, path: StrPath, *, title: str | None = None, live: bool = True) -> AbstractContextManager[object]:
         """Write every call from now on as a trace, until the `with` block ends or the card is closed.
 
         The extension picks the format. The trace stands alone, however much was drawn before it. A `live` recording
-        keeps its finished frames if the program dies; otherwise the file is smaller, and appears only when whole.
+        keeps its finished frames if the program dies. Otherwise the file is smaller, and appears only when it is whole.
         """
-        if self._closed:
-            raise UsageError("record: the card is closed")
-        if not isinstance(path, str | os.PathLike):
-            raise UsageError(f"record: path must be a file's name, not {describe(path)}")
-        if not isinstance(title, str | None):
-            raise UsageError(f"record: title must be text, not {describe(title)}")
-        self._flush_stores()
-        with ExitStack() as recording:
-            writer = recording.enter_context(TraceWriter(path, self.api, title=title, card=self.chip.card, live=live))
-            writer.write(self._opening if self._driver.index == self._opening_calls else self._driver.snapshot())
-            self._listeners.append(writer.write)
-            recording.callback(self._listeners.remove, writer.write)
-            return self._recordings.enter_context(recording.pop_all())
+        return start_recording(self._session, path, title, live)
 
-    def _open(self) -> None:
-        """Make whatever calls come before the user's first."""
+    def grErrorSetCallback(self, callback: Callable[[str, bool], object] | None) -> None:
+        """Choose the function that hears the errors after which Glide carries on. With None, they are warnings."""
+        if not (callback is None or callable(callback)):
+            raise UsageError(f"grErrorSetCallback: callback must be a function, not {describe(callback)}")
+        self._session.on_error = callback
 
-    def _call(self, name: str, *args: Any) -> Reply:
-        return self._send(encoder(self.api, name)(args))
+    def grSstVidMode(self, board: int, timings: object) -> None:
+        """Do nothing."""
 
-    def _send(self, records: Bytes) -> Reply:
-        """Run one call, or a batch of like calls that have no reply."""
-        if self._closed:
-            raise UsageError("the card is closed")
-        if not self._locked:
-            return self._run(records)
-        self._flush_stores()
-        reply = self._run(records)
-        self._locked = self._locks.refresh()
-        return reply
+    def grGlideGetState(self) -> GrState:
+        """Save the drawing state."""
+        return self._session.save("grGlideGetState")
 
-    def _flush_stores(self) -> None:
-        if self._locked and not self._closed and (stores := self._locks.stores()):
-            self._run(stores)
-            self._locks.refresh()
+    def grGlideSetState(self, state: GrState) -> None:
+        """Bring back a saved drawing state."""
+        slot = self._session.slot_of(state, "grGlideGetState", "grGlideSetState: state")
+        self._session.call("grGlideSetState", slot)
 
-    def _run(self, records: Bytes) -> Reply:
-        try:
-            stop = self._driver.run(records, stop_at=_STOP_AT)
-        except BadRecord as error:
-            raise UsageError(str(error)) from None
-        if stop.events:
-            return self._handle(stop, records)
-        for listener in self._listeners:
-            listener(records)
-        return _NO_REPLY
+    def saved_state(self) -> AbstractContextManager[None]:
+        """Undo the changes that a block makes to the drawing state. Tables and texture memory are no part of that."""
+        return self._session.saved_state()
 
-    def _handle(self, stop: Stop, records: Bytes) -> Reply:
-        if Event.IGNORED in stop.events:
-            raise UsageError(stop.message)
-        for listener in self._listeners:
-            listener(bytes(records) + stream.encode_expect(stop.reply) if Event.REPLY in stop.events else records)
-        if Event.ERROR in stop.events:
-            self._report(stop.message, stop.fatal)
-        return stop.reply
+    def guFogGenerateExp(self, density: float) -> NDArray[np.uint8]:
+        """Make a table of exponential fog."""
+        return self._session.output(np.uint8, "guFogGenerateExp", None, density)
 
-    def _report(self, message: str, fatal: bool = False) -> None:
-        if self._on_error:
-            self._on_error(message, fatal)
-        else:
-            warnings.warn(message, GlideWarning, stacklevel=2)
+    def guFogGenerateExp2(self, density: float) -> NDArray[np.uint8]:
+        """Make a table of squared exponential fog."""
+        return self._session.output(np.uint8, "guFogGenerateExp2", None, density)
+
+    def guFogGenerateLinear(self, near_w: float, far_w: float) -> NDArray[np.uint8]:
+        """Make a table of linear fog."""
+        return self._session.output(np.uint8, "guFogGenerateLinear", None, near_w, far_w)
+
+    def grLfbLock(
+        self,
+        type: Lock | int,
+        buffer: Buffer | int,
+        write_mode: LfbWriteMode | int,
+        origin: Origin | int,
+        pixel_pipeline: bool | int,
+    ) -> GrLfbInfo_t:
+        """Take an array that stands for a buffer until `grLfbUnlock`, for reading or for writing."""
+        return self._session.lock(type, buffer, write_mode, origin, pixel_pipeline)
+
+    def grLfbReadRegion(self, buffer: Buffer | int, x: int, y: int, width: int, height: int) -> NDArray[np.uint16]:
+        """Copy a rectangle of 16-bit pixels out of a buffer, as a (row, column) array."""
+        stride = 2 * self.spec.driver.lfb_side  # Any stride will do, since the rows come back without padding.
+        pixels = self._session.output(np.uint16, "grLfbReadRegion", buffer, x, y, width, height, stride, None)
+        return pixels.reshape(height, width)
+
+    def gu3dfGetInfo(self, path: StrPath) -> Gu3dfInfo:
+        """Read the header of a .3df file."""
+        return self._file_info(open_3df(path, header_only=True))
+
+    def gu3dfLoad(self, path: StrPath) -> Gu3dfInfo:
+        """Read the header, table and texels of a .3df file."""
+        return self._file_info(open_3df(path))
+
+    def _file_info(self, file: Texture3df) -> Gu3dfInfo:
+        shape: tuple[int, int, int] = file.small_lod, file.large_lod, file.aspect
+        if self.api == 3:
+            shape = as_log2(*shape)
+        header = Gu3dfHeader(file.width, file.height, *shape, file.format)
+        return Gu3dfInfo(header, file.mem_required, file.table, file.data)

@@ -1,10 +1,11 @@
 """The arrays that stand for locked buffers.
 
-Nothing tells us of a store into an array, so each is filled beforehand and searched for changes afterwards. It holds
-the buffer's own pixels where storing one of those would change nothing. Any other is of a wider type than its pixels
-and full of -1, so that, unlike a C program's pointer, it shows every store.
+Nothing reports a store into an array, so each array is filled beforehand and searched for changes afterwards. It holds
+the buffer's own pixels if storing one of those would change nothing. Otherwise its type is wider than its pixels, and
+it is filled with -1. So it shows every store, which a C program's pointer cannot do.
 """
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from glide.api import table
 from glide.api.constants import LfbWriteMode
-from glide.driver import Driver, Lock
+from glide.driver import Driver
 from hw import registers
 from hw.chip import BufferName
 
@@ -25,78 +26,103 @@ _SHORT_MODES = (
     LfbWriteMode.LFBWRITEMODE_1555,
     LfbWriteMode.ZA16,
 )
-_HEADER_WORDS = 5  # Of an lfbWrite record: the opcode, the size, x, y, and the size of the pixels.
+_HEADER_WORDS = 5  # An lfbWrite record starts with its opcode, its size, x, y, and the size of its pixels.
 
 
-class Locks:
+class LockArrays:
     """Keeps the arrays of a driver's read lock and write lock in step with its chip."""
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
-        self._mirrors: dict[int, NDArray[np.uint16]] = {}  # Each locked buffer's own pixels.
-        self._target: NDArray[Any] | None = None  # The write lock's array.
-        self._before: NDArray[np.uint16] | int = _UNTOUCHED
+    def __init__(self) -> None:
+        self.any_held = False
+        self._mirrors: dict[int, NDArray[np.uint16]] = {}  # These hold each locked buffer's own pixels.
+        self._target: NDArray[Any] | None = None  # This is the write lock's array.
+        self._unchanged: NDArray[np.uint16] | None = None  # A target that is a mirror held this before any store.
+        self._owner: threading.Thread | None = None
 
-    def for_reading(self, lock: Lock) -> NDArray[np.uint16]:
-        pixels = self._mirror(lock.buffer).view()
+    @property
+    def is_foreign(self) -> bool:
+        """Whether another thread, which is still running, took the write lock."""
+        return self._owner is not None and self._owner is not threading.current_thread() and self._owner.is_alive()
+
+    def take_over(self) -> None:
+        """Let any thread send the write lock's stores."""
+        self._owner = None
+
+    def for_reading(self, driver: Driver) -> NDArray[np.uint16]:
+        assert driver.read_lock
+        pixels = self._mirror(driver, driver.read_lock.buffer).view()
         pixels.flags.writeable = False
+        self.any_held = True
         return pixels
 
-    def for_writing(self, lock: Lock) -> NDArray[Any]:
-        mode = LfbWriteMode(lock.write_mode)
-        if self._stores_own_pixels(mode) and not lock.pixel_pipeline:
-            self._target = self._mirror(lock.buffer).view()
+    def for_writing(self, driver: Driver) -> NDArray[Any]:
+        lock = driver.write_lock
+        assert lock
+        target: NDArray[Any]
+        if lock.stores_plain_pixels:
+            target = self._mirror(driver, lock.buffer).view()
+            self._unchanged = target.copy()
         else:
-            self._target = np.empty(self._driver.chip.size[::-1], np.int32 if mode in _SHORT_MODES else np.int64)
-        return self._target
+            wider = np.int32 if lock.write_mode in _SHORT_MODES else np.int64
+            target = np.full(driver.chip.size[::-1], _UNTOUCHED, wider)
+        self._target, self._owner, self.any_held = target, threading.current_thread(), True
+        return target
 
-    def stores(self) -> bytes:
-        """An lfbWrite record for each run of pixels that was stored since `refresh`."""
+    def take_stores(self) -> bytes:
+        """An lfbWrite record for each run of pixels that was stored since the last time."""
         if self._target is None:
             return b""
-        stored = self._target != self._before
+        stored = self._target != (_UNTOUCHED if self._unchanged is None else self._unchanged)
         if not stored.any():
             return b""
-        return _runs(self._target[stored].astype("<u4" if self._target.dtype == np.int64 else "<u2"), stored)
-
-    def refresh(self) -> bool:
-        """Fill the arrays again, after a call. Returns whether any lock is still held."""
-        locks = [lock for lock in (self._driver.read_lock, self._driver.write_lock) if lock]
-        self._mirrors = {lock.buffer: self._mirrors[lock.buffer] for lock in locks if lock.buffer in self._mirrors}
-        flipped = bool(self._mirrors) and self._lfb_mode()["flip_y"]
-        for buffer, mirror in self._mirrors.items():
-            mirror[:] = self._driver.chip.buffer(BUFFER_NAMES[buffer])[:: -1 if flipped else 1]
-        if self._target is not None:
-            self._refresh_target(self._target)
-        return bool(locks)
-
-    def _refresh_target(self, target: NDArray[Any]) -> None:
-        if not self._driver.write_lock:
-            target.flags.writeable = False  # A late store would be lost, so let it fail.
-            self._target = None
-        elif target.dtype == np.uint16:
-            self._before = target.copy()
+        places = slice(None) if stored.all() else stored  # A slice is much quicker than a mask.
+        pixels = self._target[places].copy()
+        if self._unchanged is None:
+            self._target[places] = _UNTOUCHED
         else:
-            target[:] = self._before = _UNTOUCHED
+            self._unchanged[places] = pixels
+        return _runs(pixels.ravel().astype("<u4" if pixels.dtype == np.int64 else "<u2", copy=False), stored)
 
-    def _mirror(self, buffer: int) -> NDArray[np.uint16]:
-        width, height = self._driver.chip.size
-        return self._mirrors.setdefault(buffer, np.empty((height, width), np.uint16))
+    def refresh(self, driver: Driver) -> None:
+        """Bring the arrays up to date after a call."""
+        write_lock = driver.write_lock
+        if not write_lock:
+            self._release_target()
+        buffers = {lock.buffer for lock in (driver.read_lock, write_lock) if lock}
+        self._mirrors = {buffer: mirror for buffer, mirror in self._mirrors.items() if buffer in buffers}
+        for buffer, mirror in self._mirrors.items():
+            pixels = _as_locked(driver, buffer)
+            if write_lock and write_lock.buffer == buffer and self._unchanged is not None:
+                # Only what the call drew is copied, so that a store made meanwhile by a helper thread is kept.
+                np.copyto(mirror, pixels, where=pixels != self._unchanged)
+                self._unchanged = pixels
+            else:
+                mirror[:] = pixels
+        self.any_held = bool(buffers)
 
-    def _lfb_mode(self) -> dict[str, int]:
-        return registers.LFB_MODE.decode(self._driver.chip.read(registers.LFB_MODE.offset))
+    def release(self) -> None:
+        self._release_target()
+        self._mirrors, self.any_held = {}, False
 
-    def _stores_own_pixels(self, mode: LfbWriteMode) -> bool:
-        """Whether storing a word that the buffer holds would leave it as it is, but for dither."""
-        fields = self._lfb_mode()
-        if fields["write_swap_halves"] or fields["write_reverse_bytes"]:
-            return False
-        red_on_top = fields["channel_order"] in (registers.ChannelOrder.ARGB, registers.ChannelOrder.RGBA)
-        return mode is LfbWriteMode.ZA16 or (mode is LfbWriteMode.LFBWRITEMODE_565 and red_on_top)
+    def _release_target(self) -> None:
+        if self._target is not None:
+            self._target.flags.writeable = False  # A late store would be lost, so it has to fail.
+        self._target = self._unchanged = self._owner = None
+
+    def _mirror(self, driver: Driver, buffer: int) -> NDArray[np.uint16]:
+        if buffer not in self._mirrors:
+            self._mirrors[buffer] = np.ascontiguousarray(_as_locked(driver, buffer))
+        return self._mirrors[buffer]
+
+
+def _as_locked(driver: Driver, buffer: int) -> NDArray[np.uint16]:
+    """A copy of a buffer, with its rows in the order that a lock shows them."""
+    is_flipped = registers.LFB_MODE.decode(driver.chip.read(registers.LFB_MODE.offset))["flip_y"]
+    return driver.chip.buffer(BUFFER_NAMES[buffer])[:: -1 if is_flipped else 1]
 
 
 def _runs(pixels: NDArray[Any], stored: NDArray[np.bool_]) -> bytes:
-    """Records for the stored pixels, given in order. They are built all at once, since there can be 150,000."""
+    """Records for the stored pixels, given in order. They are built all at once, since there can be very many."""
     edges = np.flatnonzero(np.diff(stored, axis=1, prepend=False, append=False))
     y, x = np.divmod(edges[::2], stored.shape[1] + 1)
     size = (edges[1::2] - edges[::2]) * pixels.itemsize

@@ -1,45 +1,19 @@
-"""Glide's structures, with the names that C gives their members."""
+"""The structures that have another shape in Python than in C, because of their pointers and unions.
 
-import ctypes
+The others are generated from glide/api/structures.py.
+"""
+
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from numpy.typing import NDArray
 
 from glide.api.constants import Aspect, Aspect3, LfbWriteMode, Lod, Lod3, Origin, SstType, TextureFormat
+from glide.card.calls.generated_structures import GrTMUConfig_t, Gu3dfHeader
 from glide.card.textures.texture import Texture
 
-
-class GrTmuVertex(ctypes.Structure):
-    """One TMU's s/w, t/w and 1/w."""
-
-    sow: float
-    tow: float
-    oow: float
-
-    __slots__ = ()
-    _fields_ = tuple((name, ctypes.c_float) for name in ("sow", "tow", "oow"))
-
-
-class GrVertex(ctypes.Structure):
-    """A Glide 2 vertex: pixels, colours from 0 to 255, depth from 0 to 65535 in `ooz`, and 1/w. `z` is never read."""
-
-    x: float
-    y: float
-    z: float
-    r: float
-    g: float
-    b: float
-    ooz: float
-    a: float
-    oow: float
-    tmuvtx: "ctypes.Array[GrTmuVertex]"
-
-    __slots__ = ()
-    _fields_ = (
-        *((name, ctypes.c_float) for name in ("x", "y", "z", "r", "g", "b", "ooz", "a", "oow")),
-        ("tmuvtx", GrTmuVertex * 2),
-    )
+# Glide 2 counts levels down from the largest, and shapes from the widest. Glide 3 gives their logarithms.
+_LARGEST, _WIDEST = max(Lod3), max(Aspect3)
 
 
 @dataclass(slots=True)
@@ -55,7 +29,7 @@ class GrTexInfo:
     @classmethod
     def of(cls, texture: Texture) -> Self:
         small, large, aspect, format, data = _log2_info(texture)
-        return cls(Lod(8 - small), Lod(8 - large), Aspect(3 - aspect), format, data)
+        return cls(Lod(_LARGEST - small), Lod(_LARGEST - large), Aspect(_WIDEST - aspect), format, data)
 
 
 @dataclass(slots=True)
@@ -71,6 +45,11 @@ class GrTexInfo3:
     @classmethod
     def of(cls, texture: Texture) -> Self:
         return cls(*_log2_info(texture))
+
+
+def as_log2(small: int, large: int, aspect: int) -> tuple[Lod3, Lod3, Aspect3]:
+    """A Glide 2 texture's shape in Glide 3's terms."""
+    return Lod3(_LARGEST - small), Lod3(_LARGEST - large), Aspect3(_WIDEST - aspect)
 
 
 def _log2_info(texture: Texture) -> tuple[Lod3, Lod3, Aspect3, TextureFormat, bytes]:
@@ -91,24 +70,12 @@ class GrState:
 
 @dataclass(frozen=True, eq=False)
 class GrLfbInfo_t:
-    """A lock. `lfbPtr` is a (row, column) array of the screen's size, so there is no stride to heed."""
+    """A lock. `lfbPtr` is a (row, column) array of the screen's size, so only C would need `strideInBytes`."""
 
     lfbPtr: NDArray[Any]
     writeMode: LfbWriteMode
     origin: Origin
-
-
-class GrSstPerfStats_t(NamedTuple):
-    pixelsIn: int
-    chromaFail: int
-    zFuncFail: int
-    aFuncFail: int
-    pixelsOut: int
-
-
-class GrTMUConfig_t(NamedTuple):
-    tmuRev: int
-    tmuRam: int
+    strideInBytes: int
 
 
 class GrVoodooConfig_t(NamedTuple):
@@ -127,24 +94,6 @@ class GrHwConfiguration(NamedTuple):
     SSTs: tuple[GrVoodooConfig_t, ...] = ()
 
 
-class GrResolution(NamedTuple):
-    """A screen mode, or a pattern in which the default, GR_QUERY_ANY, matches everything."""
-
-    resolution: int = -1
-    refresh: int = -1
-    numColorBuffers: int = -1
-    numAuxBuffers: int = -1
-
-
-class Gu3dfHeader(NamedTuple):
-    width: int
-    height: int
-    small_lod: int
-    large_lod: int
-    aspect_ratio: int
-    format: TextureFormat
-
-
 class Gu3dfInfo(NamedTuple):
     """A .3df file. `table` is its palette or NCC table, as `grTexDownloadTable` takes it."""
 
@@ -152,29 +101,3 @@ class Gu3dfInfo(NamedTuple):
     mem_required: int
     table: bytes | None = None
     data: bytes | None = None
-
-
-class GrMipMapInfo(NamedTuple):
-    """A copy of a record of the texture manager. `lod_min` is the smallest level and `lod_max` the largest."""
-
-    sst: int
-    valid: int
-    width: int
-    height: int
-    aspect_ratio: int
-    format: int
-    mipmap_mode: int
-    magfilter_mode: int
-    minfilter_mode: int
-    s_clamp_mode: int
-    t_clamp_mode: int
-    tLOD: int
-    tTextureMode: int
-    lod_bias: int
-    lod_min: int
-    lod_max: int
-    tmu: int
-    odd_even_mask: int
-    tmu_base_address: int
-    trilinear: int
-    ncc_table: bytes

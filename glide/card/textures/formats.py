@@ -14,7 +14,7 @@ from glide.errors import UsageError
 Texels = NDArray[np.uint8] | NDArray[np.uint16]
 
 
-class Layout(NamedTuple):
+class TexelLayout(NamedTuple):
     """The widths of a texel's fields, from the top bit down. A code names a colour of a palette or an NCC table."""
 
     alpha: int = 0
@@ -30,24 +30,24 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = {
-    TextureFormat.RGB_332: Layout(red=3, green=3, blue=2),
-    TextureFormat.YIQ_422: Layout(code=8),
-    TextureFormat.ALPHA_8: Layout(alpha=8),
-    TextureFormat.INTENSITY_8: Layout(intensity=8),
-    TextureFormat.ALPHA_INTENSITY_44: Layout(alpha=4, intensity=4),
-    TextureFormat.P_8: Layout(code=8),
-    TextureFormat.ARGB_8332: Layout(alpha=8, red=3, green=3, blue=2),
-    TextureFormat.AYIQ_8422: Layout(alpha=8, code=8),
-    TextureFormat.RGB_565: Layout(red=5, green=6, blue=5),
-    TextureFormat.ARGB_1555: Layout(alpha=1, red=5, green=5, blue=5),
-    TextureFormat.ARGB_4444: Layout(alpha=4, red=4, green=4, blue=4),
-    TextureFormat.ALPHA_INTENSITY_88: Layout(alpha=8, intensity=8),
-    TextureFormat.AP_88: Layout(alpha=8, code=8),
+    TextureFormat.RGB_332: TexelLayout(red=3, green=3, blue=2),
+    TextureFormat.YIQ_422: TexelLayout(code=8),
+    TextureFormat.ALPHA_8: TexelLayout(alpha=8),
+    TextureFormat.INTENSITY_8: TexelLayout(intensity=8),
+    TextureFormat.ALPHA_INTENSITY_44: TexelLayout(alpha=4, intensity=4),
+    TextureFormat.P_8: TexelLayout(code=8),
+    TextureFormat.ARGB_8332: TexelLayout(alpha=8, red=3, green=3, blue=2),
+    TextureFormat.AYIQ_8422: TexelLayout(alpha=8, code=8),
+    TextureFormat.RGB_565: TexelLayout(red=5, green=6, blue=5),
+    TextureFormat.ARGB_1555: TexelLayout(alpha=1, red=5, green=5, blue=5),
+    TextureFormat.ARGB_4444: TexelLayout(alpha=4, red=4, green=4, blue=4),
+    TextureFormat.ALPHA_INTENSITY_88: TexelLayout(alpha=8, intensity=8),
+    TextureFormat.AP_88: TexelLayout(alpha=8, code=8),
 }
 PALETTE_FORMATS = (TextureFormat.P_8, TextureFormat.AP_88)
 NCC_FORMATS = (TextureFormat.YIQ_422, TextureFormat.AYIQ_8422)
 
-_LUMA = np.array([77, 150, 29])  # ITU-R BT.601, in 256ths
+_LUMA = np.array([77, 150, 29])  # These are the weights of ITU-R BT.601, in 256ths.
 
 
 def as_format(format: TextureFormat | str, where: str) -> TextureFormat:
@@ -79,7 +79,7 @@ def encode(rgba: NDArray[np.uint8], format: TextureFormat, colors: NDArray[np.ui
     if layout.intensity:
         channels["intensity"] = (rgb @ _LUMA + 128) >> 8
     if colors is not None:
-        channels["code"] = nearest_color(rgb, colors)
+        channels["code"] = nearest_color(rgba[..., : colors.shape[1]], colors)
     texels = np.zeros(rgba.shape[:-1], np.uint16)
     for name, bits in layout._asdict().items():
         if bits:
@@ -98,7 +98,7 @@ def decode(texels: Texels, format: TextureFormat, colors: NDArray[np.uint8] | No
     rgba = np.empty((*texels.shape, 4), np.uint8)
     rgba[..., 3] = fields.get("alpha", 255)
     if colors is not None:
-        rgba[..., :3] = colors[fields["code"]]
+        rgba[..., : colors.shape[1]] = colors[fields["code"]]
     elif layout.red:
         rgba[..., :3] = np.stack([fields["red"], fields["green"], fields["blue"]], axis=-1)
     else:
@@ -106,9 +106,14 @@ def decode(texels: Texels, format: TextureFormat, colors: NDArray[np.uint8] | No
     return rgba
 
 
+def round_to_bits(channels: NDArray[np.uint8], bits: int) -> NDArray[np.uint8]:
+    """The nearest bytes that a TMU can make from fields of so many bits."""
+    return _widened(bits)[_nearest_fields(bits)[channels]]
+
+
 @cache
 def _widened(bits: int) -> NDArray[np.uint8]:
-    """The byte for each value of a field: its bits, repeated."""
+    """The byte for each value of a field, which is made by repeating its bits."""
     return np.array([int((f"{value:0{bits}b}" * 8)[:8], 2) for value in range(1 << bits)], np.uint8)
 
 

@@ -4,19 +4,19 @@ from bisect import bisect
 from collections import OrderedDict
 from collections.abc import Hashable
 
-MEMORY_BYTES = 4 << 20
-BANK_BYTES = 2 << 20  # No texture may lie across the boundary between the two banks.
-_ALIGNMENT = 8
-
 Span = tuple[int, int]
 """A start address, and the address after the end."""
 
 
 class TextureMemory:
-    """Places blocks at the lowest address that fits, and evicts the least recently used when none does."""
+    """Places blocks at the lowest address that fits, and evicts the least recently used when none does.
 
-    def __init__(self) -> None:
-        self._usable: list[Span] = [(start, start + BANK_BYTES) for start in range(0, MEMORY_BYTES, BANK_BYTES)]
+    Each block starts at a multiple of `alignment`, and none lies across a multiple of `bank_bytes`.
+    """
+
+    def __init__(self, size: int, bank_bytes: int, alignment: int) -> None:
+        self._bank_bytes, self._alignment = bank_bytes, alignment
+        self._usable: list[Span] = [(start, min(start + bank_bytes, size)) for start in range(0, size, bank_bytes)]
         self._free = list(self._usable)
         self._blocks: OrderedDict[Hashable, Span] = OrderedDict()
 
@@ -29,7 +29,8 @@ class TextureMemory:
         return span[0]
 
     def place(self, key: Hashable, size: int) -> int | None:
-        """The address for a new block. If it cannot fit even in empty memory, None, and nothing is evicted."""
+        """The address for a new block. Returns None, and evicts nothing, if it would not fit in empty memory."""
+        size += -size % self._alignment
         index = next((index for index, (start, end) in enumerate(self._free) if end - start >= size), None)
         if index is None and not any(end - start >= size for start, end in self._usable):
             return None
@@ -42,9 +43,12 @@ class TextureMemory:
         self._blocks[key] = (start, start + size)
         return start
 
+    def evict_all(self) -> None:
+        self._blocks, self._free = OrderedDict(), list(self._usable)
+
     def reserve(self, start: int, end: int) -> None:
-        """Give up some addresses for good, evicting whatever is there: the program is using them itself."""
-        start, end = start - start % _ALIGNMENT, end + -end % _ALIGNMENT
+        """Give up addresses that the program uses itself, for good, and evict whatever is there."""
+        start, end = start - start % self._alignment, end + -end % self._alignment
         for key in [key for key, span in self._blocks.items() if span[0] < end and start < span[1]]:
             self._release(self._blocks.pop(key))
         self._free = _without(self._free, start, end)
@@ -54,10 +58,10 @@ class TextureMemory:
         """Free a span, joined with its free neighbours in the same bank. Returns its place in the list."""
         start, end = span
         first = last = bisect(self._free, span)
-        if first > 0 and self._free[first - 1][1] == start and start % BANK_BYTES:
+        if first > 0 and self._free[first - 1][1] == start and start % self._bank_bytes:
             first -= 1
             start = self._free[first][0]
-        if last < len(self._free) and self._free[last][0] == end and end % BANK_BYTES:
+        if last < len(self._free) and self._free[last][0] == end and end % self._bank_bytes:
             end = self._free[last][1]
             last += 1
         self._free[first:last] = [(start, end)]

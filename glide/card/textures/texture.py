@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from glide.api.constants import TextureFormat
+from glide.api.constants import TextureFormat, TextureTable3
 from glide.card.arrays import as_integers, describe
 from glide.card.textures import fitting, formats, images, three_df
 from glide.card.textures.formats import LAYOUTS, NCC_FORMATS, PALETTE_FORMATS, Texels
@@ -17,6 +17,38 @@ from glide.card.textures.palette import as_palette, fit_chain_palette, palette_w
 from glide.errors import UsageError
 from glide.files import StrPath
 from glide.images import read_image
+
+_ALPHA_PALETTE_BITS = 6
+
+
+class Table(NamedTuple):
+    """A palette or an NCC table, as `grTexDownloadTable` takes it."""
+
+    data: bytes
+    is_ncc: bool = False
+    has_alpha: bool = False
+
+    @classmethod
+    def of_palette(cls, palette: NDArray[np.uint8]) -> Self:
+        return cls(palette_words(palette).tobytes(), has_alpha=palette.shape[1] == 4)
+
+    @property
+    def kind(self) -> TextureTable3:
+        if self.is_ncc:
+            return TextureTable3.NCC0
+        return TextureTable3.PALETTE_6666_EXT if self.has_alpha else TextureTable3.PALETTE
+
+
+def palette_for(format: TextureFormat, palette: ArrayLike, where: str) -> NDArray[np.uint8]:
+    """A palette as a TMU sees it. One with alpha has only six bits for each channel."""
+    if format not in PALETTE_FORMATS:
+        raise UsageError(f"{where} is of no use for {format.name}")
+    colors = as_palette(palette, where)
+    if colors.shape[1] == 3:
+        return colors
+    if format is not TextureFormat.P_8:
+        raise UsageError(f"{where} can have alpha only for P_8, since the texels of {format.name} have their own")
+    return as_palette(formats.round_to_bits(colors, _ALPHA_PALETTE_BITS), where)
 
 
 class Texture:
@@ -32,11 +64,11 @@ class Texture:
     texels: tuple[Texels, ...]
     """Each level as a (row, column) array, largest first."""
     palette: NDArray[np.uint8] | None
-    """256 rows of red, green and blue, for `P_8` and `AP_88`."""
+    """256 rows of RGB, for `P_8` and `AP_88`. Those of `P_8` may be RGBA, on a card that has PALETTE6666."""
     ncc: GuNccTable | None
     """The table of `YIQ_422` and `AYIQ_8422`."""
-    table: bytes | None
-    """Whichever of those two it has, as `grTexDownloadTable` takes it."""
+    typed_table: Table | None
+    """Whichever of those two it has."""
 
     def __init__(
         self,
@@ -60,7 +92,8 @@ class Texture:
         rgba = images.as_rgba(images.as_channels(source, "Texture: image"), chosen is TextureFormat.ALPHA_8)
         if chosen is None:
             indexed = palette is not None or (isinstance(source, Image.Image) and source.mode in ("P", "PA"))
-            chosen = formats.best_format(rgba, indexed)
+            palette_has_alpha = palette is not None and as_palette(palette, "Texture: palette").shape[1] == 4
+            chosen = TextureFormat.P_8 if palette_has_alpha else formats.best_format(rgba, indexed)
         rgba = fitting.resize(rgba, fitting.fit_size(rgba.shape[1], rgba.shape[0]))
         self._convert(fitting.mip_levels(rgba) if mipmaps else [rgba], chosen, palette, ncc, "Texture")
 
@@ -100,6 +133,11 @@ class Texture:
         texture._set_format(format, palette, ncc, call)
         texture._set_texels(levels)
         return texture
+
+    @property
+    def table(self) -> bytes | None:
+        """Its palette or NCC table, as `grTexDownloadTable` takes it."""
+        return self.typed_table.data if self.typed_table else None
 
     @property
     def width(self) -> int:
@@ -153,9 +191,12 @@ class Texture:
         if not isinstance(ncc, GuNccTable | None):
             raise UsageError(f"{call}: ncc must be a GuNccTable, not {describe(ncc)}")
         self.format = format
-        self.palette = None if palette is None else as_palette(palette, f"{call}: palette")
+        self.palette = None if palette is None else palette_for(format, palette, f"{call}: palette")
         self.ncc = ncc
-        self.table = bytes(ncc) if ncc else None if self.palette is None else palette_words(self.palette).tobytes()
+        if self.palette is not None:
+            self.typed_table = Table.of_palette(self.palette)
+        else:
+            self.typed_table = Table(bytes(ncc), is_ncc=True) if ncc else None
 
     def _set_texels(self, levels: list[Texels]) -> None:
         for level in levels:

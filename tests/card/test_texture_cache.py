@@ -3,21 +3,16 @@ import random
 
 import numpy as np
 import pytest
-from card.drawing import CORNERS, fill, noise, rgb565, sample, shows
+from card.drawing import CORNERS, fill, large_texture, noise, rgb565, sample, shows
 
 import glide
 from glide import Texture
 from glide import glide2 as gr
-from glide.card.textures.memory import BANK_BYTES, MEMORY_BYTES, TextureMemory
+from glide.card.textures.memory import TextureMemory
 from glide.traces import open_trace
 
 BOTH = gr.GR_MIPMAPLEVELMASK_BOTH
-
-
-def large(seed):
-    """A chain of 174,768 bytes, of which a bank holds 11."""
-    chain = [noise(256 >> n, 512 >> n, seed=seed).view(np.uint16) for n in range(9)]
-    return Texture.from_texels(chain, "RGB_565")
+MEMORY_BYTES, BANK_BYTES = 4 << 20, 2 << 20
 
 
 def downloads(path):
@@ -27,7 +22,7 @@ def downloads(path):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_blocks_never_overlap_or_cross_the_boundary(seed):
-    choose, memory, sizes, reserved = random.Random(seed), TextureMemory(), {}, []
+    choose, memory, sizes, reserved = random.Random(seed), TextureMemory(MEMORY_BYTES, BANK_BYTES, 8), {}, []
     for key in range(300):
         if key % 100 == 50:
             start = 8 * choose.randrange(MEMORY_BYTES // 8)
@@ -44,7 +39,7 @@ def test_blocks_never_overlap_or_cross_the_boundary(seed):
 
 
 def test_the_block_used_longest_ago_makes_way():
-    memory = TextureMemory()
+    memory = TextureMemory(MEMORY_BYTES, BANK_BYTES, 8)
     for key in "abcd":
         memory.place(key, 1 << 20)
     memory.find("a")
@@ -53,7 +48,7 @@ def test_the_block_used_longest_ago_makes_way():
 
 
 def test_more_textures_than_fit_are_all_drawn_rightly(card):
-    textures = [large(seed) for seed in range(26)]
+    textures = [large_texture(seed) for seed in range(26)]
     assert all(shows(card, texture) for texture in textures + textures[::-1])
 
 
