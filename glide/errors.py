@@ -36,10 +36,6 @@ class GlideWarning(UserWarning):
     """A fault after which the work goes on: a Glide error with no callback, or a file that a model lacks."""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Surrounds the import of an optional dependency, so that its absence says what to install."""

@@ -13,8 +13,6 @@ from glide.traces.registers import RegisterTrace
 from glide.traces.trace import CallTrace
 from glide.traces.vood.capture import CAPTURE_TRACE, find_capture_file
 
-__all__ = ["CAPTURE_TRACE", "NotATraceError", "open_trace"]
-
 
 class NotATraceError(TraceError):
     """The file is of none of the formats, so it may be some other kind of file."""
