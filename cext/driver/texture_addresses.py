@@ -80,7 +80,7 @@ def level_offset(glide: pointer[Glide], chain: Chain) -> u32:
 
 @native
 def encode_base(glide: pointer[Glide], tmu: u32, base_address: u32) -> u32:
-    return align_down(glide, tmu_origin(glide, tmu) + base_address) >> 3
+    return cast(u32, tmu_origin(glide, tmu) + base_address) >> 3
 
 
 @native

@@ -263,6 +263,14 @@ def test_the_smallest_levels_of_any_shape_are_sampled_where_they_were_loaded(car
         assert (back(program)[:8, :8] == 0x1111 * (level + 1)).all()
 
 
+def test_the_voodoo3_keeps_apart_the_textures_that_an_earlier_card_would():
+    program = opened("voodoo3")
+    use_texture(program, texture([np.full((2, 2), RED)]))
+    program.grTexDownloadMipMap(0, 8, 3, texture([np.full((2, 2), GREEN)]))
+    draw_rectangle(program, 2, 2, st=(256, 256))
+    assert (back(program)[:2, :2] == RED).all()
+
+
 def gamma_of(program):
     """The table's colour for the level 64."""
     table = program.chip.gamma
