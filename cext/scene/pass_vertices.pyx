@@ -32,8 +32,8 @@ cdef void write_coordinates(const TmuMapping* mapping, const float** corners, fl
             for k in range(3):
                 stw[corner][axis] += mapping.matrix[axis][k] * corners[corner][mapping.columns[k]]
 
-    # The card takes its mip level from the slope of s/w, which is that of s only where s is near 0. So each
-    # triangle's coordinates are moved there by whole repeats, or a floor would blur with its distance from the origin.
+    # The card steps 1/w in fixed point, so its error in s grows with s: at 250 repeats a far floor is texels out.
+    # Moving the triangle's coordinates toward 0 by whole repeats keeps that error small.
     total = stw[0][W] + stw[1][W] + stw[2][W]
     for axis in range(2):
         if mapping.periods[axis] > 0 and total > 0:
@@ -42,6 +42,7 @@ cdef void write_coordinates(const TmuMapping* mapping, const float** corners, fl
             for corner in range(3):
                 stw[corner][axis] -= shift * stw[corner][W]
 
+    # The card's W has a limited range, and scaling s/w, t/w and 1/w alike changes no texel.
     largest = max(stw[0][W], stw[1][W], stw[2][W])
     if mapping.has_own_w and largest > 0:
         scale = 1 / largest

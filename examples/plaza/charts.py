@@ -12,7 +12,8 @@ import glide
 
 Color = tuple[float, float, float]
 WHITE = 1.0, 1.0, 1.0
-CELL = 4  # Metres. The card chooses mip levels well only on triangles that are not too large.
+SQUARE = np.dstack(np.meshgrid([0.0, 1], [0.0, 1]))
+"""The corners of the unit square, as a grid."""
 
 
 def unit(vectors: Field) -> Field:
@@ -103,16 +104,12 @@ class Builder:
 
     def face(self, material: str, corner: ArrayLike, right: ArrayLike, down: ArrayLike, color: Color = WHITE) -> None:
         """A rectangle, from its upper left corner."""
-        across, along = (
-            np.linspace(0, 1, int(np.linalg.norm(side) // CELL) + 2)[:, None] * side for side in (right, down)
-        )
-        points = np.add(corner, along[:, None] + across)
+        points = np.add(corner, SQUARE @ np.array([right, down], float))
         self.grid(material, points, points @ unit(np.array([right, down], float)).T, color)
 
     def quad(self, material: str, centre: ArrayLike, right: ArrayLike, down: ArrayLike, color: Color = WHITE) -> None:
         """A rectangle that shows its whole texture once."""
-        uvs = np.dstack(np.meshgrid([0.0, 1], [0.0, 1]))
-        self.grid(material, np.add(centre, (uvs - 0.5) @ np.array([right, down])), uvs, color)
+        self.grid(material, np.add(centre, (SQUARE - 0.5) @ np.array([right, down])), SQUARE, color)
 
     def box(self, material: str, low: ArrayLike, high: ArrayLike, color: Color = WHITE, sides: str = "fblrt") -> None:
         """`sides` are some of front (+Z), back, left, right, top and under."""

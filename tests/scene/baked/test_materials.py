@@ -373,7 +373,7 @@ def test_glass_dims_the_highlights_and_the_sun_behind_it():
     assert middle(board("pane"), pane=pane, baked=sun) == pytest.approx(formula.displayed(through * 0.35), abs=9)
 
 
-def test_a_floor_is_as_sharp_far_from_the_origin_of_its_coordinates():
+def test_a_floor_s_texels_stay_in_place_a_thousand_repeats_from_the_origin():
     checks = np.uint8(160 * (np.indices((64, 64)).sum(axis=0) // 2 % 2))
     corners = np.array([(-200, -60, -100), (200, -60, -100), (200, -60, -500), (-200, -60, -500)])
 
@@ -382,7 +382,7 @@ def test_a_floor_is_as_sharp_far_from_the_origin_of_its_coordinates():
         return rgb(render(baked_stage(Mesh([surface]), floor=Finish(family="base", texture=checks))))[380:430]
 
     assert floor(0).std() > 30
-    assert np.abs(floor(25) - floor(0)).mean() < 0.5
+    assert np.abs(floor(1000) - floor(0)).mean() < 0.5
 
 
 def test_a_scene_is_drawn_alike_on_any_number_of_threads_and_in_any_frame():
