@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glide.cli._options import PATH, allow_option, card_option, mip_rule_option, threads_option
+from glide.cli._options import PATH, allow_option, card_option, filter_option, mip_rule_option, threads_option
 from glide.cli._terminal import progress
 from glide.errors import UsageError
-from glide.files import refuse_overwriting
+from glide.files import refuse_overwriting, write_bytes
 from glide.text import parse_size
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ _MAX_FRAMES_FROM_FILE = 1800
 @click.option("--debug-foliage", is_flag=True, help="Draw a baked scene's tree walls cyan and its trees magenta.")
 @card_option
 @mip_rule_option
+@filter_option
 @allow_option
 @threads_option
 def command(
@@ -44,21 +45,24 @@ def command(
     debug_foliage: bool,
     card: str | None,
     mip_rule: str | None,
+    filtered: bool,
     allow: tuple[Path, ...],
     threads: int | None,
 ) -> None:
     """Draw a scene, a model or a heightmap."""
     from glide import animation
-    from glide.images import write_png
     from glide.scene import Renderer, load_scene
     from glide.scene.assets.files import AssetFile
     from glide.traces import EXTENSIONS
+    from glide.traces.pictures import encode_frame
 
     name, endings = out.name.lower(), (".png", *animation.EXTENSIONS, *EXTENSIONS)
     if not name.endswith(endings):
         raise UsageError(f"{out}: the output's name must end in one of {', '.join(endings)}")
     if name.endswith(".png") and (turntable or (frames or 1) > 1):
         raise UsageError(f"{out}: a .png holds one frame. For more, name an animation or a trace")
+    if filtered and name.endswith(EXTENSIONS):
+        raise UsageError(f"{out}: --filter is for pictures and animations, and a trace holds neither")
 
     file = AssetFile.chosen(source, allow)
     scene = load_scene(file)
@@ -78,13 +82,13 @@ def command(
 
     with renderer.open_card(card=card, mip_rule=mip_rule, threads=threads) as opened:
         if name.endswith(".png"):
-            write_png(out, next(renderer.frames(opened, tick)).display)
+            write_bytes(out, encode_frame(next(renderer.frames(opened, tick)), filtered=filtered))
             return
         with closing(_frames(renderer, opened, tick)) as drawn:
             if scene.animation and animation.is_animation(out):
                 with animation.AnimationWriter(out, scene.animation.rate) as writer:
                     for frame in drawn:
-                        writer.add(frame)
+                        writer.add(frame.picture(filter=filtered))
             else:
                 with opened.record(out, title=source.name, live=False):
                     for _ in drawn:

@@ -13,6 +13,7 @@ from glide.scene.description.tables import Camera
 from glide.scene.geometry.camera_path import TICKS_PER_SECOND
 from glide.scene.geometry.view import DEFAULT_FAR, DEFAULT_NEAR
 from glide.scene.renderer import Renderer
+from hw.cards import CardSpec, MipRule
 
 if TYPE_CHECKING:
     from glide.window import Window
@@ -66,16 +67,24 @@ class FlyCamera:
         return rotation(1, self._yaw) @ rotation(0, self._pitch)
 
 
-def fly(renderer: Renderer, window: "Window", threads: int | None = None) -> None:
+def fly(
+    renderer: Renderer,
+    window: "Window",
+    threads: int | None = None,
+    *,
+    card: CardSpec | str | None = None,
+    mip_rule: MipRule | str | None = None,
+    filtered: bool = False,
+) -> None:
     """Draw the scene in a window, in real time, until the user leaves."""
     import pygame
 
     camera, keys = FlyCamera(renderer), set()
     began = last = time.monotonic()
-    with renderer.open_card(threads=threads) as card:
+    with renderer.open_card(card=card, mip_rule=mip_rule, threads=threads) as opened:
         while window.is_open and "escape" not in keys:
-            renderer.draw(card, camera.current(), int((last - began) * TICKS_PER_SECOND))
-            window.show(card.swap().display)
+            renderer.draw(opened, camera.current(), int((last - began) * TICKS_PER_SECOND))
+            window.show(opened.swap().picture(filter=filtered))
             time.sleep(max(last + _FRAME_SECONDS - time.monotonic(), 0))
             for event in window.events():
                 if event.type == pygame.KEYDOWN:

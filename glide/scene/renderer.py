@@ -8,7 +8,6 @@ from glide import Card, Frame
 from glide.errors import AssetError, UsageError
 from glide.files import StrPath
 from glide.scene import budget
-from glide.scene.description.loading import SUFFIXES as SUFFIXES
 from glide.scene.description.loading import load_scene
 from glide.scene.description.tables import Animation, Camera, Scene
 from glide.scene.description.validation import check_scene

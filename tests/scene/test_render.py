@@ -102,6 +102,14 @@ def test_the_command_writes_pictures_and_animations(folder, cli):
         assert (film.n_frames, film.size) == (3, (512, 256))
 
 
+def test_the_command_filters_a_picture_only_if_asked(folder, cli):
+    frame = render(folder / "quad.obj")
+    assert cli("render", folder / "quad.obj", "-o", folder / "a.png", "--filter").exit_code == 0
+    with Image.open(folder / "a.png") as picture:
+        assert np.array_equal(picture, frame.picture(filter=True))
+        assert not np.array_equal(picture, frame.display)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -110,6 +118,8 @@ def test_the_command_writes_pictures_and_animations(folder, cli):
         (["scene.toml", "-o", "hills.png"], "also an input"),
         (["quad.obj", "-o", "a.bmp"], "must end in"),
         (["quad.obj", "-o", "shot.jpg"], "must end in"),
+        (["quad.obj", "-o", "a.png", "--card", "voodoo1-2mb", "--size", "960x720"], "960x720"),
+        (["quad.obj", "-o", "a.gtrace", "--filter"], "--filter is for pictures"),
         (["quad.obj", "-o", "a.png", "--turntable"], "holds one frame"),
         (["quad.obj", "-o", "a.png", "--size", "100x100"], "size must be one of"),
         (["quad.obj", "-o", "a.gif", "--frames", "999999999"], "animation.frames"),

@@ -1,14 +1,16 @@
 """The state of a drawing pass as a value, and the Glide calls that change the card from one such state to the next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from glide import Card, Texture
 from glide import glide2 as gr
 from glide.scene import budget
 from glide.scene.geometry import _projection
 from glide.scene.geometry.view import Projected
+from hw.cards import CardSpec, DriverRule
 
 Combine = tuple[int, int, int, int]
 """The function, factor, local and other of `grColorCombine` or `grAlphaCombine`."""
@@ -40,6 +42,22 @@ class Sampler(NamedTuple):
     lod_bias: float = 0
     combine: tuple[int, int, int, int] = (*_LOCAL, *_LOCAL)
     """The function and factor for colour, then for alpha. On TMU 0, the other input is TMU 1's output."""
+
+
+class Tmus(NamedTuple):
+    """What a card's TMUs can do in one pass."""
+
+    number: int
+    share_palette: bool
+
+    @classmethod
+    def of(cls, card: CardSpec) -> Self:
+        return cls(card.tmus, DriverRule.SHARED_PALETTE in card.driver.rules)
+
+    def can_sample(self, textures: Sequence[Texture]) -> bool:
+        """Whether one pass can sample all of these."""
+        palettes = {texture.palette.tobytes() for texture in textures if texture.palette is not None}
+        return len(textures) <= self.number and not (self.share_palette and len(palettes) > 1)
 
 
 class TableFog(NamedTuple):
@@ -106,7 +124,7 @@ class PassDrawer:
 
     def __init__(self, card: Card) -> None:
         self.card = card
-        self.tmus = card.chip.card.tmus
+        self.tmus = Tmus.of(card.spec)
         self._settings: dict[tuple[Any, ...], tuple[Any, ...]] = {}
         self._pass: Pass | None = None
         card.grGammaCorrectionValue(1.0)
@@ -131,10 +149,15 @@ class PassDrawer:
         if state is not self._pass:
             for setting, values in state.calls.items():
                 self._set(setting, values)
-            if len(state.samplers) == 1 < self.tmus:  # An earlier pass may have left TMU 1 at work.
-                self._set(("grTexCombine", 1), (*_ZERO, *_ZERO, False, False))
+            if len(state.samplers) == 1 < self.tmus.number:
+                self._idle_second_tmu()
             self._pass = state
         self.card.draw(projected.vertices, projected.triangles)
+
+    def _idle_second_tmu(self) -> None:
+        self._set(("grTexCombine", 1), (*_ZERO, *_ZERO, False, False))
+        if self.tmus.share_palette:  # TMU 0's texture may replace the palette, so TMU 1's must be bound again.
+            self._settings.pop(("bind", 1), None)
 
     def _set(self, setting: tuple[Any, ...], values: tuple[Any, ...]) -> None:
         if self._settings.get(setting) == values:

@@ -16,8 +16,8 @@ LIMITS = {
     "every pass": (54, 22),
     "dome and sun": (28, 4),
     "one pane of glass": (44, 16),
-    "one TMU, two passes": (41, 12),
-    "one TMU, every pass": (75, 26),
+    "one TMU, two passes": (36, 10),
+    "one TMU, every pass": (70, 30),
 }
 """The limits in levels, for the worst pixel and the worst 4x4 block."""
 
@@ -110,14 +110,19 @@ def surface_errors(seed, family, names, **card):
     return middles(rgb(frame)) - formula.displayed(sum(terms_of(family, layers)), family)
 
 
-def glass_errors(seed):
+def every_pass_errors(seed, **card):
+    family, names = [("decal", " detail"), ("reflective", "")][seed % 2]
+    return surface_errors(seed, family, "lightmap decal macro normal mask cube" + names, **card)
+
+
+def glass_errors(seed, **card):
     """A pane over a wall. The reference mixes the roots of each layer, as the card does."""
     random = np.random.default_rng(seed)
     wall, pane = random_layers(random, ["lightmap"]), random_layers(random, ["mask", "cube"])
     pane["diffuse"] = np.dstack([colors(random, 16), random.choice(random.integers(256, size=12), (PATCHES, PATCHES))])
     pane["lightmap"] = np.tile(random.integers(256, size=3), (PATCHES, PATCHES, 1))
     meshes = board("pane"), board("wall", depth=400)
-    frame = render(baked_stage(*meshes, pane=finish_of("glass", pane), wall=finish_of("base", wall)), threads=1)
+    frame = render(baked_stage(*meshes, pane=finish_of("glass", pane), wall=finish_of("base", wall)), threads=1, **card)
     weight = (pane["diffuse"][..., 3:] / 255) ** 2
     pairs = zip(terms_of("base", wall), terms_of("glass", pane), strict=True)
     light = sum(formula.mix(np.sqrt(behind), np.sqrt(before), weight) ** 2 for behind, before in pairs)
@@ -146,17 +151,13 @@ ERRORS = {
     ),
     "three passes": lambda seed: surface_errors(seed, "decal", "lightmap macro normal detail" + " decal" * (seed % 2)),
     "one pass, highlight and reflection": lambda seed: surface_errors(seed, "reflective", "lightmap mask cube"),
-    "every pass": lambda seed: surface_errors(
-        seed, ["decal", "reflective"][seed % 2], "lightmap decal macro normal mask cube" + " detail" * (1 - seed % 2)
-    ),
+    "every pass": every_pass_errors,
     "dome and sun": dome_errors,
     "one pane of glass": glass_errors,
     "one TMU, two passes": lambda seed: surface_errors(
         seed, *[("base", "lightmap"), ("decal", "decal")][seed % 2], card=ONE_TMU
     ),
-    "one TMU, every pass": lambda seed: surface_errors(
-        seed, ["decal", "reflective"][seed % 2], "lightmap decal macro normal detail mask cube", card=ONE_TMU
-    ),
+    "one TMU, every pass": lambda seed: every_pass_errors(seed, card=ONE_TMU),
 }
 """For each row of the reference's table of errors, the errors of one random frame, by its seed."""
 

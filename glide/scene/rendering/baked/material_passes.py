@@ -1,4 +1,4 @@
-"""The passes that draw a baked material on a card with one TMU or two (docs/reference/baked.md §2)."""
+"""The passes that draw a baked material with the TMUs that a card has (docs/reference/baked.md §2)."""
 
 import math
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ from glide.scene.rendering.baked.surface_pass import (
 from glide.scene.rendering.baked.texture_baker import RELIEF_SCALE, TREE_MIN_LIGHT, Cube, TextureBaker
 from glide.scene.rendering.baked.tone import HIGHLIGHT_WEIGHT
 from glide.scene.rendering.baked.vertex_table import SHADES
-from glide.scene.rendering.passes import BLENDED
+from glide.scene.rendering.passes import BLENDED, Tmus
 
 HIGHLIGHTS, REFLECTIONS = range(2)
 """The two specular layers, which follow the layer of surfaces."""
@@ -64,7 +64,7 @@ class MaterialPasses:
     """
 
     def __init__(
-        self, material: BakedMaterial, baker: TextureBaker, headroom: float, screen_height: int, tmus: int
+        self, material: BakedMaterial, baker: TextureBaker, headroom: float, screen_height: int, tmus: Tmus
     ) -> None:
         self.material = material
         self._baker = baker
@@ -109,14 +109,15 @@ class MaterialPasses:
             first.append(TextureLookup.of_map(baker.diffuse(layer.picture, (255, 255, 255), True), layer))
         elif factors:
             first.append(factors.pop(0))
-        if self._tmus > 1 and len(factors) == 1 and material.normal and not self._detail:
+        if self._tmus.number > 1 and len(factors) == 1 and material.normal and not self._detail:
             self._relief_factors.append(factors.pop())  # The relief's pass has a TMU to spare.
+        together, rest = self._split(first)
 
         def first_passes(oow: tuple[float, float]) -> list[SurfacePass]:
             vertices: dict[str, Any] = {"shades": _VERTEX_COLOR, "oow": oow}
             passes = [
                 surface_pass(
-                    first[: self._tmus],
+                    together,
                     color,
                     mix=DECAL_BLEND if material.decal else PRODUCT,
                     depth_test=gr.GR_CMP_LEQUAL,
@@ -124,7 +125,6 @@ class MaterialPasses:
                     **vertices,
                 )
             ]
-            rest = first[self._tmus :]
             if rest and material.decal:  # Blending darkens a pixel slightly, so clear texels are skipped.
                 passes.append(
                     surface_pass(
@@ -152,7 +152,12 @@ class MaterialPasses:
 
         A second pass would multiply the background too. So with one TMU, one of two textures must be a constant.
         """
-        if len(lookups) <= self._tmus:
+        if self._tmus.number > 1 and self._split(lookups)[1]:  # The TMUs share a palette, so one texture gives it up.
+            lookups = [
+                lookup if index == alpha_from else lookup._replace(texture=self._baker.unpaletted(lookup.texture))
+                for index, lookup in enumerate(lookups)
+            ]
+        if len(lookups) <= self._tmus.number:
             return surface_pass(lookups, color, alpha=(OTHER, LOCAL)[alpha_from], shades=shades, **_GLASS)
         for index, lookup in enumerate(lookups):
             texels = lookup.texture.decode().reshape(-1, 4)
@@ -167,8 +172,15 @@ class MaterialPasses:
 
     def _multipliers(self, factors: list[TextureLookup], dither: int) -> list[SurfacePass]:
         """As few passes as multiply a surface by all the factors."""
-        starts = range(0, len(factors), self._tmus)
-        return [multiplying_pass(factors[start : start + self._tmus], dither=dither) for start in starts]
+        if not factors:
+            return []
+        together, rest = self._split(factors)
+        return [multiplying_pass(together, dither=dither), *self._multipliers(rest, dither)]
+
+    def _split(self, lookups: list[TextureLookup]) -> tuple[list[TextureLookup], list[TextureLookup]]:
+        """Of one or two lookups, those that the next pass can sample, and the rest."""
+        count = len(lookups) if self._tmus.can_sample([lookup.texture for lookup in lookups]) else 1
+        return lookups[:count], lookups[count:]
 
     def _relief_passes(self, signs: tuple[int, int]) -> list[SurfacePass]:
         material, baker, detail = self.material, self._baker, self._detail
@@ -178,7 +190,7 @@ class MaterialPasses:
         relief = TextureLookup.of_map(texture, material.normal)
         if detail is None:
             return [multiplying_pass([relief, *self._relief_factors], RELIEF_SCALE)]
-        if self._tmus > 1:
+        if self._tmus.number > 1:
             term = TextureLookup.of_map(baker.detail_term(detail.picture, signs), detail)
             return [multiplying_pass([relief, term], RELIEF_SCALE, SIGNED_SUM)]
         factor = TextureLookup.of_map(baker.detail_factor(detail.picture, signs), detail)
@@ -236,7 +248,7 @@ class MaterialPasses:
             light = light * strength.max()
         if lightmap := material.lightmap:
             factors.append(TextureLookup.of_map(baker.specular_light(lightmap.picture, unshadowed), lightmap))
-        spare = self._tmus - 1
+        spare = self._tmus.number - 1  # The factors are grey, so they never compete with the cube for a palette.
         passes = {n: surface_pass([face, *factors[:spare]], np.sqrt(light), **_SAME_DEPTH) for n, face in faces.items()}
         # The 4x4 dither brightens dark pixels, which hardly matters in a layer that is squared before it is added.
         return SpecularPasses(passes, self._multipliers(factors[spare:], gr.GR_DITHER_4x4), unshadowed)

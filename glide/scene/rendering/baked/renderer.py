@@ -20,9 +20,9 @@ from glide.scene.rendering.baked.texture_baker import TextureBaker
 from glide.scene.rendering.baked.tone import WHITE_POINT, TonePass, Words
 from glide.scene.rendering.classic.lit_passes import FrameShading
 from glide.scene.rendering.classic.objects import VertexLitObjects
-from glide.scene.rendering.passes import PassDrawer, packed
+from glide.scene.rendering.passes import PassDrawer, Tmus, packed
 from glide.scene.rendering.textures import TextureLibrary
-from hw.cards import MAX_TMUS
+from hw.cards import DEFAULT_CARD
 
 Parts = dict[PreparedMesh, list[Part]]
 
@@ -51,7 +51,8 @@ class BakedRenderer:
         self._sun = -unit(np.array(scene.lighting.direction, np.float64))
 
         self._baker = TextureBaker(scene.textures)
-        self._parts_by_tmus = {MAX_TMUS: self._make_parts(MAX_TMUS)}  # This also finds bad assets at load.
+        usual = Tmus.of(DEFAULT_CARD)
+        self._parts_by_tmus = {usual: self._make_parts(usual)}  # This also finds bad assets at load.
         self._panes = {surface: GlassPanes.of(surface) for surface, m in self._materials.items() if m.is_glass}
         self._dome = sky and SkyDome(sky, self._sun, scene.units_per_metre, headroom, self._baker)
 
@@ -75,7 +76,7 @@ class BakedRenderer:
         reflections = self._draw_specular_layer(drawer, view, REFLECTIONS, specular_parts, glass)
         drawer.card.write(self._tone.picture(surfaces, highlights, reflections))
 
-    def _make_parts(self, tmus: int) -> Parts:
+    def _make_parts(self, tmus: Tmus) -> Parts:
         parts = {}
         for surface, material in self._materials.items():
             try:

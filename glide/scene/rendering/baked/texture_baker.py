@@ -162,6 +162,12 @@ class TextureBaker:
             levels.append(levels[-1].reshape(6, side, 2, side, 2, 1).mean(axis=(2, 4)))
         return cube_of(list(zip(*map(np.sqrt, levels), strict=True)))
 
+    @_cached
+    def unpaletted(self, texture: Texture) -> Texture:
+        """A texture without alpha, converted to a format that needs no palette."""
+        levels = [texture.decode(level)[..., :3] for level in range(len(texture.texels))]
+        return Texture.from_levels(levels, TextureFormat.RGB_565)
+
     def _detail_roots(self, picture: Picture, signs: tuple[int, int]) -> list[Array]:
         normals = [unit((2 * level[..., :3] - 1) * (1, 1, 0) + (0, 0, 1)) for level in self._chain(picture)]
         return [_relief_root(level, signs) for level in normals]
