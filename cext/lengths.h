@@ -1,4 +1,4 @@
-/* How many bytes a call reads through a pointer: the functions that the API table's expressions use.
+/* These functions say how many bytes a call reads through a pointer. The API table's expressions use them.
  *
  * The drop-in libraries copy that many, and the driver reads no more. Arguments that make the driver ignore the call
  * give 0. Four more functions depend on earlier calls, so whoever evaluates the expressions supplies them:
@@ -28,7 +28,7 @@ static inline int64_t strided_bytes(uint32_t count, uint32_t stride, int64_t eac
     return !count ? 0 : before_last > UINT32_MAX ? UINT32_MAX : (int64_t)before_last + each;
 }
 
-/* The GrVertex array of a polygon, up to the highest index. */
+/* A polygon's array of GrVertex is read up to the highest index. */
 static inline int64_t indexed_bytes(int32_t count, const int32_t *indices) {
     int64_t highest = -1;
     for (int32_t i = 0; indices && i < count; i++) {
@@ -74,12 +74,12 @@ static inline int64_t rows_bytes(
     return (last - first + 1) * level_width(level, aspect) * texel_bytes(format);
 }
 
-/* An NCC table, or a palette up to entry `last`. */
+/* The table is an NCC table, or a palette that is read up to entry `last`. */
 static inline int64_t table_bytes(uint32_t type, uint32_t last) {
     return type < 2 ? NCC_TABLE_BYTES : type <= 3 && last < 256 ? 4 * (last + 1) : 0;
 }
 
-/* Four unused bytes, each row's coded length, and the rows. */
+/* A bitmap has four unused bytes, then each row's coded length, and then the rows. */
 static inline int64_t rle_bytes(const uint8_t *bitmap, int32_t rows) {
     int64_t bytes = 4 + (int64_t)rows;
     if (!bitmap || rows < 0) return 0;
@@ -87,7 +87,7 @@ static inline int64_t rle_bytes(const uint8_t *bitmap, int32_t rows) {
     return bytes;
 }
 
-/* 0 for a reserved write mode. ANY, which is 255, stands for 565 or ZA16. */
+/* A reserved write mode gives 0. ANY, which is 255, stands for 565 or ZA16. */
 static inline uint32_t lfb_pixel_bytes(uint32_t mode) {
     return mode <= 2 || mode == 15 || mode == 255 ? 2 : mode == 4 || mode == 5 || (mode >= 12 && mode <= 14) ? 4 : 0;
 }

@@ -1,4 +1,4 @@
-"""For mypy alone: the names that c.pxi, core.pyx and the generated dispatcher bring into scope."""
+"""This file tells mypy of the names that c.pxi, core.pyx and the generated dispatchers bring into scope."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, Self, TypeAlias, TypeVar
@@ -17,15 +17,15 @@ i32: TypeAlias = int
 i64: TypeAlias = int
 f32: TypeAlias = float
 f64: TypeAlias = float
-f32x4: TypeAlias = float  # Four lanes. With an f32, the same operation is done to each.
+f32x4: TypeAlias = float  # It has four lanes. An operation with an f32 is done to each lane.
 bint: TypeAlias = int
 text: TypeAlias = str
 void: TypeAlias = None
 
-pointer: TypeAlias = Annotated[_T, "to one"]
+pointer: TypeAlias = Annotated[_T, "a pointer to one value"]
 
 class array_ptr(Generic[_T]):
-    """A pointer to several."""
+    """A pointer to the first element of an array."""
 
     def __getitem__(self, index: int) -> _T: ...
     def __setitem__(self, index: int, value: _T) -> None: ...
@@ -42,7 +42,7 @@ def array(length: int, *, stored_as: str = "", default: float = 0) -> Any:
     """This is `member` for an array that lies within the struct."""
 
 def native(function: _T) -> _T:
-    """Short for Cython's `cfunc`, `nogil` and `exceptval(check=False)`."""
+    """This is short for Cython's `cfunc`, `nogil` and `exceptval(check=False)`."""
 
 def inline(function: _T) -> _T: ...
 def address(value: _T) -> _T: ...
@@ -76,7 +76,7 @@ Port: TypeAlias = Any
 TrianglePacket: TypeAlias = Any
 NULL: Any
 
-# support.pxd
+# These come from support.pxd.
 ONE: f32
 HALF: f32
 FULL: f32
@@ -95,11 +95,11 @@ def store_lanes(target: array_ptr[f32], lanes: f32x4) -> None: ...
 def rarely(condition: bint) -> bint: ...
 def pick(first: bint, a: _T, b: _T) -> _T: ...
 
-# core.pyx
+# These come from core.pyx.
 def save_slot(glide: Any, kind: u32, slot: u32, source: object, size: u32) -> None: ...
 def load_slot(glide: Any, kind: u32, slot: u32, target: object, size: u32) -> bint: ...
 
-# The generated dispatcher.
+# These come from the generated dispatchers.
 def dispatch(glide: Any, opcode: u32, words: array_ptr[u32], size: u32) -> None: ...
 def scrub_record(scrubber: Any, opcode: u32, words: array_ptr[u32], size: u32) -> None: ...
 def apply_setting(glide: Any, index: u32, words: array_ptr[u32]) -> None: ...

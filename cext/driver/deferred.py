@@ -1,4 +1,4 @@
-"""Settings, which Glide 2 applies at once and Glide 3 only records (Glide 3, section 3).
+"""Glide 2 applies a setting at once, but Glide 3 defers it until something is drawn (Glide 3, section 3).
 
 The API table gives their groups and their order. `setting_index` turns an opcode into a place in that order.
 """
@@ -15,6 +15,7 @@ from .c import (
     pointer,
     setting_group,
     setting_index,
+    sizeof,
     u32,
     u64,
     void,
@@ -35,7 +36,8 @@ def defer(glide: pointer[Glide], opcode: u32, words: array_ptr[u32], count: u32)
 def apply_or_defer(glide: pointer[Glide], opcode: u32, a: u32, b: u32 = 0, c: u32 = 0, d: u32 = 0) -> void:
     """Make a setting's call as the program would."""
     setting = declare(Setting)
-    setting.words[0], setting.words[1], setting.words[2], setting.words[3], setting.words[4] = a, b, c, d, 0
+    libc.memset(setting.words, 0, sizeof(Setting))
+    setting.words[0], setting.words[1], setting.words[2], setting.words[3] = a, b, c, d
     if glide.api == 2:
         apply_setting(glide, setting_index(opcode), setting.words)
     else:

@@ -15,7 +15,6 @@ from .texture_addresses import chain_of, has_level, make_chain
 from .texture_types import Chain
 
 MAX_GAMMA_ENTRIES = 256
-PACKED_NCC_START = 64  # The chip is given only `packed_data`, which starts here in a GuNccTable.
 
 
 @native
@@ -37,7 +36,7 @@ def keep_gamma_tables(
 
 @native
 def keep_ncc_table(scrubber: pointer[Scrubber], table: Blob) -> void:
-    keep_range(scrubber, table, PACKED_NCC_START, lengths.NCC_TABLE_BYTES - PACKED_NCC_START)
+    keep_range(scrubber, table, gr.PACKED_NCC_START, lengths.NCC_TABLE_BYTES - gr.PACKED_NCC_START)
 
 
 @native

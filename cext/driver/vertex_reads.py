@@ -101,6 +101,7 @@ def parameter_mask(glide: pointer[Glide], parameter: u32, values: u32) -> u32:
 
 @native
 def add_word(reads: pointer[VertexReads], offset: u32, mask: u32, smooth_mask: u32) -> void:
+    """Each offset is listed once, with the bits that any card reads there."""
     at: u32 = 0
     while at < reads.word_count and reads.words[at].offset != offset:
         at += 1
@@ -114,6 +115,7 @@ def add_word(reads: pointer[VertexReads], offset: u32, mask: u32, smooth_mask: u
 
 @native
 def add_layout(reads: pointer[VertexReads], glide: pointer[Glide], values: u32) -> void:
+    """Add the words that one card reads of a Glide 3 vertex."""
     for parameter in range(gr.PARAM_COUNT):
         if not glide.vertex_format.parameters >> parameter & 1:
             continue
@@ -134,6 +136,7 @@ def add_layout(reads: pointer[VertexReads], glide: pointer[Glide], values: u32) 
 
 @native
 def find_vertex_reads(scrubber: pointer[Scrubber]) -> void:
+    """Join what each card that has a screen open would read."""
     reads = address(scrubber.vertex)
     reads.is_stale = False
     reads.glide = cast(pointer[Glide], NULL)
@@ -273,6 +276,7 @@ def follow_strip_vertex(scrubber: pointer[Scrubber], vertices: Blob, start: i64,
 
 @native
 def follow_strip(scrubber: pointer[Scrubber], primitive: u32, count: i64, stride: i64, vertices: Blob) -> void:
+    """Track the two vertices that a strip or a fan leaves behind, since a later call may read more of them."""
     strip = address(scrubber.drivers[0].strip)
     if primitive in (gr.PRIMITIVE_TRIANGLE_STRIP_CONTINUE, gr.PRIMITIVE_TRIANGLE_FAN_CONTINUE):
         for which in range(min(strip.count, 2)):

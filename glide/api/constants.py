@@ -10,7 +10,6 @@ from enum import IntEnum
 from typing import TypeVar
 
 VERSIONS = (2, 3)
-VERSION_STRINGS = {2: "2.46", 3: "3.01.0001"}
 
 _Enum = TypeVar("_Enum", bound=type[IntEnum])
 
@@ -321,7 +320,7 @@ class TextureClamp(IntEnum):
 
 @_in_c("GrTextureClampMode_t", "GR_TEXTURECLAMP_", only=3)
 class TextureClamp3(IntEnum):
-    """This card cannot mirror, and wraps instead."""
+    """A card without the extension TEXMIRROR wraps in place of mirroring."""
 
     WRAP = 0
     CLAMP = 1
@@ -452,7 +451,7 @@ class Lod3(IntEnum):
 
 @_in_c("GrAspectRatio_t", "GR_ASPECT_", only=2)
 class Aspect(IntEnum):
-    """Width by height."""
+    """The ratio of a texture's width to its height."""
 
     ASPECT_8x1 = 0
     ASPECT_4x1 = 1
@@ -465,7 +464,7 @@ class Aspect(IntEnum):
 
 @_in_c("GrAspectRatio_t", "GR_ASPECT_LOG2_", only=3)
 class Aspect3(IntEnum):
-    """Width by height."""
+    """The ratio of a texture's width to its height."""
 
     LOG2_8x1 = 3
     LOG2_4x1 = 2
@@ -717,7 +716,7 @@ class StringQuery(IntEnum):
 
 @_in_c("GrChromaRangeMode_t", "GR_CHROMARANGE_", only=3)
 class ChromaRangeMode(IntEnum):
-    """For the extension CHROMARANGE."""
+    """The mode of grChromaRangeModeExt, in the extension CHROMARANGE."""
 
     DISABLE_EXT = RGB_ALL_EXT = 0
     ENABLE_EXT = 1
@@ -725,7 +724,7 @@ class ChromaRangeMode(IntEnum):
 
 @_in_c("GrTexChromakeyMode_t", "GR_", only=3)
 class TextureChromakeyMode(IntEnum):
-    """For the extension TEXCHROMA."""
+    """The mode of grTexChromaModeExt, in the extension TEXCHROMA."""
 
     TEXCHROMA_DISABLE_EXT = TEXCHROMARANGE_RGB_ALL_EXT = 0
     TEXCHROMA_ENABLE_EXT = 1

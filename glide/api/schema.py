@@ -17,10 +17,10 @@ class Kind(Enum):
     I16 = auto()
     BOOL = auto()
     F32 = auto()
-    HANDLE = auto()  # A window or a context: pointer-sized in C, of which 32 bits count.
+    HANDLE = auto()  # A window or a context is pointer-sized in C, but only 32 bits count.
 
     SAVE_SLOT = auto()  # An opaque block that the call fills. The stream names it by a number.
-    LOAD_SLOT = auto()  # One that it reads.
+    LOAD_SLOT = auto()  # A block of that kind, which the call reads.
 
     VERTEX = auto()  # One GrVertex.
     TEX_INFO = auto()  # A GrTexInfo whose data is not read.
@@ -73,7 +73,7 @@ class Role(Enum):
     DOWNLOAD = auto()
     DRAW = auto()
     CLEAR = auto()
-    STORE = auto()  # Writes pixels through the linear frame buffer.
+    STORE = auto()  # The call writes pixels through the linear frame buffer.
     SWAP = auto()
     OPEN = auto()
     CLOSE = auto()
@@ -84,7 +84,7 @@ class Linkage(Enum):
     """How a C program reaches a call."""
 
     DECLARED = auto()
-    UNDECLARED = auto()  # Exported, though 3dfx's glide.h does not mention it.
+    UNDECLARED = auto()  # It is exported, though 3dfx's glide.h does not mention it.
     PROC_ADDRESS = auto()
     NONE = auto()  # It is not a function. Only a stream has it.
 

@@ -45,12 +45,13 @@ host = partial(_each, kind=Kind.HOST)
 
 
 def lenient(names: str, enum: type[IntEnum]) -> tuple[Param, ...]:
-    """Enum parameters for which the reference gives every value a meaning."""
+    """Enum parameters for which the reference gives every value a meaning, so that only a strict driver checks them."""
     kind = Kind.U32 if is_unsigned(enum) else Kind.I32
     return tuple(Param(name, kind, gr.SPELLINGS[enum].c_type, enum) for name in names.split())
 
 
 def checked(names: str, enum: type[IntEnum]) -> tuple[Param, ...]:
+    """Enum parameters for which a value outside the enum makes the driver ignore the call."""
     return tuple(replace(param, checked=True) for param in lenient(names, enum))
 
 
@@ -459,7 +460,7 @@ def _utilities(api: int) -> Iterator[Call]:
             result=Param("", Kind.HOST, "FxU16 *"))
 
 
-# The calls that have more to do on the program's side than to send a record. So has each call with no opcode.
+# On the program's side, these calls do more than send a record. So does each call that has no opcode.
 _WRAPPED_IN_BOTH = {
     "grSstSelect", "grSstWinOpen", "grGlideGetState", "grGlideSetState", "grTexMipMapMode", "grTexDownloadMipMap",
     "grTexDownloadMipMapLevel", "grLfbLock", "grLfbUnlock",

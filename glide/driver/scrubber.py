@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from glide.api.records import PACKED_NCC_START
 from glide.api.stream import Bytes, StreamError
 from glide.driver._core import Core, ScrubberCore
 from glide.driver.members import members_of
 from glide.driver.snapshot import decode_driver, encode_driver, join_blobs, split_blobs
 from hw.cards import CARDS, CardSpec
-
-_UNPACKED_NCC_BYTES = 64
 
 
 class Scrubber:
@@ -50,5 +49,5 @@ class Scrubber:
         members = members_of(memory)
         members["strip.vertices.words"] = np.zeros_like(members["strip.vertices.words"])
         tables = members["manager.mipmaps.ncc_table"] = members["manager.mipmaps.ncc_table"].copy()
-        tables[:, :_UNPACKED_NCC_BYTES] = 0
+        tables[:, :PACKED_NCC_START] = 0
         return join_blobs(self._api, chip_blob, encode_driver(self._api, members))

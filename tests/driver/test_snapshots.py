@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from driver import interrupted
-from driver.program import Program, outcome_of
+from driver.program import Program, outcome_of, record
 
 from glide.api import stream
 from glide.api.records import MAX_SLOTS
 from glide.driver import BadRecord, Driver, members
 from glide.driver.snapshot import decode_driver, encode_driver, join_blobs, split_blobs
+from glide.driver.snapshot_version_1 import SETTINGS as VERSION_1_SETTINGS
 from hw import Chip
 from hw.cards import CARDS, VERSION_1_CARD
 
@@ -66,7 +67,7 @@ def test_a_program_carries_on_from_a_stored_snapshot(api, version):
 
 
 @pytest.mark.parametrize("api", [2, 3])
-def test_a_missing_member_gets_its_default(api):
+def test_a_missing_member_is_zero(api):
     snapshot = halfway(api).snapshot()
     stored = members_in(api, snapshot)
     assert stored.pop("counts.triangles_in") == 1
@@ -75,6 +76,13 @@ def test_a_missing_member_gets_its_default(api):
     assert restored.pop("counts.triangles_in") == 0
     assert not restored.pop("saved_states.lfb_alpha").any()
     np.testing.assert_equal(restored, stored)
+
+
+def test_a_declared_default_fills_what_a_snapshot_lacks(monkeypatch):
+    places = members._places
+    monkeypatch.setattr(members, "_places", lambda struct: [place._replace(default=7) for place in places(struct)])
+    restored = members.members_of(members.memory_of({"state.flat_color": np.array([1, 2], "<f4")}, []))
+    assert (restored["state.flat_color"].tolist(), restored["counts.lines"]) == ([1, 2, 7], 7)
 
 
 def test_settings_are_matched_by_name(monkeypatch):
@@ -87,6 +95,17 @@ def test_settings_are_matched_by_name(monkeypatch):
         patch.setattr("glide.driver.snapshot.setting_names", lambda: names[::-1])
         backwards = with_members(3, snapshot, stored)
     assert_carries_on(3, backwards)
+
+
+def test_settings_are_still_applied_in_the_order_of_version_1():
+    assert tuple(name for name in members.setting_names() if name in VERSION_1_SETTINGS) == VERSION_1_SETTINGS
+
+
+def test_a_snapshot_with_every_slot_filled_can_be_restored():
+    source, program = Program(3), Program(3, opened=False)
+    source.driver.run(b"".join(record(3, "grGlideGetState", slot) for slot in range(MAX_SLOTS)))
+    program.driver.restore(source.driver.snapshot())
+    assert program.driver.saved(MAX_SLOTS - 1) == source.driver.saved(0) is not None
 
 
 def assert_refused(driver_blob, message):
