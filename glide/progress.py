@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[float | None, str], None]
-"""Takes the fraction done, if that is known, and a short note."""
+"""It is called with the fraction done, or None if that is not known, and with a short note."""
 
 
 def ignore_progress(fraction: float | None, note: str) -> None:

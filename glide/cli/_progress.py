@@ -1,4 +1,4 @@
-"""A progress bar that costs a short job nothing, not even the import of Rich."""
+"""A progress bar that appears after a delay, so that a short job does not even import Rich."""
 
 import sys
 import time

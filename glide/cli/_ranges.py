@@ -7,7 +7,7 @@ from glide.errors import UsageError
 
 
 def parse_range(option: str, text: str | None) -> range:
-    """From "A", "A-B" with both ends included, or "A-". No text means everything."""
+    """Reads "A", "A-B" with both ends included, or "A-". If the option was not given, the range has everything."""
     if text is None:
         return range(sys.maxsize)
     match = re.fullmatch(r"([0-9]{1,18})(-([0-9]{1,18})?)?", text.strip())

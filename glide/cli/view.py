@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from glide.cli._cursor import open_cursor
-from glide.cli._options import PATH, allow_option, card_option, mip_rule_option, threads_option
+from glide.cli._options import PATH, allow_option, card_option, filter_option, mip_rule_option, threads_option
 from glide.cli._terminal import printable
 from glide.errors import UsageError
 
@@ -17,12 +17,7 @@ if TYPE_CHECKING:
 @click.argument("source", type=PATH, metavar="TRACE|SCENE", help="A trace, or anything that `render` takes.")
 @click.option("--frame", type=click.IntRange(0), metavar="N", help="Start a trace paused at this frame.")
 @allow_option
-@click.option(
-    "--filter",
-    "filtered",
-    is_flag=True,
-    help="Smooth the dither with an approximation of the card's video filter.",
-)
+@filter_option
 @threads_option
 @card_option
 @mip_rule_option

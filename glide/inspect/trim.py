@@ -132,10 +132,10 @@ def _write_excerpt(cursor: TraceCursor, target: StrPath, first: int, last: int |
         if len(head) > _MAX_FRAMES_IN_MEMORY or sum(map(len, head)) > _MAX_BYTES_IN_MEMORY:
             break
     else:
-        if first and cursor.frame == first and check_extension(target) in vood.EXTENSIONS:
+        if start and cursor.frame == first and check_extension(target) in vood.EXTENSIONS:
             raise UsageError(
                 f"{target}: frame {first} is unfinished, and in a register trace its draws could not be told from the "
-                f"writes that restore the buffers. Keep frame {first - 1} too."
+                "writes that restore the buffers. Keep a finished frame too."
             )
         results = partial(excerpt.results, frames=head, unfinished=cursor.has_unfinished_frame)
         start = start and _minimized(start, textures.placements, results)

@@ -18,7 +18,7 @@ class Viewport:
         return x, y
 
     def zoom_by(self, steps: int, point: tuple[int, int]) -> None:
-        """What is under `point` stays there."""
+        """The pixel under `point` stays under it."""
         zoom = int(min(max(self.zoom * 2.0**steps, 1), MAX_ZOOM))
         self._corner += np.array(point) // self.zoom - np.array(point) // zoom
         self.zoom = zoom

@@ -115,7 +115,7 @@ def test_a_draw_that_runs_off_a_rows_end_shows_in_the_next_row(logs):
     assert "drawn at (642, 5)" in str(history)
 
 
-def test_the_command_tells_the_story(cli, story):
+def test_the_command_prints_the_history(cli, story):
     text = cli("pixel", story, 20, 20).stdout
     assert "call 11, line 13: grDrawTriangle\n" in text
     assert "  depth test    REJECTED, needs 0x07d0 < 0x03e8\n" in text
@@ -137,7 +137,7 @@ def test_the_command_gives_json(cli, story):
         (15, ("grSstIdle",), "at a draw that only one of them makes"),
     ],
 )
-def test_against_names_the_stage_where_two_traces_part(cli, logs, story, index, call, place):
+def test_against_names_the_stage_where_two_traces_differ(cli, logs, story, index, call, place):
     changed = logs.write([*logs.story[:index], call, *logs.story[index + 1 :]], "changed.jsonl")
     result = cli("pixel", story, 20, 20, "--frame", 1, "--against", changed)
     assert result.exit_code == 1
@@ -149,7 +149,7 @@ def test_against_finds_a_call_log_and_its_register_trace_alike(cli, logs, story)
     assert (result.exit_code, result.stdout) == (0, "Pixel (20, 20) of frame 1 has the same history in both.\n")
 
 
-def test_against_says_when_the_values_parted_in_an_earlier_frame(cli, logs, story):
+def test_against_says_when_the_values_differed_in_an_earlier_frame(cli, logs, story):
     changed = logs.write([*logs.story[:10], logs.triangle(b=255, ooz=1000), *logs.story[11:]], "changed.jsonl")
     assert "part in an earlier frame" in cli("pixel", story, 20, 20, "--frame", 2, "--against", changed).stdout
     assert "part at inputs" in cli("pixel", story, 20, 20, "--frame", 2, "--since", 0, "--against", changed).stdout

@@ -85,7 +85,7 @@ def test_what_is_drawn_after_the_last_swap_is_kept(cli, logs, tmp_path, extensio
 
 def test_an_unfinished_frame_alone_cannot_become_a_register_trace(cli, logs, tmp_path):
     result = cli("trim", logs.write(logs.story[:16]), "--frames", "1-", "-o", tmp_path / "cut.vood")
-    assert (result.exit_code, "Keep frame 0 too" in result.stderr) == (2, True)
+    assert (result.exit_code, "Keep a finished frame too" in result.stderr) == (2, True)
 
 
 def test_an_open_range_keeps_the_calls_after_the_last_swap(logs, tmp_path):
