@@ -36,10 +36,10 @@ def command(
     if source.suffix.lower() not in SUFFIXES:
         with open_cursor(source, card, mip_rule, threads=threads, goes_back=True) as cursor:
             _view_trace(cursor, source, frame, filtered)
-    elif frame is None and not (card or mip_rule):
-        _fly(source, allow, threads)
+    elif frame is None:
+        _fly(source, allow, threads, card, mip_rule, filtered)
     else:
-        raise UsageError(f"{source}: --frame, --card and --mip-rule are for a trace, and this is a scene")
+        raise UsageError(f"{source}: --frame is for a trace, and this is a scene")
 
 
 def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None, filtered: bool) -> None:
@@ -56,11 +56,13 @@ def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None, filtered:
         raise playback.fault
 
 
-def _fly(scene: Path, allow: tuple[Path, ...], threads: int | None) -> None:
+def _fly(
+    scene: Path, allow: tuple[Path, ...], threads: int | None, card: str | None, mip_rule: str | None, filtered: bool
+) -> None:
     from glide.scene import Renderer, flight, load_scene
     from glide.window import Window
 
     renderer = Renderer(load_scene(scene, allow), scene)
     with Window(printable(scene.name)) as window:
         print(flight.HELP, file=sys.stderr)
-        flight.fly(renderer, window, threads)
+        flight.fly(renderer, window, threads, card=card, mip_rule=mip_rule, filtered=filtered)

@@ -9,7 +9,7 @@ from glide.compare.results import Setting
 from glide.inspect.registers import enum_name
 from hw import Chip
 from hw import registers as reg
-from hw.cards import MAX_TMUS, CardSpec
+from hw.cards import CardSpec
 
 # The offsets of the FBI's registers that bear on a draw.
 _DRAWING = range(reg.FBZ_COLOR_PATH.offset, reg.FOG_TABLE.offset + 1)
@@ -21,7 +21,7 @@ def different_specs(a: CardSpec, b: CardSpec) -> Iterator[Setting]:
             yield Setting(name, in_a, in_b)
 
 
-def different_registers(a: NDArray[np.void], b: NDArray[np.void], tmus: int = MAX_TMUS) -> Iterator[Setting]:
+def different_registers(a: NDArray[np.void], b: NDArray[np.void], tmus: int) -> Iterator[Setting]:
     """Compares the registers that bear on a draw, in two `STATE` arrays. `tmus` is how many TMUs both cards have."""
     if a["width"] != b["width"] or a["height"] != b["height"]:
         yield Setting("screen", f"{a['width']}x{a['height']}", f"{b['width']}x{b['height']}")
