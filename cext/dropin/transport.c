@@ -71,7 +71,7 @@ uint8_t *transport_make_room(uint32_t bytes)
     return transport_reserve(bytes);
 }
 
-void transport_put(const void *data, size_t bytes)
+void transport_put_large(const void *data, size_t bytes)
 {
     for (size_t done = 0, step; done < bytes; done += step) {
         step = bytes - done < MAX_RESERVATION ? bytes - done : MAX_RESERVATION;

@@ -2,6 +2,8 @@
  * With no device, calls are discarded and every answer is 0. */
 #pragma once
 
+#include <string.h>
+
 #include "channel.h"
 
 /* The most that one `transport_reserve` may ask for. */
@@ -35,7 +37,15 @@ static inline uint8_t *transport_reserve(uint32_t bytes)
     return transport.ring + start % RING_BYTES;
 }
 
-void transport_put(const void *data, size_t bytes);
+void transport_put_large(const void *data, size_t bytes);
+
+static inline void transport_put(const void *data, size_t bytes)
+{
+    if (bytes > MAX_RESERVATION)
+        transport_put_large(data, bytes);
+    else if (bytes)
+        memcpy(transport_reserve(bytes), data, bytes);
+}
 
 /* From here on the device can play the call, even if the host crashes. */
 static inline void transport_end_call(void)

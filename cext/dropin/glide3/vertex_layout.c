@@ -23,7 +23,7 @@ struct saved {
 
 static struct layout layout;
 static bool is_clip_space, is_initialized;
-struct vertex_words vertex_words = {.bytes = 8, .count = 2, .offsets = {0, 4}};
+struct vertex_parts vertex_parts = {.bytes = 8, .move_count = 1, .moves = {{0, 8}}};
 
 static bool is_read(int parameter)
 {
@@ -31,20 +31,52 @@ static bool is_read(int parameter)
     return layout.enabled >> parameter & 1 || name == GR_PARAM_XY || (name == GR_PARAM_W && is_clip_space);
 }
 
-static void list_words_and_leave(void)
+/* Covers a run of bytes with the largest moves that fit in it. The last one may overlap the one before. */
+static void add_moves(uint32_t start, uint32_t end)
 {
-    struct vertex_words *words = &vertex_words;
-    uint64_t covered = 0; /* This has a bit for each aligned word near the start of the vertex. */
-    words->bytes = words->count = 0;
+    uint32_t bytes = end - start >= 16 ? 16 : end - start >= 8 ? 8 : 4;
+    for (uint32_t at = start; at < end; at += bytes)
+        vertex_parts.moves[vertex_parts.move_count++] = (struct move){at + bytes < end ? at : end - bytes, bytes};
+}
+
+static void find_parts(void)
+{
+    struct span {
+        uint32_t start, end;
+    } spans[PARAMETER_COUNT];
+    int count = 0;
     for (int i = 0; i < PARAMETER_COUNT; i++)
-        for (uint32_t word = 0; is_read(i) && word < PARAMETERS[i].words; word++) {
-            uint32_t offset = words->offsets[words->count++] = layout.offsets[i] + 4 * word;
-            if (offset + 4 > words->bytes)
-                words->bytes = offset + 4;
-            if (offset % 4 == 0 && offset / 4 < MAX_VERTEX_WORDS)
-                covered |= (uint64_t)1 << offset / 4;
+        if (is_read(i)) { /* This is an insertion sort. */
+            int place = count++;
+            for (; place && spans[place - 1].start > layout.offsets[i]; place--)
+                spans[place] = spans[place - 1];
+            spans[place] = (struct span){layout.offsets[i], layout.offsets[i] + 4 * PARAMETERS[i].words};
         }
-    words->has_gaps = 4u * __builtin_popcountll(covered) != words->bytes;
+
+    struct span run = spans[0];
+    vertex_parts.move_count = 0;
+    for (int i = 1; i < count; i++)
+        if (spans[i].start > run.end) {
+            add_moves(run.start, run.end);
+            run = spans[i];
+        } else if (spans[i].end > run.end) {
+            run.end = spans[i].end;
+        }
+    add_moves(run.start, run.end);
+    vertex_parts.bytes = run.end;
+    vertex_parts.has_gaps = run.start > 0; /* The last run starts at 0 only if it is the only one. */
+}
+
+/* Most of the calls below leave the layout as it was, and some programs make them for every triangle. */
+static void update_parts_and_leave(void)
+{
+    static struct layout known_layout;
+    static bool was_clip_space;
+    if (is_clip_space != was_clip_space || memcmp(&layout, &known_layout, sizeof layout) != 0) {
+        known_layout = layout;
+        was_clip_space = is_clip_space;
+        find_parts();
+    }
     session_leave();
 }
 
@@ -60,7 +92,7 @@ void FX_CALL grVertexLayout(FxU32 parameter, FxI32 offset, FxU32 mode)
                 layout.offsets[i] = offset;
             layout.enabled = (layout.enabled & ~(1 << i)) | (mode != 0) << i;
         }
-    list_words_and_leave();
+    update_parts_and_leave();
 }
 
 void FX_CALL grCoordinateSpace(GrCoordinateSpaceMode_t space)
@@ -70,7 +102,7 @@ void FX_CALL grCoordinateSpace(GrCoordinateSpaceMode_t space)
     put_grCoordinateSpace(space);
     if (space <= GR_CLIP_COORDS)
         is_clip_space = space == GR_CLIP_COORDS;
-    list_words_and_leave();
+    update_parts_and_leave();
 }
 
 FxBool FX_CALL grReset(FxU32 name)
@@ -81,7 +113,7 @@ FxBool FX_CALL grReset(FxU32 name)
     if (name == GR_VERTEX_PARAMETER)
         layout = (struct layout){0};
     FxBool is_known = await_reply(FXFALSE).result;
-    list_words_and_leave();
+    update_parts_and_leave();
     return is_known;
 }
 
@@ -93,7 +125,7 @@ void FX_CALL grGlideInit(void)
     if (!is_initialized)
         layout = (struct layout){0};
     is_initialized = true;
-    list_words_and_leave();
+    update_parts_and_leave();
 }
 
 void FX_CALL grGlideShutdown(void)
@@ -115,7 +147,7 @@ GrContext_t FX_CALL grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, 
     GrContext_t context = await_reply(0).result;
     if (context)
         is_clip_space = false;
-    list_words_and_leave();
+    update_parts_and_leave();
     return context;
 }
 
@@ -151,7 +183,7 @@ void FX_CALL grGlideSetState(const void *state)
         layout = saved.layout;
         is_clip_space = saved.is_clip_space;
     }
-    list_words_and_leave();
+    update_parts_and_leave();
 }
 
 void FX_CALL grGlideSetVertexLayout(const void *block)
@@ -162,5 +194,5 @@ void FX_CALL grGlideSetVertexLayout(const void *block)
     memcpy(&saved, block, sizeof saved);
     if (ticket_is_valid(saved.ticket, __func__) && put_grGlideSetVertexLayout(saved.ticket.slot))
         layout = saved.layout;
-    list_words_and_leave();
+    update_parts_and_leave();
 }

@@ -37,6 +37,40 @@ SCENARIO(inside_and_between_vertices)
     check_and_clear();
 }
 
+/* Each pixel of two rows is a point with a colour of its own, in a layout that a seeded generator chooses. */
+SCENARIO(any_layout_and_stride)
+{
+    enum { COUNT = 1280, MAX_STRIDE = 400 };
+    static char vertices[COUNT * MAX_STRIDE];
+    static void *pointers[COUNT];
+    static FxU16 rows[COUNT];
+    fill_triangle(vertices, 20, 8);
+    grVertexLayout(GR_PARAM_RGB, 0, GR_PARAM_DISABLE);
+    srand(1);
+    for (int round = 0; round < 40; round++) {
+        int first = rand() % 2 * (rand() % 30), gap = rand() % 2 * (rand() % 30), is_color_first = rand() % 2;
+        int xy = is_color_first ? first + 4 + gap : first, color = is_color_first ? first : first + 8 + gap;
+        int stride = first + gap + 12 + rand() % 2 * (rand() % 300);
+        grVertexLayout(GR_PARAM_XY, xy, GR_PARAM_ENABLE);
+        grVertexLayout(GR_PARAM_PARGB, color, GR_PARAM_ENABLE);
+        grVertexLayout(GR_PARAM_ST0, rand() % (stride - 7), rand() % 2);
+        for (int at = 0; at < sizeof vertices; at++)
+            vertices[at] = "PRIVATE!"[at % 8];
+        for (int i = 0; i < COUNT; i++) {
+            pointers[i] = vertices + i * stride;
+            memcpy(vertices + i * stride + xy, (float[]){i % 640 + 0.25f, i / 640 + 0.25f}, 8);
+            memcpy(vertices + i * stride + color, &(FxU32){(i + round) % 32 * 8}, 4);
+        }
+        if (round % 2)
+            grDrawVertexArray(GR_POINTS, COUNT, pointers);
+        else
+            grDrawVertexArrayContiguous(GR_POINTS, COUNT, vertices, stride);
+        CHECK(grLfbReadRegion(BACK, 0, 0, 640, 2, 1280, rows));
+        for (int i = 0; i < COUNT; i++)
+            CHECK(rows[i] == (i + round) % 32);
+    }
+}
+
 SCENARIO(vertices_after_the_last_whole_triangle)
 {
     char *vertices = guarded_pages(2) + PAGE - 3 * 20;
