@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from glide.cli._options import PATH, card_option, mip_rule_option, threads_option
+from glide.cli._options import PATH, card_option, filter_option, mip_rule_option, threads_option
 from glide.cli._terminal import Status, warn
 
 
@@ -20,8 +20,9 @@ from glide.cli._terminal import Status, warn
 )
 @card_option
 @mip_rule_option
+@filter_option
 @threads_option
-def command(program: tuple[str, ...], **options: Path | str | int | None) -> None:
+def command(program: tuple[str, ...], filtered: bool, **options: Path | str | int | None) -> None:
     """Run an unchanged Glide program on the software card.
 
     The status is the program's own, or 2 if it succeeded but what was asked for could not be written.
@@ -29,6 +30,7 @@ def command(program: tuple[str, ...], **options: Path | str | int | None) -> Non
     from glide.dropin.run import run_program
 
     # Each option stands for the variable of the same name.
+    options["filter"] = filtered or None
     variables = {f"GLIDE_{name.upper()}": str(value) for name, value in options.items() if value is not None}
     result = run_program(program, os.environ | variables)
     for notice in result.notices:

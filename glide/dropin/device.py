@@ -98,7 +98,7 @@ class Device:
 
     def _pictures(self, folder: Path) -> Output:
         self._status.note_output(folder)
-        return Pictures(self._driver, folder, _warn)
+        return Pictures(self._driver, folder, _warn, filter=self._settings.filter)
 
     def _monitor(self) -> Output:
         from glide.dropin.monitor import Monitor

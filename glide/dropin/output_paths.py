@@ -11,7 +11,7 @@ from glide.errors import AssetError, OutputError
 from glide.files import refuse_if_recording, reporting_write_errors
 from glide.output_folder import mark_stale, read_list
 from glide.platform import system
-from glide.traces.pictures import FRAMES, frame_path
+from glide.traces.pictures import FRAMES, frame_path, refuse_file_name
 from glide.traces.writer import TraceWriter, check_extension
 
 # This empty file tells a subfolder that we numbered from one that the user gave the same name.
@@ -91,6 +91,7 @@ def claim_folder(path: Path, position: RunPosition) -> Path:
 
     The folder stays locked until the process ends.
     """
+    refuse_file_name(path)
     with reporting_write_errors(path):
         path.mkdir(parents=True, exist_ok=True)
         if position.is_first and _try_lock(path, shared=True) is not None:

@@ -38,9 +38,9 @@ class Recording(Output):
 class Pictures(Output):
     """Writes the same files as `glide replay --out` would."""
 
-    def __init__(self, driver: Driver, folder: Path, on_notice: Callable[[str], None]) -> None:
+    def __init__(self, driver: Driver, folder: Path, on_notice: Callable[[str], None], *, filter: bool) -> None:
         self._driver = driver
-        self._folder = FrameFolder(folder, driver.chip.card, on_notice=on_notice)
+        self._folder = FrameFolder(folder, driver.chip.card, on_notice=on_notice, filtered=filter)
         self._count = 0
         self._shown = driver.chip.buffer("front")
 

@@ -17,6 +17,7 @@ from glide.dropin.settings import Settings
 from glide.errors import OutputError
 from glide.files import refuse_overwriting, reporting_write_errors
 from glide.platform import system
+from glide.traces.pictures import refuse_file_name
 from glide.traces.writer import check_extension
 
 
@@ -77,6 +78,7 @@ def _check(settings: Settings, command: Sequence[str]) -> None:
         if not settings.record.exists():
             _check_folder(settings.record.parent)
     if settings.out:
+        refuse_file_name(settings.out)
         _check_folder(settings.out)
     if settings.window:
         from glide.window import Window

@@ -10,7 +10,7 @@ def test_a_front_buffer_that_was_drawn_and_never_swapped_is_the_last_picture(tmp
     red_in_front = [("grRenderBuffer", 0), ("grBufferClear", 0xFF0000, 0, 0), ("grRenderBuffer", 1)]
     calls = [("grGlideInit",), ("grSstWinOpen", 0, 11, 0, 0, 0, 2, 1), *red_in_front, ("grSstWinClose",)]
     with open_player(write_log(tmp_path / "front.jsonl", calls)) as player:
-        pictures = Pictures(player.driver, tmp_path, print)
+        pictures = Pictures(player.driver, tmp_path, print, filter=False)
         while step := player.step():
             pictures.played(step[0].records, step[1])
         pictures.close(complete=True)

@@ -166,6 +166,7 @@ def test_run_passes_on_a_request_to_end(host):
     [
         (["--record", "a.txt", "true"], "must end in"),
         (["--out", "/dev/null/frames", "true"], "cannot write"),
+        (["--out", "shot.jpg", "true"], "shot.jpg"),
         (["./no-such-program"], "No such file"),
     ],
 )
