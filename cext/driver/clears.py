@@ -51,7 +51,7 @@ def grBufferClear(glide: pointer[Glide], color: u32, alpha: u32, depth: u32) -> 
         if has_alpha_planes:
             fill = fields.with_field(fill, sst.ZA_COLOR_ALPHA, alpha)
         if has_depth:
-            fill = fill & ~sst.ZA_COLOR_DEPTH | depth  # Glide 3 does not cut it to 16 bits.
+            fill = fill & ~sst.ZA_COLOR_DEPTH | depth  # Glide 3 does not cut the depth to 16 bits.
         send(glide, sst.ZA_COLOR, fill)
     if has_rule(glide, cards.DRIVER_RULE_BAND_CLEARS) and shadow_of(glide, sst.CLIP_LEFT_RIGHT) == glide.screen.width:
         fill_in_bands(glide, fills_aux)

@@ -16,8 +16,8 @@ class Tmu(Struct):
     small: u32
     large: u32
     mask: u32
-    used: bint
-    handle: u32
+    used: bint  # Its combine units read its own texel.
+    handle: u32  # This is the guTex manager's current texture.
     scale_s: f32
     scale_t: f32
     chroma_key: u32  # These two are the shadows of texChromaKey and texChromaRange.

@@ -44,7 +44,7 @@ def find_screen_mode(glide: pointer[Glide], resolution: u32) -> pointer[ScreenMo
 
 @native
 def has_flexible_buffers(glide: pointer[Glide]) -> bint:
-    """A card without this always has two colour buffers and an aux buffer."""
+    """Returns whether the program chooses the buffers. If not, there are two colour buffers and an aux buffer."""
     return has_feature(glide, cards.FEATURE_WIDE_SCREENS)
 
 

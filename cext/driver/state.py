@@ -19,25 +19,19 @@ class Lock(Struct):
     pipeline: bint
 
 
-class VideoMode(Struct):
-    width: u32
-    height: u32
-    buffer_pages: u32
-
-
 class Screen(Struct):
     is_open: bint
     hidden: bint
     width: u32
     height: u32
     refresh: u32
-    has_aux: bint
-    triple_buffered: bint
+    has_aux: bint  # An aux buffer was asked for.
+    triple_buffered: bint  # Three colour buffers were asked for. The card may still have only two.
     scan_line: u32
     swap_interval: u32
     swap_history: u32  # It has four bits for each of the last swaps, with the latest lowest.
     free_bytes: u32  # On a card with shared memory, the buffers leave this much for textures and commands.
-    unfinished: bint
+    unfinished: bint  # Something was drawn since the last swap.
     locks: array_ptr[Lock] = array(2)  # The read lock comes first, then the write lock.
 
 
