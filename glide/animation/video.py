@@ -67,7 +67,8 @@ class VideoEncoder(Encoder):
         """Wait for ffmpeg to end, and return its failure if it had one."""
         status = self._ffmpeg.wait()
         self._reader.join()
-        text, errors = _ERROR_LABEL.subn("", b"".join(self._messages).decode(errors="replace").strip())
+        distinct = b"".join(dict.fromkeys(self._messages)).decode(errors="replace")
+        text, errors = _ERROR_LABEL.subn("", distinct.strip())
         if not (status or errors):
             return None
         return OSError(errno.EIO, f"ffmpeg failed: {text or f'its status was {status}'}")

@@ -22,7 +22,7 @@ def as_numbers(values: ArrayLike, where: str) -> NDArray[Any]:
 
 
 def as_integers(values: ArrayLike, kind: type[Integer], where: str) -> NDArray[Integer]:
-    """Refuses fractions and values that `kind` cannot hold, where NumPy would cut them silently."""
+    """Refuse fractions and values that `kind` cannot hold, where NumPy would cut them silently."""
     array = as_numbers(values, where)
     if np.can_cast(array.dtype, kind) or not array.size:
         return array.astype(kind, copy=False)
@@ -52,7 +52,7 @@ def check_range(array: NDArray[Any], low: int, high: int, where: str) -> None:
 
 
 def describe(value: object) -> str:
-    """A short account of a wrong argument."""
+    """Describe a wrong argument briefly, for an error message."""
     if isinstance(value, np.ndarray):
         return f"an array of {value.dtype} with shape {value.shape}"
     return reprlib.repr(value)

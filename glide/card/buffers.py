@@ -15,6 +15,7 @@ from glide.card.calls.locks import BUFFER_NAMES
 from glide.card.calls.session import Session
 from glide.card.textures.images import as_channels
 from glide.errors import UsageError
+from glide.traces.interrupts import deferring_interrupts
 from hw.chip import BufferName
 
 
@@ -59,35 +60,39 @@ def write(session: Session, pixels: ArrayLike | Image.Image, x: int, y: int, buf
 
 @contextmanager
 def lock_for_reading(session: Session, buffer: BufferName) -> Iterator[NDArray[np.uint16]]:
-    with _locked(session, gr.Lock.READ_ONLY, _buffer_constant(buffer, "lock_for_reading: buffer")) as pixels:
-        yield pixels
+    source = _buffer_constant(buffer, "lock_for_reading: buffer")
+    with _undoing(session) as undo:
+        with session.chip.lock, deferring_interrupts():
+            info = session.lock(gr.Lock.READ_ONLY, source, gr.LfbWriteMode.ANY, gr.Origin.UPPER_LEFT, False)
+            undo.callback(session.release_read_lock, source)
+        yield info.lfbPtr
 
 
 @contextmanager
 def lock_for_writing(session: Session, buffer: BufferName, mode: int, pixel_pipeline: bool) -> Iterator[NDArray[Any]]:
     target = _buffer_constant(buffer, "lock_for_writing: buffer")
-    # The chip's lock is not held during the block, since the block may wait for another thread.
-    with session.chip.lock, ExitStack() as steps:
-        if mode == gr.LfbWriteMode.ANY and not pixel_pipeline and not session.driver.write_lock:
-            steps.enter_context(_plain_stores(session, dither=False))
-        pixels = steps.enter_context(_locked(session, gr.Lock.WRITE_ONLY, target, mode, pixel_pipeline))
-        undo = steps.pop_all()
-    try:
-        yield pixels
-    finally:
-        with session.chip.lock:
-            undo.close()
+    with _undoing(session) as undo:
+        with session.chip.lock, deferring_interrupts(), ExitStack() as steps:
+            if mode == gr.LfbWriteMode.ANY and not pixel_pipeline and not session.driver.write_lock:
+                steps.enter_context(_plain_stores(session, dither=False))
+            info = session.lock(gr.Lock.WRITE_ONLY, target, mode, gr.Origin.UPPER_LEFT, pixel_pipeline)
+            steps.callback(session.call, "grLfbUnlock", gr.Lock.WRITE_ONLY, target)
+            undo.push(steps.pop_all())
+        yield info.lfbPtr  # The chip's lock is free here, since the block may wait for another thread.
 
 
 @contextmanager
-def _locked(
-    session: Session, kind: gr.Lock, buffer: gr.Buffer, mode: int = gr.LfbWriteMode.ANY, pixel_pipeline: bool = False
-) -> Iterator[NDArray[Any]]:
-    info = session.lock(kind, buffer, mode, gr.Origin.UPPER_LEFT, pixel_pipeline)
+def _undoing(session: Session) -> Iterator[ExitStack]:
+    """A stack that is unwound as a whole, so that neither another thread nor Ctrl-C can leave a buffer locked."""
+    undo = ExitStack()
     try:
-        yield info.lfbPtr
+        yield undo
     finally:
-        session.call("grLfbUnlock", kind, buffer)
+        try:
+            with deferring_interrupts(), session.chip.lock:
+                undo.close()
+        finally:
+            undo.close()  # Ctrl-C may have come before it could be deferred.
 
 
 @contextmanager

@@ -154,6 +154,25 @@ def test_forked_children_can_draw_and_record_but_leave_their_parents_recording_a
     assert colors(tmp_path / "child.gtrace") == [childs]
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs a timer signal")
+def test_a_signal_handler_may_close_the_card_in_the_middle_of_a_call(tmp_path):
+    program = """
+        import signal
+        card = glide.Card(512, 256, threads=1, record="handler.gtrace")
+        def leave(*_):
+            card.close()
+            print(card.frame.hashes["color"])
+            sys.exit()
+        signal.signal(signal.SIGALRM, leave)
+        card.swap()
+        signal.setitimer(signal.ITIMER_REAL, 0.005)
+        for color in range(1 << 24):
+            card.clear(8 * color)
+            card.grBufferSwap(1)
+    """
+    assert run_program(tmp_path, program) == colors(tmp_path / "handler.gtrace")[-1:]
+
+
 def interrupt_at(step):
     """A profiler that sends Ctrl-C at the nth call or return of any function."""
     steps = iter(range(step, -1, -1))

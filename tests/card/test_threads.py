@@ -65,6 +65,16 @@ def test_a_write_lock_belongs_to_its_thread(card):
     assert (card.back == RED).all()
 
 
+def test_a_read_lock_can_end_while_another_thread_holds_the_write_lock(card):
+    writing = card.lock_for_writing()
+    with ThreadPoolExecutor(1) as writer:
+        with card.lock_for_reading():
+            writer.submit(writing.__enter__).result()[0, 0] = RED
+        writer.submit(writing.__exit__, None, None, None).result()
+    with card.lock_for_reading() as pixels:
+        assert pixels[0, 0] == RED
+
+
 def test_the_write_lock_of_a_thread_that_has_ended_can_be_released(card):
     info = in_another_thread(lambda: card.grLfbLock(gr.GR_LFB_WRITE_ONLY, gr.GR_BUFFER_BACKBUFFER, 0, 0, False))
     info.lfbPtr[0, 0] = RED

@@ -140,10 +140,19 @@ class Session:
             pixels = (self._locks.for_writing if kind & Lock.WRITE_ONLY else self._locks.for_reading)(self.driver)
             return GrLfbInfo_t(pixels, LfbWriteMode(mode), Origin(origin), int(stride))
 
+    def release_read_lock(self, buffer: int) -> None:
+        """Unlike other calls, this works while another thread holds the write lock, since it cannot disturb that."""
+        with self.chip.lock:
+            if self._locks.is_foreign:
+                self._run(self._encoders["grLfbUnlock"].encode([Lock.READ_ONLY, buffer]))
+                self._locks.refresh(self.driver)
+            else:
+                self.call("grLfbUnlock", Lock.READ_ONLY, buffer)
+
     def save(self, getter: str) -> GrState:
         """Make a call that saves some state in a slot. The slot is used again once the result has been dropped."""
         with self.chip.lock:
-            state = GrState(self.chip, getter, self._spare_slots.pop() if self._spare_slots else next(self._new_slots))
+            state = GrState(self.chip, getter, self._take_slot())
             weakref.finalize(state, self._spare_slots.append, state.slot)
             self.call(getter, state.slot)
             return state
@@ -155,11 +164,13 @@ class Session:
 
     @contextmanager
     def saved_state(self) -> Iterator[None]:
-        state = self.save("grGlideGetState")
+        slot = self._take_slot()
+        self.call("grGlideGetState", slot)
         try:
             yield
         finally:
-            self.call("grGlideSetState", state.slot)
+            self.call("grGlideSetState", slot)
+            self._spare_slots.append(slot)
 
     @contextmanager
     def closing_on_error(self) -> Iterator[None]:
@@ -197,6 +208,10 @@ class Session:
             steps.callback(self._free)
             self._locks.take_over()
             self.end_recordings(error)
+
+    def _take_slot(self) -> int:
+        with self.chip.lock:
+            return self._spare_slots.pop() if self._spare_slots else next(self._new_slots)
 
     def _free(self) -> None:
         try:

@@ -65,7 +65,7 @@ def fit_palette(rgb: ArrayLike, colors: int = PALETTE_SIZE) -> NDArray[np.uint8]
 
     # Pillow makes a start, and k-means moves each entry to the mean of the pixels that it stands for.
     seeds = Image.fromarray(distinct[None, :: 1 + len(distinct) // _SEED_COLORS])
-    method = Image.Quantize.MAXCOVERAGE if channels == 3 else Image.Quantize.FASTOCTREE  # Only that one takes alpha.
+    method = Image.Quantize.MAXCOVERAGE if channels == 3 else Image.Quantize.FASTOCTREE  # Only the octree takes alpha.
     palette = np.array(seeds.quantize(colors, method).getpalette(seeds.mode), np.uint8).reshape(-1, channels)[:colors]
     for _ in range(_REFINEMENTS):
         owners = nearest_color(distinct, palette)

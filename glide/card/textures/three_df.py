@@ -26,7 +26,7 @@ def levels_of(file: Texture3df) -> list[Texels]:
 
 
 def tables_of(file: Texture3df) -> tuple[NDArray[np.uint8] | None, GuNccTable | None]:
-    """Its palette and its NCC table, of which it has one at most."""
+    """The file's palette and its NCC table. It has one of them at most."""
     table = file.table or b""
     return (
         palette_colors(np.frombuffer(table, np.uint32)) if file.format in PALETTE_FORMATS else None,
