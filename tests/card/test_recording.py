@@ -173,6 +173,16 @@ def test_a_signal_handler_may_close_the_card_in_the_middle_of_a_call(tmp_path):
     assert run_program(tmp_path, program) == colors(tmp_path / "handler.gtrace")[-1:]
 
 
+@pytest.fixture
+def ctrl_c():
+    """A background job ignores Ctrl-C, and a finalizer that the collector ran would swallow it."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()
+    yield
+    gc.enable()
+    signal.signal(signal.SIGINT, earlier)
+
+
 def interrupt_at(step):
     """A profiler that sends Ctrl-C at the nth call or return of any function."""
     steps = iter(range(step, -1, -1))
@@ -185,6 +195,7 @@ def interrupt_at(step):
     return profiler
 
 
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("call", ["grDrawTriangle", "grBufferSwap", "refused"])
 def test_wherever_ctrl_c_lands_the_recording_has_just_what_took_effect(card2, tmp_path, call):
     triangle = [gr.GrVertex(x=x, y=y) for x, y in [(0, 0), (9, 0), (0, 9)]]
