@@ -23,7 +23,7 @@ from glide.text import counted
 from glide.traces.tracebacks import release_locals
 from hw.cards import CardSpec, MipRule
 
-_NO_END = sys.maxsize // 2  # A range that stops here or later was given without an end.
+_NO_END = 10**256  # This is past any number in a file's name.
 
 
 class Comparison(ComparisonResult):
@@ -141,13 +141,12 @@ def _as_range(frames: int | range) -> range:
     frames = frames if isinstance(frames, range) else range(frames, frames + 1)
     if frames.start < 0 or frames.step != 1:
         raise UsageError(f"frames must be a number or a range of consecutive ones, from 0 up, not {frames}")
-    return frames
+    return frames if frames.stop < sys.maxsize else range(frames.start, _NO_END)
 
 
 def _pairs(a: Side, b: Side, asked: range | None, wanted: range, offset: int, result: Comparison) -> Iterator[Pair]:
     """Yield the pairs of frames, and add to `result` whatever was left without a pair."""
-    lone = [side for side in (a, b) if isinstance(side, LonePicture)]
-    if not lone:
+    if not isinstance(a, LonePicture) and not isinstance(b, LonePicture):
         if asked is None and offset:
             _account_for_leading_frames(b, offset, result)
         yield from pair_by_number(a, b, wanted, offset, result.rules, result.notes)
@@ -156,10 +155,7 @@ def _pairs(a: Side, b: Side, asked: range | None, wanted: range, offset: int, re
         return
     if offset:
         raise UsageError("a lone picture has no frame numbers to offset. Use --frames to say which frame it shows")
-    named = lone[0].named_frame if len(lone) == 1 else None
-    if is_named := named is not None and named in wanted:
-        wanted = range(named or 0, (named or 0) + 1)
-    if pair := pair_with_lone_picture(a, b, wanted, is_named, result.rules):
+    if pair := pair_with_lone_picture(a, b, wanted, result.rules):
         yield pair
 
 

@@ -87,8 +87,8 @@ class FolderContents:
     def notes(self) -> Iterator[str]:
         if self._unlisted:
             yield (
-                f"The last run did not write {_some(self._unlisted)} in {self.path}. To take every picture there "
-                f"for a frame, delete {list_path(self.path, FRAMES)}."
+                f"The last run did not write {_some(self._unlisted)} in {self.path}. Move such files away or, to take "
+                f"every picture there for a frame, delete {list_path(self.path, FRAMES)}."
             )
         if self._left_out:
             yield f"In {self.path}, these are not frames, and were left out: {_some(self._left_out)}."

@@ -128,28 +128,36 @@ def _unpaired(a: FrameData | None, b: FrameData | None, offset: int, rules: Rule
     return Pair(FrameComparison(frame, frame - offset, False, {}, problem, data.size, data.finished is not False), a, b)
 
 
-def pair_with_lone_picture(a: Side, b: Side, frames: range, is_named: bool, rules: Rules) -> Pair | None:
-    """Choose the first of `frames` that equals the picture, or else the nearest.
-
-    If the picture `is_named` after a frame, `frames` holds only that one, and the other side must have it.
-    """
+def pair_with_lone_picture(a: Side, b: Side, frames: range, rules: Rules) -> Pair | None:
+    """Choose the frame that the picture is named after, or else the first that equals it, or else the nearest."""
     lone, other = (b, a) if isinstance(b, LonePicture) else (a, b)
     assert isinstance(lone, LonePicture)
-    best, seen = None, 0
-    for data in other.frames(frames):
-        numbered = replace(lone.data, number=data.number, finished=None)
-        pair = compare_frames(data, numbered, rules) if lone is b else compare_frames(numbered, data, rules)
-        seen += 1
+
+    def pairs(numbers: range) -> Iterator[Pair]:
+        for data in other.frames(numbers):
+            numbered = replace(lone.data, number=data.number, finished=None)
+            yield compare_frames(data, numbered, rules) if lone is b else compare_frames(numbered, data, rules)
+
+    named = lone.named_frame
+    if named is None or named not in frames or isinstance(other, LonePicture):
+        return _equal_or_nearest(pairs(frames))
+    alone = replace(lone.data, number=named)
+    unpaired = _unpaired(None, alone, 0, rules) if lone is b else _unpaired(alone, None, 0, rules)
+    pair = next(pairs(range(named, named + 1)), unpaired)
+    if not pair.result.equal:
+        pair.notes.append(f"The picture is named after frame {named}. --frames picks another.")
+    return pair
+
+
+def _equal_or_nearest(pairs: Iterator[Pair]) -> Pair | None:
+    best, count = None, 0
+    for pair in pairs:
         if pair.result.equal:
             return pair
+        count += 1
         if not best or pair.error < best.error:
             best = pair
-    if is_named and not best:
-        named = replace(lone.data, number=frames.start)
-        return _unpaired(None, named, 0, rules) if lone is b else _unpaired(named, None, 0, rules)
-    if best and is_named:
-        best.notes.append(f"The picture is named after frame {frames.start}. --frames picks another.")
-    elif best and seen > 1:
+    if best and count > 1:
         nearest = f", and frame {best.result.frame} is the nearest. --frames picks another" if best.diffs else ""
         best.notes.append(f"No frame equals the picture{nearest}.")
     return best

@@ -292,6 +292,13 @@ def test_an_offset_drops_no_picture_of_a_folder_in_silence(log):
     assert compare("a.jsonl", "shots", offset=-1, frames=0)
 
 
+def test_a_picture_with_a_huge_number_is_a_frame_too(log):
+    Path("shots").mkdir()
+    for number in 0, 10**30:
+        Image.new("RGB", (512, 256), "red").save(f"shots/{number}.png")
+    assert [one.frame for one in compare(log("a", frames(RED)), "shots").different] == [10**30]
+
+
 def test_an_animation_is_not_taken_for_its_first_picture(log, cli):
     cli("replay", log("a", frames(RED, GREEN)), "--out", "film.webp")
     run = cli("compare", log("b", frames(RED, BLUE)), "film.webp")
