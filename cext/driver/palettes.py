@@ -11,7 +11,7 @@ from .texture_types import NULL_HANDLE, WordBuffer
 
 @native
 def load_ncc_table(glide: pointer[Glide], tmu: u32, table: u32, ncc: array_ptr[u8], owner: u32) -> void:
-    packed_data = ncc + 64
+    packed_data = ncc + gr.PACKED_NCC_START
     glide.port.write_words(glide.port, to_tmu(tmu) | (sst.NCC_TABLE1 if table else sst.NCC_TABLE0), packed_data, 12)
     glide.manager.pools[tmu].ncc_owners[table] = owner
 
