@@ -108,5 +108,10 @@ def _line(entry: _Entry, value: str) -> bytes:
 
 
 def _read(path: Path, wanted: _Entry) -> list[str]:
-    whole_lines = path.read_bytes().split(b"\n")[:-1]
-    return [value for entry, value in map(json.loads, whole_lines) if entry == wanted]
+    values = []
+    for line in path.read_bytes().splitlines():
+        with suppress(ValueError):  # A full disk can cut a line short. That device then counts as not finished.
+            entry, value = json.loads(line)
+            if entry == wanted:
+                values.append(value)
+    return values
