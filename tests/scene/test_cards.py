@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scene.baked.boards import ONE_TMU, assert_within, baked_stage, board, colors, every_pass_errors, image, solid
+from scene.baked.boards import ONE_TMU, assert_within, baked_stage, board, colors, every_pass_errors, image, look, solid
 from scene.staging import mean_color, models, panel, rgb, stage
 
 import glide
@@ -83,6 +83,13 @@ def test_a_scene_fills_each_card_s_largest_screen(name):
 def test_a_size_that_the_card_lacks_or_cannot_hold_is_refused(name, size):
     with pytest.raises(UsageError, match="{}x{}".format(*size)):
         render(stage(size=size), card=name)
+
+
+def test_the_mip_rule_reaches_the_card():
+    floor = board(image=image(colors(np.random.default_rng(0))))
+    scene = look(baked_stage(floor, board=Finish(family="base")), (0, -200, -290), (0, 0, -320))
+    usual, footprint, dosbox = (render(scene, mip_rule=rule).hashes for rule in (None, "footprint", "dosbox"))
+    assert usual == footprint != dosbox
 
 
 def test_the_command_s_trace_names_the_card_and_the_mip_rule(cli, folder):

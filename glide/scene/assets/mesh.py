@@ -68,10 +68,10 @@ class Surface:
         assert self.normals is not None
         return self.normals
 
-    def coordinates(self, layer: Map) -> Floats:
+    def coordinates(self, texture_map: Map) -> Floats:
         """The u and v of each vertex in a map. They are 0 if the surface lacks the map's set."""
-        uv = self.uvs.get(layer.uv_set, np.zeros((len(self.positions), 2)))
-        transform = np.reshape(layer.transform, (2, 3))
+        uv = self.uvs.get(texture_map.uv_set, np.zeros((len(self.positions), 2)))
+        transform = np.reshape(texture_map.transform, (2, 3))
         return floats(uv @ transform[:, :2].T + transform[:, 2])
 
     def with_vertices(self, vertices: Array, triangles: Array) -> "Surface":

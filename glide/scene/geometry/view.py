@@ -38,7 +38,7 @@ VERTEX_COLUMNS = 15
 
 
 class Projected(NamedTuple):
-    """Triangles on the screen. Passes that change only other columns than x, y and oow have equal depths."""
+    """Triangles on the screen. Passes that keep their x, y and oow have equal depths."""
 
     vertices: Floats
     triangles: Indices

@@ -67,47 +67,47 @@ def middles(pixels):
     return pixels[TOP : TOP + 256, LEFT : LEFT + 256].reshape(32, 8, 32, 8, -1)[:, 2:6, :, 2:6].transpose(1, 3, 0, 2, 4)
 
 
-def random_layers(random, names):
-    """Patches for each layer, chosen so that the approximations which the reference lists apart vanish."""
-    layers = {"diffuse": colors(random)}
+def random_maps(random, names):
+    """Patches for each map, chosen so that the approximations which the reference lists apart vanish."""
+    maps = {"diffuse": colors(random)}
     if "lightmap" in names:
-        layers["lightmap"] = colors(random)
+        maps["lightmap"] = colors(random)
     if "decal" in names:
-        layers["decal"] = np.dstack([colors(random), 255 * random.integers(2, size=(PATCHES, PATCHES))])
+        maps["decal"] = np.dstack([colors(random), 255 * random.integers(2, size=(PATCHES, PATCHES))])
     if "macro" in names:
-        layers["macro"] = colors(random)
+        maps["macro"] = colors(random)
     if "normal" in names:
-        layers["normal"] = colors(random, low=(96, 96, 240), high=(159, 159, 255))
+        maps["normal"] = colors(random, low=(96, 96, 240), high=(159, 159, 255))
     if "detail" in names:
         is_detailed = random.integers(2, size=(PATCHES, PATCHES, 1))
-        layers["detail"] = np.where(is_detailed, colors(random, low=96, high=159), 128)
-        layers["normal"] = np.where(is_detailed, (128, 128, 255), layers["normal"])
+        maps["detail"] = np.where(is_detailed, colors(random, low=96, high=159), 128)
+        maps["normal"] = np.where(is_detailed, (128, 128, 255), maps["normal"])
     if "mask" in names:
-        layers["mask"] = colors(random, high=(255, 0, 165))
+        maps["mask"] = colors(random, high=(255, 0, 165))
     if "cube" in names:
-        layers["cube"] = np.tile(random.integers(256, size=3), (PATCHES, PATCHES, 1))
-    return layers
+        maps["cube"] = np.tile(random.integers(256, size=3), (PATCHES, PATCHES, 1))
+    return maps
 
 
-def finish_of(family, layers, **keys):
+def finish_of(family, maps, **keys):
     names = {"diffuse": "texture", "normal": "normal_map", "detail": "detail_map"}
-    images = {names.get(name, name): image(patches) for name, patches in layers.items()}
+    images = {names.get(name, name): image(patches) for name, patches in maps.items()}
     if "cube" in images:
         images["cube"] = [images["cube"][:8, :8]] * 6
     return Finish(family=family, **{"macro_scale": 1, "macro_opacity": 1, "detail_scale": 1} | images | keys)
 
 
-def terms_of(family, layers, **settings):
-    samples = {name: patches / 255 for name, patches in layers.items()}
+def terms_of(family, maps, **settings):
+    samples = {name: patches / 255 for name, patches in maps.items()}
     if "detail" in samples and "reflective" in family:
         samples["detail"] = samples["detail"][0, 0]
     return formula.terms(family, **samples, mirrored=middles(RAYS) * (1, 1, -1), **settings)
 
 
 def surface_errors(seed, family, names, **card):
-    layers = random_layers(np.random.default_rng(seed), names.split())
-    frame = render(baked_stage(board(), board=finish_of(family, layers)), threads=1, **card)
-    return middles(rgb(frame)) - formula.displayed(sum(terms_of(family, layers)), family)
+    maps = random_maps(np.random.default_rng(seed), names.split())
+    frame = render(baked_stage(board(), board=finish_of(family, maps)), threads=1, **card)
+    return middles(rgb(frame)) - formula.displayed(sum(terms_of(family, maps)), family)
 
 
 def every_pass_errors(seed, **card):
@@ -118,7 +118,7 @@ def every_pass_errors(seed, **card):
 def glass_errors(seed, **card):
     """A pane over a wall. The reference mixes the roots of each layer, as the card does."""
     random = np.random.default_rng(seed)
-    wall, pane = random_layers(random, ["lightmap"]), random_layers(random, ["mask", "cube"])
+    wall, pane = random_maps(random, ["lightmap"]), random_maps(random, ["mask", "cube"])
     pane["diffuse"] = np.dstack([colors(random, 16), random.choice(random.integers(256, size=12), (PATCHES, PATCHES))])
     pane["lightmap"] = np.tile(random.integers(256, size=3), (PATCHES, PATCHES, 1))
     meshes = board("pane"), board("wall", depth=400)

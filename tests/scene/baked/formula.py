@@ -5,7 +5,7 @@ Samples run from 0 to 1, with channels on the last axis.
 
 import numpy as np
 
-LAYERS = {
+MAPS = {
     "base": "macro normal detail mask",
     "default": "macro normal mask",
     "decal": "decal macro normal detail mask",
@@ -69,9 +69,9 @@ def cube_place(vectors):
     return face, (s / major + 1) / 2, (t / major + 1) / 2
 
 
-def terms(family, diffuse, lightmap=None, *, m=1, tint=1, opacity=1, signs=(1, 1), mirrored=None, **layers):
+def terms(family, diffuse, lightmap=None, *, m=1, tint=1, opacity=1, signs=(1, 1), mirrored=None, **maps):
     """The diffuse term, the highlight and the reflection, whose sum is `lin`. `cube` is the cube's sample."""
-    layers = {name: layers[name] for name in LAYERS[family].split() if layers.get(name) is not None}
+    maps = {name: maps[name] for name in MAPS[family].split() if maps.get(name) is not None}
     light = np.ones(3) if lightmap is None else lightmap
     albedo = diffuse[..., :3] ** 2
     if family in ("tree", "animated_tree"):
@@ -79,19 +79,19 @@ def terms(family, diffuse, lightmap=None, *, m=1, tint=1, opacity=1, signs=(1, 1
     if family in ("proxy", "emissive"):
         return albedo * (0.45 if family == "proxy" else 1), 0, 0
 
-    if "decal" in layers:
-        albedo = mix(albedo, layers["decal"][..., :3] ** 2, layers["decal"][..., 3:])
-    if "macro" in layers:
-        albedo = albedo * sat(0.5 + opacity * (layers["macro"] - 0.5))
+    if "decal" in maps:
+        albedo = mix(albedo, maps["decal"][..., :3] ** 2, maps["decal"][..., 3:])
+    if "macro" in maps:
+        albedo = albedo * sat(0.5 + opacity * (maps["macro"] - 0.5))
     relief = 0.93429
-    if "normal" in layers:
-        n = 2 * layers["normal"] - 1 + (2 * layers.get("detail", np.full(3, 0.5)) - 1) * (1, 1, 0)
+    if "normal" in maps:
+        n = 2 * maps["normal"] - 1 + (2 * maps.get("detail", np.full(3, 0.5)) - 1) * (1, 1, 0)
         relief = kd(n if family in ("default", "simple_reflective") else unit(n), signs)
-    mask, green = layers.get("mask"), light[..., 1:2]
+    mask, green = maps.get("mask"), light[..., 1:2]
     return (
         m * light**2 * albedo * (diffuse[..., 3:] if family == "glass" else relief),
         0 if mask is None else m * spec(mask, green, mirrored),
-        0 if mask is None or "cube" not in layers else m * refl(mask, green, layers["cube"]),
+        0 if mask is None or "cube" not in maps else m * refl(mask, green, maps["cube"]),
     )
 
 

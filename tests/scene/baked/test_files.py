@@ -207,8 +207,8 @@ def test_the_sample_of_version_1_is_read(folder):
 )
 @pytest.mark.parametrize("family", ["reflective", "glass"])
 def test_extreme_settings_draw_without_a_warning(tmp_path, family, model, text):
-    layers = "".join(f"{key} = 'light.png'\n" for key in ("lightmap", "normal_map", "mask"))
-    path = write_scene(tmp_path, f"{text}\n[materials.board]\nfamily = '{family}'\n{layers}cube = {['light.png'] * 6}")
+    maps = "".join(f"{key} = 'light.png'\n" for key in ("lightmap", "normal_map", "mask"))
+    path = write_scene(tmp_path, f"{text}\n[materials.board]\nfamily = '{family}'\n{maps}cube = {['light.png'] * 6}")
     path.write_text(path.read_text().replace('"board.gltf"', f'"board.gltf"{model and ", "}{model}'))
     assert render(path).color.shape == (480, 640)
 

@@ -16,7 +16,7 @@ from scene.baked.boards import (
     finish_of,
     look,
     middles,
-    random_layers,
+    random_maps,
     solid,
     terms_of,
 )
@@ -64,16 +64,16 @@ def test_errors_stay_within_their_limits(row):
         assert_within(ERRORS[row](seed), row)
 
 
-@pytest.mark.parametrize("family", formula.LAYERS)
+@pytest.mark.parametrize("family", formula.MAPS)
 def test_a_family_uses_only_its_own_maps(family):
     """Each family is given every map, and must ignore those that it lacks."""
-    layers = random_layers(np.random.default_rng(len(family)), EVERYTHING)
+    maps = random_maps(np.random.default_rng(len(family)), EVERYTHING)
     if family == "glass":
-        layers["lightmap"][:] = layers["lightmap"][0, 0]
-    frame = render(baked_stage(board(), board=finish_of(family, layers, tint=(1, 2, 0.5))))
-    layers["diffuse"] = np.dstack([layers["diffuse"], np.full((32, 32), 255)])
-    expected = formula.displayed(sum(terms_of(family, layers, tint=(1, 2, 0.5))), family)
-    assert_within(middles(rgb(frame)) - expected, "every pass" if formula.LAYERS[family] else "one pass")
+        maps["lightmap"][:] = maps["lightmap"][0, 0]
+    frame = render(baked_stage(board(), board=finish_of(family, maps, tint=(1, 2, 0.5))))
+    maps["diffuse"] = np.dstack([maps["diffuse"], np.full((32, 32), 255)])
+    expected = formula.displayed(sum(terms_of(family, maps, tint=(1, 2, 0.5))), family)
+    assert_within(middles(rgb(frame)) - expected, "every pass" if formula.MAPS[family] else "one pass")
 
 
 @pytest.mark.parametrize(
@@ -182,11 +182,11 @@ def test_relief_gives_the_worked_examples():
 @pytest.mark.parametrize("family", ["base", "default", "reflective", "simple_reflective"])
 def test_relief_follows_the_signs_of_the_sun(family, signs):
     """The board's tangent is +X and its bitangent +Y, so the signs are the sun's."""
-    layers = random_layers(np.random.default_rng(5), ["lightmap", "normal", "detail"])
-    layers["normal"][..., 2] -= 40 * (layers["normal"][..., 0] != 128)  # This matters only where n is not made unit.
-    layers["detail"][0, 0], layers["normal"][0, 0] = (140, 120, 0), (128, 128, 255)
-    frame = render(baked_stage(board(), sun=(*signs, 0.2), board=finish_of(family, layers)))
-    expected = formula.displayed(sum(terms_of(family, layers, signs=signs)))
+    maps = random_maps(np.random.default_rng(5), ["lightmap", "normal", "detail"])
+    maps["normal"][..., 2] -= 40 * (maps["normal"][..., 0] != 128)  # This matters only where n is not made unit.
+    maps["detail"][0, 0], maps["normal"][0, 0] = (140, 120, 0), (128, 128, 255)
+    frame = render(baked_stage(board(), sun=(*signs, 0.2), board=finish_of(family, maps)))
+    expected = formula.displayed(sum(terms_of(family, maps, signs=signs)))
     assert_within(middles(rgb(frame)) - expected, "two passes")
 
 
@@ -386,8 +386,8 @@ def test_a_floor_s_texels_stay_in_place_a_thousand_repeats_from_the_origin():
 
 
 def test_a_scene_is_drawn_alike_on_any_number_of_threads_and_in_any_frame():
-    layers = random_layers(np.random.default_rng(0), EVERYTHING)
-    scene = baked_stage(board(), board=finish_of("reflective", layers))
+    maps = random_maps(np.random.default_rng(0), EVERYTHING)
+    scene = baked_stage(board(), board=finish_of("reflective", maps))
     scene.models.append(Model(ball(50, (0, 0, -250))))
     renderer = Renderer(scene)
     with renderer.open_card(threads=3) as card:

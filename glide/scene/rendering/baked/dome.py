@@ -125,11 +125,11 @@ def _tiles(corners: Floats, panorama: Picture, baker: TextureBaker) -> Iterator[
     for (i, j), texture in zip(places, textures, strict=True):
         planes = np.zeros((4, with_one.shape[-1]))
         planes[:, [3, 4, -1]] = (columns, 0, -i), (-columns, 0, i + 1), (0, rows, -j), (0, -rows, j + 1)
-        layer = Map(panorama, clamp=(True, True))
+        tile = Map(panorama, clamp=(True, True))
         s, t = _TILE / fitting.MAX_SIDE * np.array([(columns, 0, 1 / _TILE - i), (0, rows, 1 / _TILE - j)])
         yield (
             clip_triangles(with_one, planes)[..., :-1],
-            TextureLookup.of_map(texture, replace(layer, transform=(*s, *t))),
+            TextureLookup.of_map(texture, replace(tile, transform=(*s, *t))),
         )
 
 

@@ -91,8 +91,8 @@ class MaterialPasses:
 
         gain = material.multiplier / headroom
         self.speculars = self._highlight(gain), self._reflection(gain)
-        for layer in filter(None, (material.normal, material.detail)):
-            baker.pixels(layer.picture)  # Reliefs are baked on demand, but a bad file must be found at load.
+        for texture_map in filter(None, (material.normal, material.detail)):
+            baker.pixels(texture_map.picture)  # Reliefs are baked on demand, but a bad file must be found at load.
 
     def relief(self, signs: tuple[int, int]) -> list[SurfacePass]:
         """The last passes of the first layer, for triangles whose tangent and bitangent face the sun by `signs`."""
@@ -105,8 +105,8 @@ class MaterialPasses:
         has_holes = material.cutout and int(baker.pixels(material.diffuse.picture)[..., 3].min()) < MIN_ALPHA
         diffuse = baker.diffuse(material.diffuse.picture, material.tint, has_holes)
         first, factors = [TextureLookup.of_map(diffuse, material.diffuse)], self._factors()
-        if layer := material.decal:
-            first.append(TextureLookup.of_map(baker.diffuse(layer.picture, (255, 255, 255), True), layer))
+        if texture_map := material.decal:
+            first.append(TextureLookup.of_map(baker.diffuse(texture_map.picture, (255, 255, 255), True), texture_map))
         elif factors:
             first.append(factors.pop(0))
         if self._tmus.number > 1 and len(factors) == 1 and material.normal and not self._detail:
@@ -204,16 +204,18 @@ class MaterialPasses:
     def _factors(self) -> list[TextureLookup]:
         """The textures that multiply the diffuse: the lightmap and the macro overlay."""
         material, factors = self.material, []
-        if layer := material.lightmap:
+        if texture_map := material.lightmap:
             min_light = TREE_MIN_LIGHT if material.family.foliage else 0
-            factors.append(TextureLookup.of_map(self._baker.lightmap(layer.picture, min_light), layer))
-        if layer := material.macro:
-            factors.append(TextureLookup.of_map(self._baker.macro(layer.picture, material.keys.macro_opacity), layer))
+            factors.append(TextureLookup.of_map(self._baker.lightmap(texture_map.picture, min_light), texture_map))
+        if texture_map := material.macro:
+            factors.append(
+                TextureLookup.of_map(self._baker.macro(texture_map.picture, material.keys.macro_opacity), texture_map)
+            )
         return factors
 
     def _mask(self, channel: int) -> Array:
-        layer = self.material.mask
-        return np.zeros(1) if layer is None else self._baker.pixels(layer.picture)[..., channel] / 255
+        texture_map = self.material.mask
+        return np.zeros(1) if texture_map is None else self._baker.pixels(texture_map.picture)[..., channel] / 255
 
     def _highlight(self, gain: float) -> SpecularPasses | None:
         strength = self._mask(_RED)

@@ -83,14 +83,16 @@ def baked_material_of(surface: Surface, keys: BakedKeys, settings: Baked) -> Bak
     def over_diffuse(source: ImageSource | None, scale: float | None = None) -> Map | None:
         if source is None or scale == 0:
             return None
-        layer = replace(diffuse, picture=Picture.of(source))
+        texture_map = replace(diffuse, picture=Picture.of(source))
         if scale is None:
-            return layer
+            return texture_map
         a, b, c, d, e, f = (scale * value for value in diffuse.transform)
-        return replace(layer, clamp=(False, False), transform=(a, b, c, d, e, f))
+        return replace(texture_map, clamp=(False, False), transform=(a, b, c, d, e, f))
 
-    def with_coordinates(layer: Map | None) -> Map | None:
-        return layer if layer and layer.uv_set in surface.uvs and layer.uv_set < UV_SETS else None
+    def with_coordinates(texture_map: Map | None) -> Map | None:
+        return (
+            texture_map if texture_map and texture_map.uv_set in surface.uvs and texture_map.uv_set < UV_SETS else None
+        )
 
     lightmap = material.lightmap if keys.lightmap is None else Map(Picture.of(keys.lightmap), keys.lightmap_uv)
     lightmap = with_coordinates(lightmap and replace(lightmap, clamp=_CLAMPED))
@@ -98,8 +100,8 @@ def baked_material_of(surface: Surface, keys: BakedKeys, settings: Baked) -> Bak
     family = FAMILIES[name]
     allowed = family.maps.split()
 
-    def if_allowed(kind: str, layer: Map | None) -> Map | None:
-        return layer if kind in allowed else None
+    def if_allowed(kind: str, texture_map: Map | None) -> Map | None:
+        return texture_map if kind in allowed else None
 
     decal = None if keys.decal is None else Map(Picture.of(keys.decal), keys.decal_uv, (name == "decal",) * 2)
     normal = if_allowed("normal", with_coordinates(over_diffuse(keys.normal_map) or material.normal_map))

@@ -65,10 +65,10 @@ class Part:
     @cached_property
     def tangents(self) -> Floats:
         """The tangent and bitangent of each triangle, which point right and up in its normal map."""
-        layer = self.passes.material.normal
-        assert layer
+        normal_map = self.passes.material.normal
+        assert normal_map
         points = self.surface.positions[self.surface.triangles].astype(np.float64)
-        uv = self.surface.coordinates(layer)[self.surface.triangles].astype(np.float64)
+        uv = self.surface.coordinates(normal_map)[self.surface.triangles].astype(np.float64)
         edges, ((u1, u2), (v1, v2)) = points[:, 1:] - points[:, :1], (uv[:, 1:] - uv[:, :1]).T[..., None]
         first, second = edges[:, 0], edges[:, 1]
         directions = np.stack([v2 * first - v1 * second, u2 * first - u1 * second], axis=1)

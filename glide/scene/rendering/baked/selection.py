@@ -30,7 +30,7 @@ def materials_to_bake(world: World) -> set[Material]:
 
 
 def _has_keys(keys: BakedKeys) -> bool:
-    """Whether a table asks for a baked material. The keys left out here only adjust a layer."""
+    """Whether a table asks for a baked material. The keys left out here only adjust a map."""
     images = keys.lightmap, keys.decal, keys.macro, keys.normal_map, keys.mask, keys.mask_color, *keys.cube
     asked = keys.family or keys.tree_wall or keys.cutout or any(image is not None for image in images)
     return bool(asked) and keys.family != "classic"

@@ -46,10 +46,10 @@ class TextureLookup(NamedTuple):
     lod_bias: float = 0
 
     @classmethod
-    def of_map(cls, texture: Texture, layer: Map) -> "TextureLookup":
-        u = UVS.column + 2 * min(layer.uv_set, UV_SETS - 1)
-        rows = np.reshape(layer.transform, (2, 3)) * np.array(texture.st_scale)[:, None]
-        return cls(texture, (u, u + 1, OOW_COLUMN), np.vstack([rows, (0, 0, 1)]), layer.clamp)
+    def of_map(cls, texture: Texture, texture_map: Map) -> "TextureLookup":
+        u = UVS.column + 2 * min(texture_map.uv_set, UV_SETS - 1)
+        rows = np.reshape(texture_map.transform, (2, 3)) * np.array(texture.st_scale)[:, None]
+        return cls(texture, (u, u + 1, OOW_COLUMN), np.vstack([rows, (0, 0, 1)]), texture_map.clamp)
 
     @classmethod
     def of_face(cls, texture: Texture, face: int, lod_bias: float = 0) -> "TextureLookup":

@@ -141,9 +141,9 @@ def _mean_opacity(picture: Picture) -> float | None:
 
 
 def _batch_of(surface: Surface, model: Model, textures: TextureLibrary) -> SurfaceBatch:
-    material, layer = surface.material, surface.material.texture
+    material, texture_map = surface.material, surface.material.texture
     tint: Array | None
-    if layer is None:
+    if texture_map is None:
         tint = floats(material.color or (PLAIN_COLOR if surface.colors is None else WHITE))
         state, fitted, texels = lit_pass(None, alpha=material.alpha), None, {}
     else:
@@ -151,11 +151,15 @@ def _batch_of(surface: Surface, model: Model, textures: TextureLibrary) -> Surfa
         tint = None if is_untinted else floats(material.color or WHITE) * 256 / 255
         keyed = False if model.keyed is None and material.alpha_mode == "opaque" else model.keyed
         alpha = material.alpha
-        if keyed is None and material.alpha_mode == "blend" and (opacity := _mean_opacity(layer.picture)) is not None:
+        if (
+            keyed is None
+            and material.alpha_mode == "blend"
+            and (opacity := _mean_opacity(texture_map.picture)) is not None
+        ):
             keyed, alpha = False, round(alpha * opacity)
-        fitted = textures.color(layer.picture, keyed=keyed)
-        state = lit_pass(Sampler(fitted.texture, not model.point, layer.clamp), fitted.key, alpha)
-        texels = {ST0: surface.coordinates(layer) * fitted.scale}
+        fitted = textures.color(texture_map.picture, keyed=keyed)
+        state = lit_pass(Sampler(fitted.texture, not model.point, texture_map.clamp), fitted.key, alpha)
+        texels = {ST0: surface.coordinates(texture_map) * fitted.scale}
     if tint is not None and surface.colors is not None:
         tint = tint * surface.colors
     return SurfaceBatch(surface, state, fitted, texels, tint)
