@@ -33,7 +33,7 @@ def _explain_size(card: CardSpec, width: int, height: int, aux: bool) -> str:
     if not sizes:
         message = f"{card.title} has too little memory for any screen{' with an aux buffer' * aux}"
     if (width, height) in screen_sizes(card, aux=False):
-        message += ". That size fits without a depth buffer: pass aux=False"
+        message += ". That size fits only without a depth buffer (aux=False)"
     if others := [name for name, row in CARDS.items() if (width, height) in screen_sizes(row, aux)]:
         message += f". Cards that have it: {', '.join(others)}"
     return message

@@ -80,7 +80,7 @@ def indexed(seed):
 
 LACKS = {
     "on voodoo1, not 1024x768. Cards that have it: voodoo2-sli, voodoo3": lambda: glide.Card(1024, 768),
-    "pass aux=False": lambda: glide.Card(800, 600, card="voodoo1-2mb"),
+    "fits only without a depth buffer": lambda: glide.Card(800, 600, card="voodoo1-2mb"),
     "without an aux buffer": lambda: glide.Card(aux=False).aux,
     "second needs a second TMU": lambda: glide.Card(card="voodoo1-2mb").shade(indexed(0), indexed(0)),
     "voodoo1-2mb has no such TMU": lambda: glide.Card3(card="voodoo1-2mb").bind(indexed(0), 1),
