@@ -5,7 +5,7 @@ import hashlib
 import tempfile
 import textwrap
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from importlib import resources
 from pathlib import Path
@@ -15,6 +15,7 @@ import jinja2
 import numpy as np
 from numpy.typing import NDArray
 
+from glide import picture_viewer
 from glide.compare import table
 from glide.compare.diffs import BufferDiff, Plane
 from glide.compare.explanations import explanations
@@ -64,6 +65,7 @@ class Report:
     def write(self) -> None:
         files = resources.files(__package__)
         page, style, script = (files.joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
+        style, script = picture_viewer.style() + style, picture_viewer.with_viewer(script)
         environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
         self._blobs.seek(0)
         pieces = environment.from_string(page).generate(
@@ -117,15 +119,7 @@ class Report:
         }
 
     def _plane(self, plane: Plane) -> Json:
-        pixels = plane.picture if plane.words is None else plane.words
-        assert pixels is not None
-        return {
-            "width": pixels.shape[1],
-            "height": pixels.shape[0],
-            "isRgb": plane.words is None,
-            "pixels": self._blob(pixels),
-            "curves": [curve.tolist() for curve in plane.expansion.curves] if plane.expansion else None,
-        }
+        return plane_as_json(plane, self._blob)
 
     def _blob(self, pixels: NDArray[Any]) -> int:
         """Pixels are not stored as a PNG, since a browser may add noise to what is read back from a canvas."""
@@ -135,6 +129,19 @@ class Report:
             self._blob_numbers[key] = len(self._blob_numbers)
             print(base64.b64encode(zlib.compress(data, 3)).decode(), file=self._blobs)
         return self._blob_numbers[key]
+
+
+def plane_as_json(plane: Plane, encode: Callable[[NDArray[Any]], object]) -> Json:
+    """A plane as the picture viewer takes it. `encode` gives what stands for its pixels."""
+    pixels = plane.picture if plane.words is None else plane.words
+    assert pixels is not None
+    return {
+        "width": pixels.shape[1],
+        "height": pixels.shape[0],
+        "isRgb": plane.words is None,
+        "pixels": encode(pixels),
+        "curves": [curve.tolist() for curve in plane.expansion.curves] if plane.expansion else None,
+    }
 
 
 def _is_aux(data: FrameData) -> bool:
