@@ -10,7 +10,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 from weakref import WeakSet
 
 from glide.errors import OutputError
@@ -22,6 +22,11 @@ DRAFT_PREFIX = ".unfinished-"
 
 _drafts: set[Path] = set()  # The drafts that this process owns.
 _open_files: WeakSet[BinaryIO] = WeakSet()
+
+
+def open_binary(path: StrPath, mode: str) -> BinaryIO:
+    """A file that can be renamed or removed while it is open, on any system."""
+    return cast(BinaryIO, open(path, mode, opener=system.open_file))
 
 
 def refuse_overwriting(output: StrPath, *inputs: StrPath) -> None:
@@ -36,7 +41,7 @@ def refuse_if_recording(path: StrPath) -> None:
     """Raise OutputError if a live recording, of any process, is writing to this file."""
     with suppress(OSError):  # Whoever goes on to write the file reports what else is wrong with it.
         if Path(path).is_file():
-            with keep_from_children(Path(path).open("rb")) as file:
+            with keep_from_children(open_binary(path, "rb")) as file:
                 lock_output(file, path, shared=True)
 
 
@@ -88,14 +93,14 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
                 _publish(draft, final)
         finally:
             if draft in _drafts:
-                draft.unlink(missing_ok=True)
+                system.remove(draft)
                 _drafts.discard(draft)
 
 
 @contextmanager
 def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     """A binary file that appears as `path` if the block ends without an error."""
-    with atomic_path(path) as draft, keep_from_children(draft.open("wb")) as file:
+    with atomic_path(path) as draft, keep_from_children(open_binary(draft, "wb")) as file:
         if draft not in _drafts:
             lock_output(file, path, shared=True)  # It is a pipe, which a recording may be writing to.
         yield file
@@ -119,7 +124,8 @@ def write_bytes(path: StrPath, data: bytes) -> None:
 def remove_drafts() -> None:
     """Remove this process's drafts, when it is about to end without leaving its `atomic_path` blocks."""
     for draft in list(_drafts):
-        draft.unlink(missing_ok=True)
+        with suppress(PermissionError):  # On Windows a library may have it open. The other drafts must still go.
+            system.remove(draft)
 
 
 def _publish(draft: Path, final: Path) -> None:
@@ -129,7 +135,7 @@ def _publish(draft: Path, final: Path) -> None:
             os.fsync(file)
         shutil.copymode(final, draft)
         refuse_if_recording(final)  # One may have begun while the draft was being written.
-    draft.replace(final)
+    system.replace(draft, final)
 
 
 def _disown_files() -> None:

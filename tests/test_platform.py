@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from glide.platform import system
 
 
@@ -14,13 +16,13 @@ def test_a_lock_keeps_others_out_until_its_descriptor_is_closed(tmp_path):
     os.close(second)
 
 
-def test_the_command_line_starts_without_what_only_linux_has():
+@pytest.mark.skipif(sys.platform == "win32", reason="macOS has the POSIX modules")
+def test_the_command_line_starts_on_macos_without_what_only_linux_has():
     program = """
-import signal, sys
+import sys
 import click, pathlib, socket, threading, importlib.metadata  # These choose their own side by the platform.
-sys.platform = "other"
-sys.modules["fcntl"] = sys.modules["resource"] = None
-del signal.SIGHUP, signal.SIGQUIT
+sys.platform = "darwin"
+sys.modules["glide.platform.linux"] = None
 from glide.cli import main
 main(["--version"])
 """

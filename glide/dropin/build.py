@@ -47,7 +47,7 @@ class Target:
 LINUX = Platform(
     source="os/linux.c",
     file_names={
-        2: ["libglide.so.2", "libglide2x.so", "libglide.so"],
+        2: ["libglide.so.2", "libglide2x.so", "libglide.so", "libglide2x.so.0"],
         3: ["libglide3.so.3", "libglide3x.so", "libglide3.so"],
     },
     compile_flags=["-fPIC", "-fvisibility=hidden"],

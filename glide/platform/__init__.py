@@ -12,7 +12,13 @@ if sys.platform == "linux":
     from glide.platform.linux import Linux
 
     system = Linux()
+elif sys.platform == "win32":
+    from glide.platform.windows import Windows
+
+    system = Windows()
 else:
-    system = System()
+    from glide.platform.posix import Posix
+
+    system = Posix()
 
 __all__ = ["System", "system"]

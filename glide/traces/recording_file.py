@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from glide.errors import OutputError
-from glide.files import StrPath, keep_from_children, lock_output
+from glide.files import StrPath, keep_from_children, lock_output, open_binary
+from glide.platform import system
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def recording_file(name: StrPath) -> Iterator[BinaryIO]:
         file.flush()
         if earlier and os.getpid() == process:
             os.fsync(file)  # Some file systems report a full disk only now.
-            earlier.unlink(missing_ok=True)
+            system.remove(earlier)
     except BaseException as error:
         if earlier and os.getpid() == process and _is_at(file, path):
             _restore_earlier(earlier, path, error)
@@ -49,7 +50,7 @@ def _claim(path: Path, name: StrPath) -> tuple[BinaryIO, Path | None]:
     while True:
         with ExitStack() as opened:
             is_read_only = path.exists() and not os.access(path, os.W_OK)
-            file = opened.enter_context(keep_from_children(path.open("rb" if is_read_only else "ab")))
+            file = opened.enter_context(keep_from_children(open_binary(path, "rb" if is_read_only else "ab")))
             lock_output(file, name)
             if not _is_at(file, path):
                 continue  # Another recording moved the file before the lock was taken.
@@ -65,7 +66,9 @@ def _claim(path: Path, name: StrPath) -> tuple[BinaryIO, Path | None]:
 def _restore_earlier(earlier: Path, path: Path, error: BaseException) -> None:
     """Give the earlier file its name back if the new one is empty, or failed to be written."""
     if not path.stat().st_size:
-        earlier.replace(path)
+        # Windows does not replace an open file, and keeps its name taken even after it is removed.
+        system.remove(path.rename(_unused_backup_name(path)))
+        earlier.rename(path)
     elif isinstance(error, OSError):
         partial = path.rename(_unused_backup_name(path))
         earlier.rename(path)

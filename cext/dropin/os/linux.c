@@ -70,15 +70,22 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The host's environment, without the variables that would load the host's libraries into Python. */
+/* The host's environment, without the variables that would load the host's libraries into Python. The library path
+ * goes under another name, for a Python that cannot start without it. */
 static char **device_environment(void)
 {
+    static const char renamed[] = "GLIDE_HOST_LIBRARY_PATH=";
+    const char *library_path = getenv("LD_LIBRARY_PATH") ?: "";
     size_t count = 0, kept = 0;
     while (environ && environ[count])
         count++;
-    char **environment = calloc(count + 1, sizeof *environment);
-    for (size_t i = 0; environment && i < count; i++)
-        if (!starts_with(environ[i], "LD_PRELOAD=") && !starts_with(environ[i], "LD_LIBRARY_PATH="))
+    char **environment = calloc(1, (count + 2) * sizeof *environment + sizeof renamed + strlen(library_path));
+    if (!environment)
+        return NULL;
+    environment[kept++] = strcat(strcpy((char *)(environment + count + 2), renamed), library_path);
+    for (size_t i = 0; i < count; i++)
+        if (!starts_with(environ[i], "LD_PRELOAD=") && !starts_with(environ[i], "LD_LIBRARY_PATH=") &&
+            !starts_with(environ[i], renamed))
             environment[kept++] = environ[i];
     return environment;
 }
@@ -247,10 +254,11 @@ void os_on_load(void (*before_fork)(void), void (*in_parent)(void), void (*in_ch
     Dl_info library;
     if (dladdr(path_beside_library, &library) && realpath(library.dli_fname, path_beside_library))
         strcpy(strrchr(path_beside_library, '/') + 1, "glide-device");
+    os_mutex_reset();
     pthread_atfork(before_fork, in_parent, in_child);
 }
 
-static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t mutex; /* Only glibc has an initialiser for one that checks errors, so os_on_load sets it up. */
 
 int os_mutex_lock(void)
 {
@@ -272,7 +280,11 @@ void os_mutex_unlock(void)
 
 void os_mutex_reset(void)
 {
-    mutex = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
+    pthread_mutex_init(&mutex, &attributes);
+    pthread_mutexattr_destroy(&attributes);
 }
 
 int64_t os_microseconds(void)
