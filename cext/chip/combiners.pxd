@@ -6,10 +6,12 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from fields cimport field
+from chip.chroma cimport unpack_rgb
+from chip.color_range cimport ColorRange
+from fields cimport field, with_field
 from pixels.pipeline cimport (
-    ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FLIPPED_FACTOR, LOD_FRACTION, MODULATE, ODD_LEVEL, SAMPLE,
-    TMU_OUTPUT, ZERO_PLANE, CombinerStep, Operand, Pipeline, plane_bits, tmu_plane
+    ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FLIPPED_FACTOR, FULL_PLANE, LOD_FRACTION, MODULATE, ODD_LEVEL,
+    SAMPLE, TMU_OUTPUT, ZERO_PLANE, CombinerStep, Operand, Pipeline, plane_bits, tmu_plane
 )
 cimport register_map as r
 
@@ -56,12 +58,22 @@ cdef inline void add_fill(Pipeline* pipeline, int plane, uint8_t value) noexcept
     add_step(pipeline, FILL, plane, 1).constant[0] = value
 
 
-cdef inline Color add_constant(Pipeline* pipeline, int plane, uint32_t argb) noexcept nogil:
-    cdef CombinerStep* step = add_step(pipeline, FILL, plane, 3)
-    for channel in range(3):
-        step.constant[channel] = argb >> (16 - 8 * channel)
-    add_fill(pipeline, plane + ALPHA, argb >> 24)
-    return color_at(plane)
+cdef inline Color bounded_color(Pipeline* pipeline, int plane, ColorRange bounds) noexcept nogil:
+    """The colour in the four planes from `plane` on, with constants in place of the parts that `bounds` fixes."""
+    cdef Color color = Color(Operand(plane, not bounds.is_grey), plane + ALPHA)
+    cdef uint32_t rgb = bounds.low & 0xFFFFFF, alpha = bounds.low >> 24
+    if rgb == bounds.high & 0xFFFFFF:
+        if rgb in (0, 0xFFFFFF):
+            color.rgb = one_plane(FULL_PLANE if rgb else ZERO_PLANE)
+        else:
+            color.rgb.stride = 1
+            unpack_rgb(rgb, add_step(pipeline, FILL, plane, 3).constant)
+    if alpha == bounds.high >> 24:
+        if alpha in (0, 255):
+            color.alpha = FULL_PLANE if alpha else ZERO_PLANE
+        else:
+            add_fill(pipeline, plane + ALPHA, alpha)
+    return color
 
 
 cdef inline Operand part_of(Color color, int channels) noexcept nogil:
@@ -103,6 +115,8 @@ cdef inline Operand add_unit(
     cdef Operand factor = factor_of(word, inputs, channels), addend = addend_of(word, inputs.local, channels)
     cdef uint8_t flip = 0 if word & r.COMBINER_REVERSE_BLEND else 255, invert = 255 if word & r.COMBINER_INVERT else 0
     cdef CombinerStep* step
+    if factor.plane == FULL_PLANE:
+        factor, flip = zero, ~flip
 
     if is_same_operand(other, local):
         other = local = factor = zero
@@ -119,6 +133,10 @@ cdef inline Operand add_unit(
             return addend
 
     cdef bint modulates = local.plane == ZERO_PLANE and addend.plane == ZERO_PLANE and not invert
+    if modulates and other.plane == FULL_PLANE and not flip and factor.plane != FLIPPED_FACTOR:
+        return factor
+    # A result whose inputs are all grey is grey, and one channel is enough.
+    channels = 3 if other.stride | local.stride | factor.stride | addend.stride else 1
     step = add_step(pipeline, MODULATE if modulates else COMBINE, output, channels)
     step.other, step.local, step.factor, step.addend = other, local, factor, addend
     step.flip, step.invert = flip, invert
@@ -136,9 +154,38 @@ cdef inline uint32_t word_from(uint32_t register, uint32_t first_bit) noexcept n
     return field(register, first_bit * 0x1FF)
 
 
-cdef inline Color add_tmu(Pipeline* pipeline, int tmu, uint32_t mode, Color upstream) noexcept nogil:
+cdef inline bint reads_upstream(uint32_t mode) noexcept nogil:
+    """Whether a TMU's combiner may read the colour from the TMU before it."""
+    cdef uint32_t zero_other = r.TEXTURE_MODE_RGB_ZERO_OTHER | r.TEXTURE_MODE_ALPHA_ZERO_OTHER
+    cdef int rgb_factor = field(mode, r.TEXTURE_MODE_RGB_FACTOR), alpha_factor = field(mode, r.TEXTURE_MODE_ALPHA_FACTOR)
+    return mode & zero_other != zero_other or r.FACTOR_OTHER_ALPHA in (rgb_factor, alpha_factor)
+
+
+cdef inline bint passes_upstream(uint32_t mode) noexcept nogil:
+    """Whether a TMU's output is the colour from the TMU before it, whatever its own texture holds."""
+    return has_words(mode, 0) and not mode & (r.TEXTURE_MODE_TRILINEAR | r.TEXTURE_MODE_RGB_REVERSE_BLEND)
+
+
+cdef inline bint has_words(uint32_t mode, uint32_t word) noexcept nogil:
+    """Whether both units of a TMU have this word, but for a reversal that they share."""
+    cdef uint32_t rgb_word = word_from(mode, r.TEXTURE_MODE_RGB_ZERO_OTHER)
+    return rgb_word == word_from(mode, r.TEXTURE_MODE_ALPHA_ZERO_OTHER) and rgb_word & ~r.COMBINER_REVERSE_BLEND == word
+
+
+cdef inline bint is_level_blend(uint32_t mode) noexcept nogil:
+    """Whether a TMU blends its sample with the upstream colour by the LOD's fraction, as trilinear filtering does."""
+    cdef uint32_t blend = with_field(0, r.COMBINER_FACTOR, r.FACTOR_TEXTURE_RGB_OR_LOD)
+    blend |= r.COMBINER_SUBTRACT_LOCAL | r.COMBINER_ADD_LOCAL
+    return mode & r.TEXTURE_MODE_TRILINEAR and has_words(mode, blend)
+
+
+cdef inline bint passes_sample(uint32_t mode) noexcept nogil:
+    return has_words(mode, r.COMBINER_ZERO_OTHER | r.COMBINER_ADD_LOCAL)
+
+
+cdef inline Color add_tmu(Pipeline* pipeline, int tmu, uint32_t mode, ColorRange texels, Color upstream) noexcept nogil:
     cdef Inputs inputs
-    inputs.other, inputs.local = upstream, color_at(tmu_plane(tmu, SAMPLE))
+    inputs.other, inputs.local = upstream, bounded_color(pipeline, tmu_plane(tmu, SAMPLE), texels)
     inputs.factor4, inputs.factor5 = tmu_plane(tmu, DETAIL_FACTOR), grey(tmu_plane(tmu, LOD_FRACTION))
     inputs.odd_level = tmu_plane(tmu, ODD_LEVEL) if mode & r.TEXTURE_MODE_TRILINEAR else ZERO_PLANE
     cdef uint32_t rgb_word = word_from(mode, r.TEXTURE_MODE_RGB_ZERO_OTHER)

@@ -1,19 +1,23 @@
 # cython: infer_types=True
 # Keeps the pipeline that triangles use in step with the registers.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from chip.combiners cimport passes_upstream, reads_upstream
 from chip.layout cimport banded_range, color_buffer_named, target_in
 from chip.lowering cimport TEXTURED, UNTEXTURED, lower_pipeline
 from chip.command_buffer cimport PALETTE_BYTES, CommandBuffer, reserve
-from chip.samplers cimport lower_sampler
-from chip.state cimport ALL_PARAMETERS, UP_TO_TMU0, UP_TO_W, UP_TO_Z, Chip, DrawingState, ParametersRead, fbi
+from chip.samplers cimport can_share_coordinates, lower_sampler
+from chip.state cimport (
+    ALL_PARAMETERS, OPAQUE_VERTICES, SAME_COORDINATES, UP_TO_TMU0, UP_TO_W, UP_TO_Z, WHITE_VERTICES, Chip, DrawingState,
+    ParametersRead, Variant, fbi, sends_configuration, texture_mode
+)
 from fields cimport field
 from pixels.pipeline cimport ROTATING_STIPPLE, TMU_PLANES, W8, W_FLOAT, Pipeline, Target, plane_bits, tmu_plane
-from pixels.triangle cimport Parameter64, TmuParameters, Triangle
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, Parameters, TmuParameters, Triangle
 cimport register_map as r
-from vector.lanes cimport void_noinline
+from vector.lanes cimport i32x4, void_noinline
 
 
 cdef inline Target drawing_target(const Chip* chip) noexcept nogil:
@@ -23,21 +27,21 @@ cdef inline Target drawing_target(const Chip* chip) noexcept nogil:
 
 
 cdef inline void_noinline lower_for_triangles(
-    Chip* chip, Pipeline* pipeline, Target target, bint may_alias
+    const Chip* chip, Pipeline* pipeline, Target target, uint32_t traits, bint may_alias
 ) noexcept nogil:
-    lower_pipeline(chip, pipeline, target, TEXTURED if chip.drawing.is_textured else UNTEXTURED, may_alias)
+    lower_pipeline(chip, pipeline, target, TEXTURED if chip.drawing.is_textured else UNTEXTURED, traits, may_alias)
     for tmu in range(2):
-        pipeline.uses_tmu[tmu] = pipeline.needs & plane_bits(tmu_plane(tmu, 0), TMU_PLANES) != 0
-        chip.drawing.textures[tmu] = NULL
-        if pipeline.uses_tmu[tmu]:
-            chip.drawing.textures[tmu] = lower_sampler(chip, tmu, &pipeline.samplers[tmu])
+        if pipeline.needs & plane_bits(tmu_plane(0 if pipeline.blends_levels else tmu, 0), TMU_PLANES):
+            pipeline.maps_tmu[tmu], pipeline.samplers[tmu] = True, chip.drawing.samplers[tmu]
             pipeline.drops_hidden_quads = pipeline.tests_depth
+    if traits & SAME_COORDINATES and pipeline.maps_tmu[0] and pipeline.maps_tmu[1]:
+        pipeline.shares_coordinates, pipeline.maps_tmu[1] = True, False
 
 
 cdef inline ParametersRead parameters_read_by(const Pipeline* pipeline) noexcept nogil:
-    if pipeline.uses_tmu[1]:
+    if pipeline.maps_tmu[1]:
         return ALL_PARAMETERS
-    if pipeline.uses_tmu[0]:
+    if pipeline.maps_tmu[0]:
         return UP_TO_TMU0
     if (pipeline.needs | pipeline.depth_needs) & (plane_bits(W_FLOAT, 1) | plane_bits(W8, 1)):
         return UP_TO_W
@@ -54,39 +58,86 @@ cdef inline bint touches_aux(const Pipeline* pipeline) noexcept nogil:
     return writes or pipeline.tests_depth or pipeline.reads_destination_alpha
 
 
+cdef inline void find_textures(Chip* chip) noexcept nogil:
+    cdef DrawingState* drawing = &chip.drawing
+    drawing.textures[0] = drawing.textures[1] = NULL
+    if not drawing.is_textured or sends_configuration(chip):
+        return
+    if not passes_upstream(texture_mode(chip, 0)):
+        drawing.textures[0] = lower_sampler(chip, 0, &drawing.samplers[0])
+    if chip.tmus == 2 and reads_upstream(texture_mode(chip, 0)):
+        drawing.textures[1] = lower_sampler(chip, 1, &drawing.samplers[1])
+
+
 cdef inline void_noinline update_drawing_state(Chip* chip) noexcept nogil:
     cdef DrawingState* drawing = &chip.drawing
-    cdef Pipeline* pipeline = &drawing.pipeline
     drawing.is_textured = fbi(chip, r.FBZ_COLOR_PATH) & r.FBZ_COLOR_PATH_TEXTURING and not (
         fbi(chip, r.FBI_INIT3) & r.FBI_INIT3_NO_TEXTURING
     )
     drawing.has_buffer = field(fbi(chip, r.FBZ_MODE), r.FBZ_MODE_DRAW_BUFFER) <= r.BUFFER_BACK
-    lower_for_triangles(chip, pipeline, drawing_target(chip), False)
-    drawing.parameters_read = parameters_read_by(pipeline)
-    drawing.triangle_bytes = triangle_bytes(drawing.parameters_read)
+    drawing.target = drawing_target(chip)
+    find_textures(chip)
+    drawing.useful_traits = 0
+    if drawing.is_textured or fbi(chip, r.ALPHA_MODE) & r.ALPHA_MODE_BLEND:
+        drawing.useful_traits = WHITE_VERTICES | OPAQUE_VERTICES
+    if drawing.textures[0] != NULL and drawing.textures[1] != NULL:
+        drawing.useful_traits |= SAME_COORDINATES * can_share_coordinates(&drawing.samplers[0], &drawing.samplers[1])
+    drawing.traits, drawing.lowered, drawing.is_current = drawing.useful_traits, 0, True
+
+
+cdef inline void_noinline lower_variant(Chip* chip, uint32_t traits) noexcept nogil:
+    cdef Variant* variant = &chip.drawing.variants[traits]
+    cdef Pipeline* pipeline = &variant.pipeline
+    lower_for_triangles(chip, pipeline, chip.drawing.target, traits, False)
+    variant.parameters_read = parameters_read_by(pipeline)
+    variant.triangle_bytes = triangle_bytes(variant.parameters_read)
 
     cdef Target touched = pipeline.target
     if not touches_aux(pipeline):
         touched.aux = NULL
-    drawing.banded_top, drawing.banded_bottom = banded_range(chip, &touched)
+    variant.banded_top, variant.banded_bottom = banded_range(chip, &touched)
     if touched.color == NULL or pipeline.stippling == ROTATING_STIPPLE:
-        drawing.banded_bottom = drawing.banded_top
-    drawing.queued = NULL
-    drawing.is_current = True
+        variant.banded_bottom = variant.banded_top
+    variant.queued = NULL
+    chip.drawing.lowered |= 1 << traits
 
 
-cdef inline const Pipeline* queued_pipeline(Chip* chip, CommandBuffer* buffer) noexcept nogil:
-    """The pipeline's copy in the open command buffer."""
+cdef inline uint32_t traits_of(const Parameters* parameters, uint32_t wanted) noexcept nogil:
+    # Each lane is 0 if its channel is 255 all over the triangle.
+    not_full: i32x4 = parameters.rgba[STEP_X] | parameters.rgba[STEP_Y] | (parameters.rgba[START] >> 12 ^ 255)
+    cdef uint32_t traits = WHITE_VERTICES * (not not_full[0] | not_full[1] | not_full[2])
+    traits |= OPAQUE_VERTICES * (not not_full[3])
+    cdef const uint64_t* first = <const uint64_t*>&parameters.tmus[0]
+    cdef const uint64_t* second = <const uint64_t*>&parameters.tmus[1]
+    cdef uint64_t difference = 0
+    if wanted & SAME_COORDINATES:
+        for n in range(9):
+            difference |= first[n] ^ second[n]
+    return (traits | SAME_COORDINATES * (not difference)) & wanted
+
+
+cdef inline Variant* choose_variant(Chip* chip, bint is_large) noexcept nogil:
+    """A change of pipeline ends a batch, so a small triangle takes on no trait that the one before it lacked."""
     cdef DrawingState* drawing = &chip.drawing
+    cdef uint32_t wanted = drawing.useful_traits if is_large else drawing.traits
+    if wanted:
+        drawing.traits = traits_of(&chip.parameters, wanted)
+    if not drawing.lowered >> drawing.traits & 1:
+        lower_variant(chip, drawing.traits)
+    return &drawing.variants[drawing.traits]
+
+
+cdef inline const Pipeline* queued_pipeline(Chip* chip, Variant* variant, CommandBuffer* buffer) noexcept nogil:
+    """The pipeline's copy in the open command buffer."""
     cdef Pipeline* copy
-    if drawing.queued == NULL or drawing.queued_in != chip.scheduler.open_number:
+    if variant.queued == NULL or variant.queued_in != chip.scheduler.open_number:
         copy = <Pipeline*>reserve(buffer, sizeof(Pipeline))
-        copy[0] = drawing.pipeline
-        drawing.queued, drawing.queued_in = copy, chip.scheduler.open_number
+        copy[0] = variant.pipeline
+        variant.queued, variant.queued_in = copy, chip.scheduler.open_number
         for tmu in range(2):
-            if drawing.textures[tmu] != NULL:
-                drawing.textures[tmu].buffers_needed = drawing.queued_in + 1
+            if chip.drawing.textures[tmu] != NULL:
+                chip.drawing.textures[tmu].buffers_needed = variant.queued_in + 1
             sampler = &copy.samplers[tmu]
             if sampler.palette != NULL:
                 sampler.palette = <uint32_t*>memcpy(reserve(buffer, PALETTE_BYTES), sampler.palette, PALETTE_BYTES)
-    return drawing.queued
+    return variant.queued

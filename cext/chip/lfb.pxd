@@ -58,7 +58,7 @@ cdef inline const Pipeline* writing_pipeline(Chip* chip, Target target, int carr
     if chip.lfb.lowered_for != key:
         chip.lfb.lowered_for = key
         if fbi(chip, r.LFB_MODE) & r.LFB_MODE_PIPELINE:
-            lower_pipeline(chip, &chip.lfb.pipeline, target, FRAME_BUFFER_WRITE, True)
+            lower_pipeline(chip, &chip.lfb.pipeline, target, FRAME_BUFFER_WRITE, 0, True)
         else:
             lower_direct_write(chip, &chip.lfb.pipeline, target, carried)
     return &chip.lfb.pipeline

@@ -5,18 +5,20 @@ from libc.stdint cimport int16_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from chip.chroma cimport chroma_range, unpack_rgb
+from chip.color_range cimport ColorRange, any_color, can_be_rgb, either_of, one_color
 from chip.combiners cimport (
-    Color, Inputs, add_combiner, add_constant, add_fill, add_step, add_tmu, color_at, grey, one_plane, planes_of,
-    prune_steps, word_from
+    Color, Inputs, add_combiner, add_fill, add_step, add_tmu, bounded_color, color_at, grey, is_level_blend, one_plane,
+    passes_sample, planes_of, prune_steps, word_from
 )
-from chip.state cimport Chip, fbi, has
+from chip.state cimport OPAQUE_VERTICES, WHITE_VERTICES, Chip, fbi, has, sends_configuration, texture_mode
 from fields cimport field
 from pixels.blend cimport uses_destination_alpha, uses_other_color
 from pixels.pipeline cimport (
-    ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED, CONSTANT0, CONSTANT1, CONSTANT_FOG,
-    DESTINATION_ALPHA_BLEND, FOGGED, FOG_DENSITY, FULL_PLANE, ITERATED, ITERATED_FOG, OVERFLOWING_TABLE_FOG,
-    PATTERN_STIPPLE, ROTATING_STIPPLE, TABLE_FOG, TMU_OUTPUT, W8, W_FLOAT, Z16, ZA_ALPHA, ZERO_PLANE, Z_FLOAT, Z_HIGH,
-    BlendFactor, CombinerStep, Operand, Pipeline, Target, is_needed, plane_bits, tmu_plane
+    ADD_BLEND, ADD_SCALED_BLEND, ALPHA, ALPHA_BLEND, BIASED_DEPTH, CHOOSE, CHOSEN_LOCAL, COLOR_BLEND, COMBINED,
+    CONSTANT0, CONSTANT1, CONSTANT_FOG, DESTINATION_ALPHA_BLEND, FOGGED, FOG_DENSITY, FULL_PLANE, ITERATED,
+    ITERATED_FOG, MULTIPLY_BLEND, NO_BLEND, OVERFLOWING_TABLE_FOG, PATTERN_STIPPLE, ROTATING_STIPPLE, SAMPLE, TABLE_FOG,
+    TMU_OUTPUT, W8, W_FLOAT, Z16, ZA_ALPHA, ZERO_PLANE, Z_FLOAT, Z_HIGH, BlendFactor, Blending, CombinerStep, Operand,
+    Pipeline, Target, is_needed, plane_bits, tmu_plane
 )
 cimport register_map as r
 
@@ -33,23 +35,47 @@ cdef inline void start_pipeline(const Chip* chip, Pipeline* pipeline, Target tar
     pipeline.dither_matrix = field(mode, r.FBZ_MODE_DITHER_2X2)
 
 
+cdef inline ColorRange texel_range(const Chip* chip, int tmu) noexcept nogil:
+    texture = chip.drawing.textures[tmu]
+    return any_color() if texture == NULL or texture.key.keeps_indices else texture.bounds
+
+
+cdef inline bint can_blend_levels(const Chip* chip) noexcept nogil:
+    """Whether the TMUs do plain trilinear filtering, which has a loop of its own."""
+    for tmu in range(2):
+        if chip.drawing.textures[tmu] == NULL or chip.drawing.textures[tmu].key.keeps_indices:
+            return False
+    return is_level_blend(texture_mode(chip, 0)) and passes_sample(texture_mode(chip, 1))
+
+
 cdef inline Color lower_tmus(const Chip* chip, Pipeline* pipeline) noexcept nogil:
-    if chip.registers.tmu[0][r.TREX_INIT1 >> 2] & r.TREX_INIT1_SEND_CONFIGURATION:
-        return add_constant(pipeline, tmu_plane(0, TMU_OUTPUT), 0xD1 if chip.tmus == 2 else 0x11)
+    cdef int output = tmu_plane(0, TMU_OUTPUT)
+    if sends_configuration(chip):
+        return bounded_color(pipeline, output, one_color(0xD1 if chip.tmus == 2 else 0x11))
+    if can_blend_levels(chip):
+        pipeline.blends_levels = True
+        pipeline.reverses_level_blend = field(texture_mode(chip, 0), r.TEXTURE_MODE_RGB_REVERSE_BLEND)
+        return bounded_color(pipeline, output, either_of(texel_range(chip, 0), texel_range(chip, 1)))
     cdef Color texture = grey(ZERO_PLANE)
     for tmu in range(chip.tmus - 1, -1, -1):
-        texture = add_tmu(pipeline, tmu, chip.registers.tmu[tmu][r.TEXTURE_MODE >> 2], texture)
+        texture = add_tmu(pipeline, tmu, texture_mode(chip, tmu), texel_range(chip, tmu), texture)
     return texture
 
 
-cdef inline void lower_color_path(const Chip* chip, Pipeline* pipeline, PixelSource source) noexcept nogil:
+cdef inline void lower_color_path(
+    const Chip* chip, Pipeline* pipeline, PixelSource source, uint32_t traits
+) noexcept nogil:
     cdef uint32_t path = fbi(chip, r.FBZ_COLOR_PATH)
     cdef Color iterated = color_at(ITERATED)
     cdef Color texture = grey(ZERO_PLANE)
+    if traits & WHITE_VERTICES:
+        iterated.rgb = one_plane(FULL_PLANE)
+    if traits & OPAQUE_VERTICES:
+        iterated.alpha = FULL_PLANE
     if source == TEXTURED:
         texture = lower_tmus(chip, pipeline)
-    cdef Color color0 = add_constant(pipeline, CONSTANT0, fbi(chip, r.COLOR0))
-    cdef Color color1 = add_constant(pipeline, CONSTANT1, fbi(chip, r.COLOR1))
+    cdef Color color0 = bounded_color(pipeline, CONSTANT0, one_color(fbi(chip, r.COLOR0)))
+    cdef Color color1 = bounded_color(pipeline, CONSTANT1, one_color(fbi(chip, r.COLOR1)))
     cdef Color others[4]
     others[0], others[1], others[2], others[3] = iterated, texture, color1, grey(ZERO_PLANE)
     cdef uint8_t[4] local_alphas = [iterated.alpha, color0.alpha, Z_HIGH, W8]
@@ -88,10 +114,24 @@ cdef inline void lower_stipple(const Chip* chip, Pipeline* pipeline) noexcept no
         pipeline.stipple = fbi(chip, r.STIPPLE)
 
 
+cdef inline bint can_match_chroma_key(const Chip* chip, const Pipeline* pipeline) noexcept nogil:
+    """A filtered sample lies within its texture's bounds."""
+    if fbi(chip, r.CHROMA_RANGE) & r.CHROMA_RANGE_ENABLE or pipeline.other.plane != tmu_plane(0, SAMPLE):
+        return True
+    return can_be_rgb(texel_range(chip, 0), fbi(chip, r.CHROMA_KEY))
+
+
+cdef inline bint can_fail_alpha_test(const Pipeline* pipeline, uint32_t function, uint32_t reference) noexcept nogil:
+    if pipeline.tested_alpha == FULL_PLANE:
+        return not function & (r.COMPARE_EQUAL if reference == 255 else r.COMPARE_GREATER)
+    return function != r.COMPARE_ALWAYS
+
+
 cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE), alpha_mode = fbi(chip, r.ALPHA_MODE)
     cdef uint32_t function = field(alpha_mode, r.ALPHA_MODE_FUNCTION)
-    if mode & r.FBZ_MODE_CHROMA_KEY:
+    cdef uint32_t reference = field(alpha_mode, r.ALPHA_MODE_REFERENCE)
+    if mode & r.FBZ_MODE_CHROMA_KEY and can_match_chroma_key(chip, pipeline):
         pipeline.tests_chroma_key = True
         pipeline.tests_chroma_range = field(fbi(chip, r.CHROMA_RANGE), r.CHROMA_RANGE_ENABLE)
         pipeline.chroma = chroma_range(fbi(chip, r.CHROMA_KEY), fbi(chip, r.CHROMA_RANGE))
@@ -99,10 +139,10 @@ cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcep
     if mode & r.FBZ_MODE_ALPHA_MASK:
         pipeline.tests_alpha_mask = True
         pipeline.needs |= plane_bits(pipeline.other_alpha, 1)
-    if alpha_mode & r.ALPHA_MODE_TEST and function != r.COMPARE_ALWAYS:
+    if alpha_mode & r.ALPHA_MODE_TEST and can_fail_alpha_test(pipeline, function, reference):
         pipeline.tests_alpha = True
         pipeline.alpha_function = function
-        pipeline.alpha_reference = field(alpha_mode, r.ALPHA_MODE_REFERENCE)
+        pipeline.alpha_reference = reference
         pipeline.needs |= plane_bits(pipeline.tested_alpha, 1)
 
 
@@ -190,6 +230,27 @@ cdef inline BlendFactor blend_factor(const Pipeline* pipeline, int code, Operand
     return BlendFactor(one_plane(FULL_PLANE if is_one else ZERO_PLANE), flip, 0, code, False)
 
 
+cdef inline bint is_constant_factor(BlendFactor factor, bint one) noexcept nogil:
+    """Whether the factor is 1 at every pixel, or else 0."""
+    cdef bint is_full = factor.operand.plane == FULL_PLANE
+    if factor.destination_bits or not (is_full or factor.operand.plane == ZERO_PLANE):
+        return False
+    return (is_full != (factor.flip != 0)) == one
+
+
+cdef inline int simplest_blend(BlendFactor source, BlendFactor destination) noexcept nogil:
+    if is_constant_factor(destination, False):
+        if is_constant_factor(source, True):
+            return NO_BLEND
+        if source.code == r.BLEND_COLOR:
+            return MULTIPLY_BLEND
+    if source.destination_bits or destination.operand.stride:
+        return COLOR_BLEND
+    if is_constant_factor(destination, True):
+        return ADD_BLEND if is_constant_factor(source, True) else ADD_SCALED_BLEND
+    return ALPHA_BLEND
+
+
 cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE), alpha_mode = fbi(chip, r.ALPHA_MODE)
     cdef int source = field(alpha_mode, r.ALPHA_MODE_SOURCE_RGB)
@@ -217,21 +278,19 @@ cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogi
         pipeline.blending = DESTINATION_ALPHA_BLEND
     elif not pipeline.writes_color:
         return
-    elif uses_other_color(source) or pipeline.destination_factor.operand.stride:
-        pipeline.blending = COLOR_BLEND
     else:
-        pipeline.blending = ALPHA_BLEND
+        pipeline.blending = <Blending>simplest_blend(pipeline.source_factor, pipeline.destination_factor)
     pipeline.needs |= planes_of(pipeline.source_factor.operand, 3) | planes_of(pipeline.destination_factor.operand, 3)
 
 
 cdef inline void lower_pipeline(
-    const Chip* chip, Pipeline* pipeline, Target target, PixelSource source, bint may_alias
+    const Chip* chip, Pipeline* pipeline, Target target, PixelSource source, uint32_t traits, bint may_alias
 ) noexcept nogil:
     """Fill in all but the samplers. `may_alias` says that a pixel's colour and aux words may be the same word."""
     start_pipeline(chip, pipeline, target)
     pipeline.writes_color = field(fbi(chip, r.FBZ_MODE), r.FBZ_MODE_WRITE_COLOR)
     lower_stipple(chip, pipeline)
-    lower_color_path(chip, pipeline, source)
+    lower_color_path(chip, pipeline, source, traits)
     lower_color_tests(chip, pipeline)
     lower_depth(chip, pipeline, may_alias)
     if pipeline.writes_color:

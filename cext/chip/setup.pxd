@@ -87,7 +87,7 @@ cdef inline bint is_z_in_range(const uint32_t* z, Bounds bounds, int32_t origin_
 
 
 cdef inline void set_up(const Chip* chip, Bounds bounds, Triangle* triangle, ParametersRead read) noexcept nogil:
-    cdef const Target* target = &chip.drawing.pipeline.target
+    cdef const Target* target = &chip.drawing.target
     cdef int32_t origin_x = (chip.vertices[0].x + chip.vertex_shift) >> 4
     cdef int32_t origin_y = (chip.vertices[0].y + chip.vertex_shift) >> 4
     cdef bint is_inside = (bounds.left >= target.left) & (bounds.right <= min(target.right, target.stride - 4))

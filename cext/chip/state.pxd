@@ -7,9 +7,10 @@ from chip.scheduler cimport CALLER, Scheduler, finish
 from chip.texture_cache cimport CachedTexture, TextureCache
 from chip.texture_memory cimport TextureMemory
 from pixels.batch cimport Batch
-from pixels.pipeline cimport Pipeline
+from pixels.pipeline cimport Pipeline, Sampler, Target
 from pixels.triangle cimport Parameters
 from port cimport SLOT_COUNT, Port
+from register_map cimport TEXTURE_MODE, TREX_INIT1, TREX_INIT1_SEND_CONFIGURATION
 
 
 # In sixteenths of a pixel, less the chip's `vertex_shift`.
@@ -45,13 +46,17 @@ cdef enum ParametersRead:
     UP_TO_Z, UP_TO_W, UP_TO_TMU0, ALL_PARAMETERS
 
 
-# The pipeline that triangles use until a register changes, and what follows from it for their setup.
-cdef struct DrawingState:
-    bint is_current
+# What a triangle's parameters may show, so that a simpler pipeline can draw it.
+cdef enum:
+    WHITE_VERTICES = 1
+    OPAQUE_VERTICES = 2
+    SAME_COORDINATES = 4  # Both TMUs have the same S, T and W.
+    VARIANTS = 8
+
+
+# The pipeline for triangles that have some of those traits, and what follows from it for their setup.
+cdef struct Variant:
     Pipeline pipeline
-    CachedTexture* textures[2]
-    bint is_textured
-    bint has_buffer
     ParametersRead parameters_read
     Py_ssize_t triangle_bytes
 
@@ -59,9 +64,26 @@ cdef struct DrawingState:
     int32_t banded_top
     int32_t banded_bottom
 
-    # The pipeline's copy in a command buffer, good for as long as that command buffer is open.
+    # The pipeline's copy in a command buffer, good for as long as that buffer is open.
     const Pipeline* queued
     uint64_t queued_in
+
+
+# What triangles are drawn with until a register changes.
+cdef struct DrawingState:
+    bint is_current
+    bint is_textured
+    bint has_buffer
+    Target target
+
+    # A TMU that cannot reach the texture colour has a null texture.
+    CachedTexture* textures[2]
+    Sampler samplers[2]
+
+    uint32_t useful_traits
+    uint32_t traits  # Those of the latest triangle's variant.
+    uint32_t lowered  # Bit n is set if variant n is up to date.
+    Variant variants[VARIANTS]
 
 
 cdef struct LfbState:
@@ -102,6 +124,14 @@ cdef struct Chip:
 
 cdef inline uint32_t fbi(const Chip* chip, uint32_t offset) noexcept nogil:
     return chip.registers.fbi[offset >> 2]
+
+
+cdef inline uint32_t texture_mode(const Chip* chip, int tmu) noexcept nogil:
+    return chip.registers.tmu[tmu][TEXTURE_MODE >> 2]
+
+
+cdef inline bint sends_configuration(const Chip* chip) noexcept nogil:
+    return chip.registers.tmu[0][TREX_INIT1 >> 2] & TREX_INIT1_SEND_CONFIGURATION != 0
 
 
 cdef inline bint has(const Chip* chip, uint32_t feature) noexcept nogil:

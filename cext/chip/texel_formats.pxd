@@ -25,6 +25,10 @@ cdef inline bint uses_palette(int texel_format) noexcept nogil:
     return texel_format in (TEXEL_FORMAT_P8, TEXEL_FORMAT_P8_6666, TEXEL_FORMAT_AP88)
 
 
+cdef inline bint is_grey(int texel_format) noexcept nogil:
+    return texel_format in (TEXEL_FORMAT_A8, TEXEL_FORMAT_I8, TEXEL_FORMAT_AI44, TEXEL_FORMAT_AI88)
+
+
 cdef inline void expand_ncc(const uint32_t* ncc, uint32_t* colors) noexcept nogil:
     """The palette that an NCC table stands for."""
     cdef int32_t value

@@ -7,6 +7,7 @@
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
+from chip.color_range cimport ColorRange, no_color
 from chip.decoded_texture cimport (
     TextureSource, chroma_key, chroma_limits, decode, has_source_changed, table_of, table_words, texel_words
 )
@@ -43,6 +44,7 @@ cdef struct CachedTexture:
     uint32_t capacity  # In words. 0 for an empty place.
     uint32_t* table  # The palette or NCC table that it was last asked for with. The texels follow.
     uint32_t stable_uses
+    ColorRange bounds  # Every texel lies within them.
     uint64_t decoded_at  # This is a time on the memory's clock.
     uint64_t used_at  # This is a time on the cache's clock.
     uint64_t buffers_needed  # How many command buffers must be drawn before its texels may change.
@@ -126,7 +128,8 @@ cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source,
     allow(texture.table, 4 * words)
     texture.key, texture.buffers_needed, texture.stable_uses, texture.decoded_at = key, 0, 0, source.memory.clock
     memcpy(texture.table, table_of(source), 4 * table_words(source))
-    decode(source, texels_of(texture, source), NULL)
+    texture.bounds = no_color()
+    decode(source, texels_of(texture, source), NULL, &texture.bounds)
     return texture
 
 
@@ -161,7 +164,7 @@ cdef inline CachedTexture* best_texture(
         texture = add(cache, source, scheduler)
     elif has_source_changed(source, texture.decoded_at):
         wait_for_last_use(texture, scheduler)
-        decode(source, texels_of(texture, source), &texture.decoded_at)
+        decode(source, texels_of(texture, source), &texture.decoded_at, &texture.bounds)
     cache.clock += 1
     texture.used_at, texture.decoded_at = cache.clock, source.memory.clock
     return texture

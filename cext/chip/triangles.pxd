@@ -3,13 +3,13 @@
 
 from libc.stdint cimport int32_t
 
-from chip.drawing cimport drawing_target, lower_for_triangles, queued_pipeline, update_drawing_state
+from chip.drawing cimport choose_variant, lower_for_triangles, queued_pipeline, update_drawing_state
 from chip.layout cimport end_of_row
 from chip.parameters cimport correct_to_pixel_centre
-from chip.command_buffer cimport Command, CommandBuffer, add_command
+from chip.command_buffer cimport LARGE_TRIANGLE_PIXELS, Command, CommandBuffer, add_command
 from chip.scheduler cimport buffer_with_room, finish
 from chip.setup cimport Bounds, bounds_of, edges_of, mean_width, set_up
-from chip.state cimport ALL_PARAMETERS, Chip, DrawingState, caller_batch, fbi
+from chip.state cimport ALL_PARAMETERS, Chip, DrawingState, Variant, caller_batch, fbi
 from pixels.batch cimport Batch
 from pixels.coverage cimport SPAN_ROWS, clip_spans, count_rows, find_spans, widths_of
 from pixels.pipeline cimport Pipeline, Target
@@ -22,15 +22,15 @@ from vector.lanes cimport total, void_noinline
 cdef inline void_noinline draw_in_order(Chip* chip, int32_t top, int32_t bottom) noexcept nogil:
     """Draw row by row on this thread, as pixels that share words or do not exist, and the rotating stipple, need."""
     cdef Batch* batch = caller_batch(chip)
-    cdef Target target = drawing_target(chip), without_aux = target
+    cdef Target target = chip.drawing.target, without_aux = target
     cdef Pipeline pipelines[2]
     cdef Triangle triangle
     cdef Bounds bounds = bounds_of(chip)
     cdef int32_t y, left, right, aux_end
     without_aux.aux = NULL
     finish(&chip.scheduler)
-    lower_for_triangles(chip, &pipelines[0], target, True)
-    lower_for_triangles(chip, &pipelines[1], without_aux, True)
+    lower_for_triangles(chip, &pipelines[0], target, 0, True)
+    lower_for_triangles(chip, &pipelines[1], without_aux, 0, True)
     set_up(chip, bounds, &triangle, ALL_PARAMETERS)
     batch.rotating_stipple = fbi(chip, r.STIPPLE)
     while top < bottom:
@@ -44,8 +44,6 @@ cdef inline void_noinline draw_in_order(Chip* chip, int32_t top, int32_t bottom)
             draw_span(batch, &pipelines[1], &triangle, aux_end, right, y)
         top += SPAN_ROWS
     chip.registers.fbi[r.STIPPLE >> 2] = batch.rotating_stipple
-    # Lowering again may have replaced the textures that the queued state points at.
-    chip.drawing.is_current = False
 
 
 cdef inline void_noinline count_clipped_rows(Chip* chip, int32_t top, int32_t bottom) noexcept nogil:
@@ -57,7 +55,7 @@ cdef inline void_noinline count_clipped_rows(Chip* chip, int32_t top, int32_t bo
 
 cdef inline void draw_triangle(Chip* chip) noexcept nogil:
     cdef DrawingState* drawing = &chip.drawing
-    cdef const Target* target = &drawing.pipeline.target
+    cdef const Target* target = &drawing.target
     if not drawing.is_current:
         update_drawing_state(chip)
     if fbi(chip, r.FBZ_COLOR_PATH) & r.FBZ_COLOR_PATH_SUBPIXEL:
@@ -72,12 +70,14 @@ cdef inline void draw_triangle(Chip* chip) noexcept nogil:
         count_clipped_rows(chip, top, bottom)
     if top >= bottom:
         return
-    if top < drawing.banded_top or bottom > drawing.banded_bottom or right > target.stride:
+    cdef int32_t width = mean_width(bounds, target)
+    cdef Variant* variant = choose_variant(chip, (bottom - top) * width >= LARGE_TRIANGLE_PIXELS)
+    if top < variant.banded_top or bottom > variant.banded_bottom or right > target.stride:
         draw_in_order(chip, top, bottom)
         return
 
     cdef CommandBuffer* buffer = buffer_with_room(&chip.scheduler)
-    cdef const Pipeline* pipeline = queued_pipeline(chip, buffer)
-    header = Command(pipeline, top, bottom, mean_width(bounds, target))
-    triangle = <Triangle*>add_command(buffer, header, target, drawing.triangle_bytes)
-    set_up(chip, bounds, triangle, drawing.parameters_read)
+    cdef const Pipeline* pipeline = queued_pipeline(chip, variant, buffer)
+    header = Command(pipeline, top, bottom, width)
+    triangle = <Triangle*>add_command(buffer, header, target, variant.triangle_bytes)
+    set_up(chip, bounds, triangle, variant.parameters_read)

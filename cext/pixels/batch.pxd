@@ -62,6 +62,16 @@ cdef struct TmuLanes:
     u16x8 lod[CHUNKS]
 
 
+# Where one TMU's samples lie, and their weights with 15 fraction bits.
+cdef struct Samples:
+    u32x8 offsets[CHUNKS]  # In bytes from `texels`.
+    u16x8 across[CHUNKS]
+    u16x8 down[CHUNKS]
+    const uint32_t* texels
+    uint32_t stride
+    bint filters  # If not, every weight is 0.
+
+
 cdef enum:
     # No pixel of a triangle is this far from its origin, nor is the end of eight entries that start at one.
     TABLE_ORIGIN = 4096 + 16
@@ -123,7 +133,8 @@ cdef struct Batch:
     u32x8 w_bits[CHUNKS]
     u32x8 reciprocal[CHUNKS]
     u16x8 logarithm[CHUNKS]
-    u32x8 texel_offsets[CHUNKS]
+    Samples samples[2]
+    u16x8 level_weights[CHUNKS]
     uint32_t looked_up[2][2 * PIXELS]
     RedZone after_scratch
 

@@ -6,7 +6,7 @@
 
 from pixels.batch cimport Batch, Rgb, rgb_at
 from pixels.combine cimport modulated
-from pixels.pipeline cimport BlendFactor
+from pixels.pipeline cimport ADD_BLEND, ADD_SCALED_BLEND, MULTIPLY_BLEND, BlendFactor
 from register_map cimport BLEND_COLOR, BLEND_DESTINATION_ALPHA, BLEND_ONE_MINUS_COLOR, BLEND_ONE_MINUS_DESTINATION_ALPHA
 from vector.lanes cimport (
     add_saturated, i32x8, joined, minimum, packed, saturated_halves, signed32, splat_i32, splat_u16, splat_u8, split,
@@ -45,18 +45,26 @@ cdef inline Rgb with_destination_alpha(Rgb factors, BlendFactor factor, u8x16 al
     return all_three(alpha ^ factor.flip) if uses_destination_alpha(factor.code) else factors
 
 
-cdef inline u8x16 blended_channel(
-    u8x16 source, u8x16 source_factor, u8x16 destination, u8x16 destination_factor
-) noexcept nogil:
-    return add_saturated(modulated(source, source_factor), modulated(destination, destination_factor))
+cdef inline Rgb product(Rgb color, Rgb factors) noexcept nogil:
+    return Rgb(modulated(color.r, factors.r), modulated(color.g, factors.g), modulated(color.b, factors.b))
+
+
+cdef inline Rgb saturated_sum(Rgb a, Rgb b) noexcept nogil:
+    return Rgb(add_saturated(a.r, b.r), add_saturated(a.g, b.g), add_saturated(a.b, b.b))
 
 
 cdef inline Rgb blended(Rgb source, Rgb fs, Rgb destination, Rgb fd) noexcept nogil:
-    return Rgb(
-        blended_channel(source.r, fs.r, destination.r, fd.r),
-        blended_channel(source.g, fs.g, destination.g, fd.g),
-        blended_channel(source.b, fs.b, destination.b, fd.b),
-    )
+    return saturated_sum(product(source, fs), product(destination, fd))
+
+
+cdef inline Rgb blended_as(int kind, Rgb source, Rgb fs, Rgb destination, Rgb fd) noexcept nogil:
+    if kind == ADD_BLEND:
+        return saturated_sum(source, destination)
+    if kind == ADD_SCALED_BLEND:
+        return saturated_sum(product(source, fs), destination)
+    if kind == MULTIPLY_BLEND:
+        return product(source, destination)
+    return blended(source, fs, destination, fd)
 
 
 cdef inline u16x8 half_of(u16x16 block, int half) noexcept nogil:

@@ -7,9 +7,9 @@
 from libc.stdint cimport uint16_t
 
 from pixels.batch cimport Batch, Rgb, address_of, blocks_in, depth_plane, load_chunk, rgb_at, store_chunk, update_chunk
-from pixels.blend cimport blended, blended_widely, factors_at, with_destination_alpha
+from pixels.blend cimport blended, blended_as, blended_widely, factors_at, with_destination_alpha
 from pixels.dither cimport dithered_565, expanded_565, thresholds_of, truncated_565
-from pixels.pipeline cimport BYTE_PLANES, BlendFactor, Operand, Pipeline
+from pixels.pipeline cimport BYTE_PLANES, COLOR_BLEND, BlendFactor, Operand, Pipeline
 from vector.lanes cimport (
     add_saturated, any_lane, high_bytes, joined, low_bytes, select, splat_u8, split, u16x16, u8x16, void_inline,
     void_noinline, widened
@@ -45,7 +45,7 @@ cdef inline void_inline write_color(Batch* batch, bint dithers) noexcept nogil:
         update_block(batch, buffer, block, pixels)
 
 
-cdef inline void_inline blend_color(Batch* batch, bint by_channel, bint dithers) noexcept nogil:
+cdef inline void_inline blend_color(Batch* batch, int kind, bint dithers) noexcept nogil:
     cdef const Pipeline* pipeline = batch.pipeline
     cdef uint16_t* buffer = pipeline.target.color
     cdef Operand source = pipeline.color
@@ -57,9 +57,9 @@ cdef inline void_inline blend_color(Batch* batch, bint by_channel, bint dithers)
         old: u16x16 = load_block(batch, buffer, block)
         threshold: u8x16 = thresholds_of(batch, matrix, block) if dithers else splat_u8(15)
         destination = expanded_565(old, ~threshold & subtraction)
-        fs = factors_at(batch, source_factor, block, destination, by_channel)
-        fd = factors_at(batch, destination_factor, block, destination, by_channel)
-        color = blended(rgb_at(batch, source, block), fs, destination, fd)
+        fs = factors_at(batch, source_factor, block, destination, kind == COLOR_BLEND)
+        fd = factors_at(batch, destination_factor, block, destination, kind == COLOR_BLEND)
+        color = blended_as(kind, rgb_at(batch, source, block), fs, destination, fd)
         store_block(batch, buffer, block, dithered_565(color, threshold) if dithers else truncated_565(color), old)
 
 

@@ -133,6 +133,9 @@ cdef enum Fogging:
 
 cdef enum Blending:
     NO_BLEND
+    ADD_BLEND  # Both factors are 1.
+    ADD_SCALED_BLEND  # The source's factor is the same for all three channels, and the destination's is 1.
+    MULTIPLY_BLEND  # The source's factor is the destination, and the destination's is 0.
     ALPHA_BLEND  # One pair of factors serves all three channels.
     COLOR_BLEND
     DESTINATION_ALPHA_BLEND
@@ -188,7 +191,10 @@ cdef struct Pipeline:
     uint64_t depth_needs  # Otherwise the test and the early write read these planes.
     bint drops_hidden_quads
 
-    bint uses_tmu[2]
+    bint maps_tmu[2]  # Whether its coordinates are worked out.
+    bint shares_coordinates  # TMU 1 samples at TMU 0's coordinates and LOD.
+    bint blends_levels  # TMU 0's output is the trilinear blend of both samples, and no combiner step makes it.
+    bint reverses_level_blend
     Sampler samplers[2]
 
     int32_t step_count

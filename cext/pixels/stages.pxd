@@ -13,16 +13,15 @@ from pixels.fog cimport add_constant_fog, look_up_fog_density, mix_fog, mix_over
 from pixels.iterators cimport (
     fill_flat_color, fold_z, has_flat_color, has_flat_z, iterate_color, iterate_w8, iterate_z, take_top_of_z
 )
-from pixels.lod cimport derive_lod_factors, dither_lod, needs_lod_factors
 from pixels.output cimport blend_color, blend_with_alpha_planes, write_aux, write_color
 from pixels.pipeline cimport (
-    ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, DEPTH_PLANES, DESTINATION_ALPHA_BLEND, ITERATED,
-    ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16, Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
+    ADD_BLEND, ALPHA, BIASED_DEPTH, CONSTANT_FOG, DEPTH_PLANES, DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG,
+    OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16, Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
 )
 from pixels.reciprocal cimport iterate_w_float, iterate_z_float
 from pixels.rejection cimport reject_chroma_key, reject_chroma_range, reject_even_alpha, test_alpha
-from pixels.sampler cimport sample_texture
 from pixels.stipple cimport reject_stippled
+from pixels.texturing cimport run_texture_stages
 from pixels.triangle cimport START
 from pixels.visibility cimport mark_visible_pixels
 from vector.lanes cimport splat_u16, splat_u32, void_inline, void_noinline
@@ -81,7 +80,7 @@ cdef inline void_inline run_iterator_stages(Batch* batch, uint64_t filled) noexc
         else:
             iterate_color(batch, 3)
     for tmu in range(2):
-        if pipeline.uses_tmu[tmu]:
+        if pipeline.maps_tmu[tmu]:
             map_texture(batch, tmu)
 
 
@@ -105,14 +104,6 @@ cdef inline void_inline run_triangle_stages(Batch* batch) noexcept nogil:
         close_blocks(batch)
         batch.count = 2 * blocks_in(batch)
     batch.first = batch.count
-
-
-cdef inline void run_texture_stages(Batch* batch, int tmu) noexcept nogil:
-    if batch.pipeline.samplers[tmu].lod_dither:
-        dither_lod(batch, tmu)
-    if needs_lod_factors(batch, tmu):
-        derive_lod_factors(batch, tmu)
-    sample_texture(batch, tmu)
 
 
 cdef inline void run_color_tests(Batch* batch) noexcept nogil:
@@ -142,10 +133,11 @@ cdef inline void_inline run_output_stages(Batch* batch, bint dithers) noexcept n
     cdef const Pipeline* pipeline = batch.pipeline
     if pipeline.blending == DESTINATION_ALPHA_BLEND:
         blend_with_alpha_planes(batch)
-    elif pipeline.blending == COLOR_BLEND:
-        blend_color(batch, True, dithers)
-    elif pipeline.blending == ALPHA_BLEND:
-        blend_color(batch, False, dithers)
+    elif pipeline.blending:
+        # The compiler unrolls this, which gives each kind of blend a loop of its own.
+        for kind in range(<int>ADD_BLEND, <int>DESTINATION_ALPHA_BLEND):
+            if pipeline.blending == kind:
+                blend_color(batch, kind, dithers)
     elif pipeline.writes_color:
         write_color(batch, dithers)
     if pipeline.writes_aux_late and not pipeline.reads_destination_alpha:
@@ -156,9 +148,8 @@ cdef inline void_noinline run_batch_stages(Batch* batch) noexcept nogil:
     """Run the stages that read only the state, on the whole batch."""
     cdef const Pipeline* pipeline = batch.pipeline
     close_blocks(batch)
-    for tmu in range(2):
-        if pipeline.uses_tmu[tmu]:
-            run_texture_stages(batch, tmu)
+    if pipeline.maps_tmu[0] | pipeline.maps_tmu[1]:
+        run_texture_stages(batch)
     if is_needed(pipeline, Z_HIGH):
         take_top_of_z(batch)
     if pipeline.step_count:

@@ -93,6 +93,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     f32x4 floats "lanes::converted<lanes::f32x4>"(i32x4)
 
     # Memory need not be aligned.
+    u8x16 load_u8 "lanes::load<lanes::u8x16>"(const void*)
     i16x8 load_i16 "lanes::load<lanes::i16x8>"(const void*)
     u32x8 load_u32 "lanes::load<lanes::u32x8>"(const void*)
     u16x16 load_w16 "lanes::load<lanes::u16x16>"(const void*)
@@ -145,12 +146,12 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u16x8 minimum(u16x8, u16x8)
     i16x8 minimum(i16x8, i16x8)
     i32x8 minimum(i32x8, i32x8)
+    u8x16 maximum(u8x16, u8x16)
     i16x8 maximum(i16x8, i16x8)
     i32x4 maximum(i32x4, i32x4)
     u8x16 add_saturated(u8x16, u8x16)
     u16x8 add_saturated(u16x8, u16x8)
     u16x8 subtract_saturated(u16x8, u16x8)
-    u16x8 average(u16x8, u16x8)  # (a + b + 1) >> 1, with no overflow.
     u8x16 signed_right(u8x16, int)
 
     u8x16 select(u8x16 mask, u8x16 if_set, u8x16 if_clear)
@@ -163,6 +164,9 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     bint any_lane "lanes::any"(u16x8)
     bint any_lane "lanes::any"(i32x4)
     uint32_t total(u16x8)
+
+    int16_t least_lane(i16x8)
+    int16_t greatest_lane(i16x8)
 
     # Narrowing. `shifted_halves` is the low halves after a shift right by a constant, `saturated` takes signed lanes,
     # and `packed` is for lanes that are bytes already.
@@ -197,12 +201,19 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     # difference · factor >> 8, for a signed difference within ±255 and a factor below 2**14.
     u16x16 scaled(u16x16 difference, u16x16 factor)
 
-    # difference · weight >> 15, for a signed difference within ±255 and a weight below 2**15.
+    # difference · weight >> 15, for a signed difference within ±255 and a signed weight.
     u16x8 weighted(u16x8 difference, u16x8 weight)
 
     # Each lane by its own count: up to 8 for 16-bit lanes, and up to 31 for 32-bit ones.
     u16x8 shifted_right(u16x8, u16x8 counts)
     u32x8 shifted_right(u32x8, u32x8 counts)
+
+    # The parts of a number with 8 + `level` fraction bits, for a level up to 8. The whole part is rounded to nearest,
+    # and the fraction's top eight bits are put in bits 14:7. The other bits of that result may be anything.
+    u16x8 rounded_whole_part(u16x8, int level)
+    u16x8 rounded_whole_part(u16x8, u16x8 level)
+    u16x8 fraction_part(u16x8, int level)
+    u16x8 fraction_part(u16x8, u16x8 level)
 
     i16x8 ceiling(f32x8)
 

@@ -41,10 +41,11 @@ LANE_OP u16x8 spread<uint16_t>(uint16_t first, uint16_t second) {
 LANE_OP bool any(u16x8 mask) { return vget_lane_u64(uint64x1_t(vqmovn_u16(mask.part[0])), 0); }
 LANE_OP bool any(i32x4 mask) { return any(bits_as<u16x8>(mask)); }
 LANE_OP uint32_t total(u16x8 v) { return vaddlvq_u16(v.part[0]); }
+LANE_OP int16_t least_lane(i16x8 v) { return vminvq_s16(v.part[0]); }
+LANE_OP int16_t greatest_lane(i16x8 v) { return vmaxvq_s16(v.part[0]); }
 
 LANE_OP u16x8 add_saturated(u16x8 a, u16x8 b) { return from<u16x8>(vqaddq_u16(a.part[0], b.part[0])); }
 LANE_OP u16x8 subtract_saturated(u16x8 a, u16x8 b) { return from<u16x8>(vqsubq_u16(a.part[0], b.part[0])); }
-LANE_OP u16x8 average(u16x8 a, u16x8 b) { return from<u16x8>(vrhaddq_u16(a.part[0], b.part[0])); }
 
 LANE_OP u16x8 low_halves(u32x8 v) { return from<u16x8>(vuzp1q_u16(uint16x8_t(v.part[0]), uint16x8_t(v.part[1]))); }
 LANE_OP i32x4 low_halves(i32x4 a, i32x4 b) { return bits_as<i32x4>(low_halves(from<u32x8>(a.part[0], b.part[0]))); }
@@ -144,6 +145,17 @@ LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts) {
     FOR_PARTS (u32x8) v.part[p] = vshlq_u32(v.part[p], -int32x4_t(counts.part[p]));
     return v;
 }
+
+LANE_OP u16x8 rounded_whole_part(u16x8 v, u16x8 level) {
+    return from<u16x8>(vrshlq_u16(v.part[0], -8 - int16x8_t(level.part[0])));
+}
+
+LANE_OP u16x8 fraction_part(u16x8 v, u16x8 level) {
+    return from<u16x8>(vshlq_u16(v.part[0], 7 - int16x8_t(level.part[0])));
+}
+
+LANE_OP u16x8 rounded_whole_part(u16x8 v, int level) { return rounded_whole_part(v, u16x8(level)); }
+LANE_OP u16x8 fraction_part(u16x8 v, int level) { return fraction_part(v, u16x8(level)); }
 
 LANE_OP i16x8 ceiling(f32x8 v) {
     return bits_as<i16x8>(low_halves(from<u32x8>(vcvtpq_s32_f32(v.part[0]), vcvtpq_s32_f32(v.part[1]))));

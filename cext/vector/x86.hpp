@@ -42,9 +42,16 @@ LANE_OP uint32_t total(u16x8 v) {
     return sums[0] + sums[1];
 }
 
+LANE_OP int16_t least_lane(i16x8 v) {
+    v = minimum(v, from<i16x8>(_mm_srli_si128(xmm(v), 8)));
+    v = minimum(v, from<i16x8>(_mm_srli_si128(xmm(v), 4)));
+    return v[0] < v[1] ? v[0] : v[1];
+}
+
+LANE_OP int16_t greatest_lane(i16x8 v) { return ~least_lane(~v); }
+
 LANE_OP u16x8 add_saturated(u16x8 a, u16x8 b) { return from<u16x8>(_mm_adds_epu16(xmm(a), xmm(b))); }
 LANE_OP u16x8 subtract_saturated(u16x8 a, u16x8 b) { return from<u16x8>(_mm_subs_epu16(xmm(a), xmm(b))); }
-LANE_OP u16x8 average(u16x8 a, u16x8 b) { return from<u16x8>(_mm_avg_epu16(xmm(a), xmm(b))); }
 
 LANE_OP u8x16 add_saturated(u8x16 a, u8x16 b) { return from<u8x16>(_mm_adds_epu8(xmm(a), xmm(b))); }
 
@@ -116,6 +123,12 @@ LANE_OP i32x4 low_halves(i32x4 a, i32x4 b) {
 }
 LANE_OP u16x8 high_halves_of_sum(u32x8 a, u32x8 b) { return high_halves(a + b); }
 LANE_OP u32x8 high_halves_of_sum(u64x8 a, u64x8 b) { return high_halves(a + b); }
+
+LANE_OP u16x8 rounded_half(u16x8 v) { return from<u16x8>(_mm_avg_epu16(xmm(v), _mm_setzero_si128())); }
+LANE_OP u16x8 rounded_whole_part(u16x8 v, int level) { return rounded_half(v >> (7 + level)); }
+LANE_OP u16x8 rounded_whole_part(u16x8 v, u16x8 level) { return rounded_half(shifted_right(v, level) >> 7); }
+LANE_OP u16x8 fraction_part(u16x8 v, int level) { return v >> level << 7; }
+LANE_OP u16x8 fraction_part(u16x8 v, u16x8 level) { return shifted_right(v, level) << 7; }
 
 LANE_OP u8x16 saturated(u16x16 v) { return from<u8x16>(_mm_packus_epi16(xmm(split(v).first), xmm(split(v).second))); }
 LANE_OP u8x16 packed(u16x16 v) { return saturated(v); }
