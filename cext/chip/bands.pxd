@@ -1,25 +1,31 @@
 # cython: infer_types=True
 # Draws one band of rows from one command buffer.
 
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from chip.command_buffer cimport (
     MAX_BAND_ROWS, MAX_COMMANDS, MAX_STRIDE, Command, CommandBuffer, command_in, has_large_triangles
 )
-from pixels.batch cimport ONLY_PASS, SHADING_PASS, VISIBILITY_PASS, Batch, use_triangle, whole_chunks
+from pixels.batch cimport (
+    FULL_QUADS, ONLY_PASS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
+)
 from pixels.fill cimport Fill, fill_rows
-from pixels.pipeline cimport Target
+from pixels.pipeline cimport Pipeline, Target
 from pixels.raster cimport add_span, draw_quads, draw_rows, origin_of, prepare_batch, use_pipeline
 from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
-from pixels.visibility cimport NO_TRIANGLE, end_of_run
+from pixels.visibility cimport NO_TRIANGLE, end_of_run, uncovered_lanes
 from red_zones cimport RedZone, guard
 from vector.lanes cimport void_noinline
 
 
 cdef enum:
     BAND_PIXELS = MAX_BAND_ROWS * MAX_STRIDE
+
+    # The first pass stops once it has put this many quads aside. One more command may add a band's worth.
+    DEFERRED_QUADS = 32768
+    BAND_QUADS = MAX_BAND_ROWS * (MAX_STRIDE // 4 + 2)
 
 
 # A run of pixels in which one triangle is visible. A triangle's spans form a linked list.
@@ -39,6 +45,8 @@ cdef struct WorkerState:
     RedZone after_first_span
     Span spans[BAND_PIXELS + 1]
     RedZone after_spans
+    uint32_t deferred_ends[MAX_COMMANDS]  # Where each command's quads end.
+    DeferredQuad deferred[DEFERRED_QUADS + BAND_QUADS]
 
 
 cdef inline void prepare_worker(WorkerState* worker) noexcept nogil:
@@ -68,7 +76,6 @@ cdef inline void_noinline draw_commands(
             fill_rows(<const Fill*>(command + 1), top, bottom)
         else:
             top, bottom = rows_in_band(command, &command.pipeline.target, band)
-            batch.triangle_id = n + 1
             draw_rows(batch, <const Triangle*>(command + 1), top, bottom)
 
 
@@ -109,56 +116,99 @@ cdef inline void shade_visible_spans(
     draw_quads(batch, quads)
 
 
-cdef inline void_noinline draw_in_two_passes(
-    WorkerState* worker, const CommandBuffer* buffer, int band, int first, int end
+cdef inline void shade_deferred_quads(
+    WorkerState* worker, const Command* command, uint16_t triangle_id, uint32_t first, uint32_t end
 ) noexcept nogil:
-    """Draw a run of opaque triangles that share a colour buffer. See pixels/visibility.pxd."""
+    cdef Batch* batch = &worker.batch
+    cdef const Pipeline* pipeline = command.pipeline
+    cdef uint64_t alive
+    # A test on colour must see covered pixels too, since it counts those that it rejects.
+    if pipeline.tests_chroma_key or pipeline.tests_alpha_mask or pipeline.tests_alpha:
+        triangle_id = MAX_COMMANDS
+    use_pipeline(batch, pipeline)
+    use_triangle(batch, <const Triangle*>(command + 1))
+    cdef Py_ssize_t quads = 2 * batch.count
+    for n in range(first, end):
+        if quads == FULL_QUADS:
+            draw_quads(batch, quads)
+            quads = 2 * batch.count
+        alive = worker.deferred[n].alive & uncovered_lanes(batch.visible_ids, worker.deferred[n].quad, triangle_id)
+        batch.quads[quads], (<uint64_t*>batch.alive)[quads] = worker.deferred[n].quad, alive
+        quads += alive != 0
+    draw_quads(batch, quads)
+
+
+cdef inline void_noinline draw_in_two_passes(
+    WorkerState* worker, const CommandBuffer* buffer, int band, int first, int* end
+) noexcept nogil:
+    """Draw a run of triangles that share a colour buffer. See pixels/visibility.pxd. `end` may be moved nearer."""
     cdef Batch* batch = &worker.batch
     cdef const Target* target = &command_in(buffer, band, first).pipeline.target
     cdef int32_t rows = 1 << target.band_shift, stride = target.stride
+    cdef uint32_t shaded = 0
     flush(batch)
     memset(worker.visible_ids, NO_TRIANGLE, rows * stride * sizeof(uint16_t))
     batch.drawing_pass, batch.visible_ids = VISIBILITY_PASS, &worker.visible_ids[0] - band * rows * stride
-    draw_commands(batch, buffer, band, first, end)
+    batch.deferred = worker.deferred
+    for n in range(first, end[0]):
+        batch.triangle_id = n + 1
+        draw_commands(batch, buffer, band, n, n + 1)
+        worker.deferred_ends[n] = batch.deferred - &worker.deferred[0]
+        if worker.deferred_ends[n] >= DEFERRED_QUADS:
+            end[0] = n + 1
+            break
 
-    list_visible_spans(worker, rows, stride, first, end)
+    list_visible_spans(worker, rows, stride, first, end[0])
     batch.drawing_pass = SHADING_PASS
-    for n in range(first, end):
+    for n in range(first, end[0]):
         if worker.first_span[n + 1]:
             shade_visible_spans(worker, command_in(buffer, band, n), band, worker.first_span[n + 1])
+        elif worker.deferred_ends[n] > shaded:
+            shade_deferred_quads(worker, command_in(buffer, band, n), n + 1, shaded, worker.deferred_ends[n])
+            shaded = worker.deferred_ends[n]
     flush(batch)
     batch.drawing_pass = ONLY_PASS
 
 
-cdef inline (int, bint) find_opaque_run(const CommandBuffer* buffer, int band, int first) noexcept nogil:
-    """Where the opaque triangles from `first` on end, and whether they lie deep enough for two passes to pay."""
+cdef struct Run:
+    int end
+    int opaque_end  # This is just past its last opaque triangle.
+    bint is_deep  # Whether opaque triangles are likely to cover enough for two passes to pay.
+
+
+cdef inline Run find_run(const CommandBuffer* buffer, int band, int first) noexcept nogil:
+    """Find the triangles from `first` on whose shading can be deferred."""
     cdef const Command* command
     cdef const Target* target = NULL
-    cdef uint32_t pixels = 0
-    cdef int32_t top, bottom
-    cdef int end = first
-    while end < buffer.counts[band]:
-        command = command_in(buffer, band, end)
-        if command.pipeline == NULL or not command.pipeline.is_opaque:
+    cdef Run run = Run(first, first, False)
+    cdef int32_t top, bottom, pixels, band_pixels = 0, drawn = 0, covered = 0
+    while run.end < buffer.counts[band]:
+        command = command_in(buffer, band, run.end)
+        if command.pipeline == NULL or not command.pipeline.can_defer:
             break
         if target != NULL and command.pipeline.target.color != target.color:
             break
         target = &command.pipeline.target
         top, bottom = rows_in_band(command, target, band)
-        pixels += (bottom - top) * command.mean_width
-        end += 1
-    return end, target != NULL and 4 * pixels > 5 * <uint32_t>target.stride << target.band_shift
+        pixels, band_pixels = (bottom - top) * command.mean_width, target.stride << target.band_shift
+        drawn += pixels
+        run.end += 1
+        if command.pipeline.is_opaque:
+            covered += min(pixels, max(0, drawn - band_pixels))
+            run.opaque_end = run.end
+    run.is_deep = 4 * covered > band_pixels
+    return run
 
 
 cdef inline void draw_band(WorkerState* worker, const CommandBuffer* buffer, int band) noexcept nogil:
-    cdef int drawn = 0, first = 0, end
-    cdef bint is_deep
+    cdef int drawn = 0, first = 0
     while first < buffer.counts[band] and has_large_triangles(buffer):
-        end, is_deep = find_opaque_run(buffer, band, first)
-        if is_deep:
+        run = find_run(buffer, band, first)
+        if run.is_deep:
             draw_commands(&worker.batch, buffer, band, drawn, first)
-            draw_in_two_passes(worker, buffer, band, first, end)
-            drawn = end
-        first = max(end, first + 1)
+            draw_in_two_passes(worker, buffer, band, first, &run.opaque_end)
+            first = drawn = run.opaque_end
+        else:
+            first = max(run.end, first + 1)
     draw_commands(&worker.batch, buffer, band, drawn, buffer.counts[band])
     flush(&worker.batch)

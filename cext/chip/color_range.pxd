@@ -3,7 +3,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from vector.lanes cimport bytes_of, four_ints, load_u8, maximum, minimum, store, u8x16
+from vector.lanes cimport bytes_of, four_ints, load_u8, maximum, minimum, splat_i32x4, store, u8x16
 
 
 # Both bounds are ARGB8888.
@@ -26,27 +26,44 @@ cdef inline ColorRange one_color(uint32_t argb) noexcept nogil:
     return ColorRange(argb, argb, False)
 
 
-cdef inline void widen_range(ColorRange* bounds, const uint32_t* colors, Py_ssize_t count) noexcept nogil:
-    """Make the bounds include a power of two of colours."""
+# A range for each of four lanes, which is cheap to widen.
+cdef struct RangeLanes:
+    u8x16 low
+    u8x16 high
+
+
+cdef inline RangeLanes in_lanes(ColorRange bounds) noexcept nogil:
+    return RangeLanes(bytes_of(splat_i32x4(bounds.low)), bytes_of(splat_i32x4(bounds.high)))
+
+
+cdef inline RangeLanes including(RangeLanes lanes, u8x16 colors) noexcept nogil:
+    return RangeLanes(minimum(lanes.low, colors), maximum(lanes.high, colors))
+
+
+cdef inline RangeLanes including_row(RangeLanes lanes, const uint32_t* colors, Py_ssize_t count) noexcept nogil:
+    """`count` is a power of two."""
+    if count < 4:
+        return including(lanes, bytes_of(four_ints(colors[0], colors[0], colors[0], colors[count - 1])))
+    for quad in range(count >> 2):
+        lanes = including(lanes, load_u8(colors + 4 * quad))
+    return lanes
+
+
+cdef inline ColorRange whole_range(RangeLanes lanes, bint is_grey) noexcept nogil:
+    cdef ColorRange bounds = ColorRange(0, 0, is_grey)
     cdef uint8_t lows[16]
     cdef uint8_t highs[16]
-    low: u8x16 = bytes_of(four_ints(bounds.low, colors[0], colors[count - 1], bounds.low))
-    high: u8x16 = bytes_of(four_ints(bounds.high, colors[0], colors[count - 1], bounds.high))
-    for quad in range(count >> 2):
-        low, high = minimum(low, load_u8(colors + 4 * quad)), maximum(high, load_u8(colors + 4 * quad))
-    store(lows, low)
-    store(highs, high)
+    store(lows, lanes.low)
+    store(highs, lanes.high)
     for n in range(4):
-        (<uint8_t*>&bounds.low)[n] = min(lows[n], lows[4 + n], lows[8 + n], lows[12 + n])
-        (<uint8_t*>&bounds.high)[n] = max(highs[n], highs[4 + n], highs[8 + n], highs[12 + n])
+        bounds.low |= <uint32_t>min(lows[n], lows[4 + n], lows[8 + n], lows[12 + n]) << 8 * n
+        bounds.high |= <uint32_t>max(highs[n], highs[4 + n], highs[8 + n], highs[12 + n]) << 8 * n
+    return bounds
 
 
 cdef inline ColorRange either_of(ColorRange a, ColorRange b) noexcept nogil:
     """This also bounds any blend of the two."""
-    widen_range(&a, &b.low, 1)
-    widen_range(&a, &b.high, 1)
-    a.is_grey &= b.is_grey
-    return a
+    return whole_range(including(in_lanes(a), bytes_of(four_ints(b.low, b.high, b.low, b.high))), a.is_grey & b.is_grey)
 
 
 cdef inline bint can_be_rgb(ColorRange bounds, uint32_t rgb) noexcept nogil:

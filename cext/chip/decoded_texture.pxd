@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from chip.chroma cimport chroma_range, clear_matching_texels
-from chip.color_range cimport ColorRange, widen_range
+from chip.color_range cimport ColorRange, RangeLanes, in_lanes, including_row, whole_range
 from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_row, expand_ncc, is_grey, uses_ncc, uses_palette
 from chip.texture_memory cimport Level, TextureMemory, has_changed, level_shape, locate_level
 from fields cimport field
@@ -98,7 +98,7 @@ cdef inline const uint8_t* unwrapped(
 
 cdef inline void decode_level(
     const TextureSource* source, int n, const uint32_t* colors, uint32_t* texels, const uint64_t* changed_since,
-    ColorRange* bounds,
+    RangeLanes* bounds,
 ) noexcept nogil:
     cdef Level level = locate_level(source.memory, source.registers, n)
     cdef uint32_t row_bytes = level.texel_bytes * level.width, start
@@ -114,7 +114,7 @@ cdef inline void decode_level(
         decode_row(source.texel_format, unwrapped(source.memory, start, row_bytes, scratch), width, colors, row + 1)
         if chroma_limits(source):
             clear_matching_texels(row + 1, width, chroma_range(chroma_key(source), chroma_limits(source)))
-        widen_range(bounds, row + 1, width)
+        bounds[0] = including_row(bounds[0], row + 1, width)
         row[0], row[width + 1] = row[1 if clamps_s else width], row[width if clamps_s else 1]
     memcpy(top, top + (1 if clamps_t else height) * stride, 4 * (width + 2))
     memcpy(top + (height + 1) * stride, top + (height if clamps_t else 1) * stride, 4 * (width + 2))
@@ -128,7 +128,7 @@ cdef inline void_noinline decode(
     `bounds` grows to include them.
     """
     cdef uint32_t colors[PALETTE_WORDS]
-    bounds.is_grey = is_grey(source.texel_format)
+    cdef RangeLanes lanes = in_lanes(bounds[0])
     if uses_ncc(source.texel_format):
         expand_ncc(table_of(source), colors)
     elif uses_palette(source.texel_format):
@@ -136,4 +136,5 @@ cdef inline void_noinline decode(
             colors[index] = index if source.keeps_indices else source.palette[index]
     for level in range(source.first_level, source.last_level + 1):
         if is_sampled(source, level):
-            decode_level(source, level, colors, texels, changed_since, bounds)
+            decode_level(source, level, colors, texels, changed_since, &lanes)
+    bounds[0] = whole_range(lanes, is_grey(source.texel_format))

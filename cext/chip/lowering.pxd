@@ -305,3 +305,4 @@ cdef inline void lower_pipeline(
     if is_needed(pipeline, BIASED_DEPTH):
         pipeline.needs |= plane_bits(pipeline.unbiased_depth, 1)
     pipeline.is_opaque &= not pipeline.blending
+    pipeline.can_defer = not (pipeline.writes_aux_late or pipeline.reads_destination_alpha)

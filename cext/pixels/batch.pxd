@@ -21,12 +21,16 @@ cdef enum:
     QUADS = 2 * CHUNKS
     PIXELS = 4 * QUADS
 
+    # Coverage stops here, which leaves a chunk for `start_new_block`.
+    FULL_QUADS = QUADS - 2
+
     # Coverage writes up to eight quads at once, whether or not they are all wanted.
     QUAD_ROOM = QUADS + 8
 
 
 cdef enum:
     PHASE_SHIFT = 28
+    OFFSET_BITS = (1 << PHASE_SHIFT) - 1
 
 
 # Coverage writes these as two words each.
@@ -54,6 +58,12 @@ cdef enum:
 # See pixels/visibility.pxd.
 cdef enum Pass:
     ONLY_PASS, VISIBILITY_PASS, SHADING_PASS
+
+
+# A quad that passed the depth test in the first of two passes, and waits for the second.
+cdef struct DeferredQuad:
+    Quad quad
+    uint64_t alive
 
 
 cdef struct TmuLanes:
@@ -102,6 +112,7 @@ cdef struct Batch:
     Pass drawing_pass
     uint16_t triangle_id
     uint16_t* visible_ids
+    DeferredQuad* deferred  # The next free place.
 
     # The W that `w_bits` holds for those chunks, and the one that `reciprocal` holds. Either may be null.
     const Parameter64* normalized
@@ -182,7 +193,7 @@ cdef struct ChunkAddress:
 
 
 cdef inline uint16_t* pixels_of(Quad quad, uint16_t* buffer) noexcept nogil:
-    return <uint16_t*>(<uint8_t*>buffer + (quad.place & (1 << PHASE_SHIFT) - 1))
+    return <uint16_t*>(<uint8_t*>buffer + (quad.place & OFFSET_BITS))
 
 
 cdef inline ChunkAddress address_of(const Batch* batch, uint16_t* buffer, Py_ssize_t chunk) noexcept nogil:
@@ -214,10 +225,34 @@ cdef inline void close_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
     batch.count = whole_chunks(batch, quads)
 
 
+cdef inline void put_dead_chunk(Batch* batch, Py_ssize_t chunk) noexcept nogil:
+    batch.quads[2 * chunk] = batch.quads[2 * chunk + 1] = batch.quads[2 * chunk - 1]
+    batch.alive[chunk] = splat_u16(0)
+
+
 cdef inline void close_blocks(Batch* batch) noexcept nogil:
     """Put a dead chunk after the last, in case that one is only half a block."""
-    batch.quads[2 * batch.count] = batch.quads[2 * batch.count + 1] = batch.quads[2 * batch.count - 1]
-    batch.alive[batch.count] = splat_u16(0)
+    put_dead_chunk(batch, batch.count)
+
+
+cdef inline bint overlaps_within_block(const Batch* batch) noexcept nogil:
+    """Whether the triangle's first chunk would share both a block and a word of memory with the chunk before it."""
+    cdef const Quad* quads = &batch.quads[2 * batch.first]
+    cdef bint overlaps = False
+    if batch.first & 1:
+        for pair in range(4):
+            distance = (quads[pair & 1].place & OFFSET_BITS) - (quads[-1 - (pair >> 1)].place & OFFSET_BITS)
+            overlaps |= <uint32_t>(distance + 6) <= 12
+    return overlaps
+
+
+cdef inline void start_new_block(Batch* batch) noexcept nogil:
+    """Put a dead chunk before the triangle's first."""
+    for i in range(batch.count, batch.first, -1):
+        batch.quads[2 * i], batch.quads[2 * i + 1] = batch.quads[2 * i - 2], batch.quads[2 * i - 1]
+        batch.alive[i] = batch.alive[i - 1]
+    put_dead_chunk(batch, batch.first)
+    batch.first, batch.count = batch.first + 1, batch.count + 1
 
 
 cdef inline u16x8 keep_only(Batch* batch, Py_ssize_t chunk, u16x8 passing, u16x8& tally) noexcept nogil:

@@ -12,7 +12,7 @@ from pixels.pipeline cimport CLAMP, WRAP, Axis, Sampler
 from pixels.reciprocal cimport Reciprocal, invert_w, reciprocal_of
 from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, TmuParameters, parameter_at
 from vector.lanes cimport (
-    doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_halves, shifted_halves,
+    doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_shift10, shifted_halves,
     signed16, signed32, splat_u16, spread32, spread64, u16x8, u32x8, unsigned16, void_inline, void_noinline
 )
 
@@ -31,7 +31,7 @@ cdef inline u16x8 in_256ths(u32x8 coordinate, Axis axis) noexcept nogil:
     if axis.mode == WRAP:
         return high_halves(coordinate)
     if axis.mode == CLAMP:
-        return minimum(saturated_halves(signed32(coordinate) >> 10), splat_u16(axis.limit))
+        return minimum(saturated_shift10(signed32(coordinate)), splat_u16(axis.limit))
     runs_backwards: u16x8 = unsigned16(signed16(high_halves(coordinate << (13 - axis.size_log2))) >> 15)
     return shifted_halves(coordinate, 10) ^ runs_backwards
 

@@ -86,8 +86,9 @@ cdef inline void_inline test_depth(Batch* batch, DepthSource source, u16x8 depth
         test_depth_by(batch, source, depth, function)
 
 
-cdef inline bint is_much_hidden(const Batch* batch) noexcept nogil:
-    return batch.hidden >= 2 * (batch.count - batch.first)
+cdef inline bint is_much_hidden(const Batch* batch, bint has_planes) noexcept nogil:
+    """Dropping quads pays sooner if no plane has to be filled again."""
+    return batch.hidden >= (2 * (batch.count - batch.first) if has_planes else 4 + (batch.count - batch.first >> 2))
 
 
 cdef inline bint drop_dead_quads(Batch* batch) noexcept nogil:

@@ -2,7 +2,7 @@
 # The last stages: blend, dither and store (chip reference, 6.8 and 6.9).
 #
 # Triangles that overlap may share a batch, because each block is stored before the next one's destination is read.
-# They may share a block too, unless they blend.
+# They may share a block too, unless they blend and their quads overlap there.
 
 from libc.stdint cimport uint16_t
 
@@ -24,7 +24,7 @@ cdef inline u16x16 load_block(const Batch* batch, uint16_t* buffer, Py_ssize_t b
 cdef inline void store_block(
     const Batch* batch, uint16_t* buffer, Py_ssize_t block, u16x16 pixels, u16x16 old
 ) noexcept nogil:
-    """Store a block whose pixels are of one triangle. The second chunk goes first, since it may be a dead copy."""
+    """Store a block whose two chunks do not overlap. The second chunk goes first, since it may be a dead copy."""
     first, second = address_of(batch, buffer, 2 * block), address_of(batch, buffer, 2 * block + 1)
     store_chunk(second, batch.alive[2 * block + 1], split(pixels).second, split(old).second)
     store_chunk(first, batch.alive[2 * block], split(pixels).first, split(old).first)

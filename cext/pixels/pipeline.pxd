@@ -176,6 +176,9 @@ cdef struct Pipeline:
     # Whether a pixel that passes the depth test always replaces the stored colour, without reading it.
     bint is_opaque
 
+    # Whether its pixels may be shaded after later triangles have met the depth test.
+    bint can_defer
+
     Stippling stippling
     uint32_t stipple
 

@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int16_t, int32_t, uint32_t
 
-from pixels.batch cimport BLOCKS, CHUNKS, QUADS, Batch, close_chunks, use_triangle
+from pixels.batch cimport BLOCKS, FULL_QUADS, Batch, close_chunks, use_triangle
 from pixels.coverage cimport (
     SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
 )
@@ -41,7 +41,7 @@ cdef inline void_noinline draw_quads(Batch* batch, Py_ssize_t quads) noexcept no
         return
     close_chunks(batch, quads)
     run_triangle_stages(batch)
-    if batch.count > CHUNKS - SPAN_ROWS // 2 or batch.pipeline.flush_each_triangle:
+    if 2 * batch.count > FULL_QUADS - SPAN_ROWS or batch.pipeline.flush_each_triangle:
         flush(batch)
 
 
@@ -57,10 +57,10 @@ cdef inline void_noinline add_span_in_parts(
     cdef int32_t x = left & ~3
     cdef Py_ssize_t count
     while x < right and left < right:
-        if quads[0] == QUADS:
-            draw_quads(batch, QUADS)
+        if quads[0] == FULL_QUADS:
+            draw_quads(batch, FULL_QUADS)
             quads[0] = 2 * batch.count
-        count = min((right - x + 3) >> 2, QUADS - quads[0])
+        count = min((right - x + 3) >> 2, FULL_QUADS - quads[0])
         write_row(batch, quads[0], count, &batch.pipeline.target, origin_of(batch.triangle), x, y, right)
         skip_pixels(batch, quads[0], max(0, left - x))
         quads[0] += count
@@ -72,7 +72,7 @@ cdef inline Py_ssize_t add_span(
 ) noexcept nogil:
     """Add a row's pixels after the first `quads` quads. Returns how many there are then."""
     cdef Py_ssize_t wanted = (right - left + 3) >> 2
-    if quads + wanted <= QUADS and right + 3 <= target.stride:
+    if quads + wanted <= FULL_QUADS and right + 3 <= target.stride:
         write_row(batch, quads, wanted, target, origin, left, y, right)
         return quads + wanted
     cdef Py_ssize_t count = quads
@@ -109,7 +109,7 @@ cdef inline void_inline draw_rows(Batch* batch, const Triangle* triangle, int32_
             spans = clip_spans(spans, target)
             pixels = total(widths_of(spans))
         batch.counters.pixels_out += pixels
-        if triangle.is_narrow and quads + rows <= QUADS:
+        if triangle.is_narrow and quads + rows <= FULL_QUADS:
             write_column(batch, quads, target, origin_of(triangle), spans, top)
             quads += rows
         else:

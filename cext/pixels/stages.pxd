@@ -3,7 +3,7 @@
 
 from libc.stdint cimport uint64_t
 
-from pixels.batch cimport SHADING_PASS, VISIBILITY_PASS, Batch, blocks_in, close_blocks
+from pixels.batch cimport SHADING_PASS, VISIBILITY_PASS, Batch, close_blocks, overlaps_within_block, start_new_block
 from pixels.combine cimport run_combiners
 from pixels.coordinates cimport map_texture
 from pixels.depth cimport (
@@ -15,15 +15,16 @@ from pixels.iterators cimport (
 )
 from pixels.output cimport blend_color, blend_with_alpha_planes, write_aux, write_color
 from pixels.pipeline cimport (
-    ADD_BLEND, ALPHA, BIASED_DEPTH, CONSTANT_FOG, DEPTH_PLANES, DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG,
-    OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16, Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
+    ADD_BLEND, ADD_SCALED_BLEND, ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, DEPTH_PLANES,
+    DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG, MULTIPLY_BLEND, OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16,
+    Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
 )
 from pixels.reciprocal cimport iterate_w_float, iterate_z_float
 from pixels.rejection cimport reject_chroma_key, reject_chroma_range, reject_even_alpha, test_alpha
 from pixels.stipple cimport reject_stippled
 from pixels.texturing cimport run_texture_stages
 from pixels.triangle cimport START
-from pixels.visibility cimport mark_visible_pixels
+from pixels.visibility cimport record_visibility
 from vector.lanes cimport splat_u16, splat_u32, void_inline, void_noinline
 
 
@@ -92,17 +93,18 @@ cdef inline void_inline run_triangle_stages(Batch* batch) noexcept nogil:
     if batch.drawing_pass != SHADING_PASS:
         filled = run_depth_stages(batch)
         if batch.drawing_pass == VISIBILITY_PASS:
-            mark_visible_pixels(batch)
+            record_visibility(batch)
             return
-        if pipeline.drops_hidden_quads and is_much_hidden(batch) and drop_dead_quads(batch):
+        if pipeline.drops_hidden_quads and is_much_hidden(batch, filled != 0) and drop_dead_quads(batch):
             batch.normalized = NULL
             filled = 0
             if batch.count == batch.first:
                 return
+    if pipeline.blending and overlaps_within_block(batch):
+        start_new_block(batch)
+        batch.normalized = NULL
+        filled = 0
     run_iterator_stages(batch, filled)
-    if pipeline.blending:
-        close_blocks(batch)
-        batch.count = 2 * blocks_in(batch)
     batch.first = batch.count
 
 
@@ -133,11 +135,16 @@ cdef inline void_inline run_output_stages(Batch* batch, bint dithers) noexcept n
     cdef const Pipeline* pipeline = batch.pipeline
     if pipeline.blending == DESTINATION_ALPHA_BLEND:
         blend_with_alpha_planes(batch)
-    elif pipeline.blending:
-        # The compiler unrolls this, which gives each kind of blend a loop of its own.
-        for kind in range(<int>ADD_BLEND, <int>DESTINATION_ALPHA_BLEND):
-            if pipeline.blending == kind:
-                blend_color(batch, kind, dithers)
+    elif pipeline.blending == COLOR_BLEND:
+        blend_color(batch, COLOR_BLEND, dithers)
+    elif pipeline.blending == ALPHA_BLEND:
+        blend_color(batch, ALPHA_BLEND, dithers)
+    elif pipeline.blending == MULTIPLY_BLEND:
+        blend_color(batch, MULTIPLY_BLEND, dithers)
+    elif pipeline.blending == ADD_SCALED_BLEND:
+        blend_color(batch, ADD_SCALED_BLEND, dithers)
+    elif pipeline.blending == ADD_BLEND:
+        blend_color(batch, ADD_BLEND, dithers)
     elif pipeline.writes_color:
         write_color(batch, dithers)
     if pipeline.writes_aux_late and not pipeline.reads_destination_alpha:

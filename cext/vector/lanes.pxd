@@ -178,6 +178,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u32x8 high_halves_of_sum(u64x8, u64x8)
     u16x8 shifted_halves(u32x8, int)
     u16x8 saturated_halves(i32x8)
+    u16x8 saturated_shift10(i32x8)  # The same, after a shift right by 10.
     u8x16 low_bytes(u16x16)
     u8x16 high_bytes(u16x16)
     u8x16 saturated(u16x16)

@@ -52,6 +52,10 @@ LANE_OP i32x4 low_halves(i32x4 a, i32x4 b) { return bits_as<i32x4>(low_halves(fr
 LANE_OP u16x8 high_halves(u32x8 v) { return from<u16x8>(vuzp2q_u16(uint16x8_t(v.part[0]), uint16x8_t(v.part[1]))); }
 LANE_OP u16x8 saturated_halves(i32x8 v) { return from<u16x8>(vqmovun_high_s32(vqmovun_s32(v.part[0]), v.part[1])); }
 
+LANE_OP u16x8 saturated_shift10(i32x8 v) {
+    return from<u16x8>(vqshrun_high_n_s32(vqshrun_n_s32(v.part[0], 10), v.part[1], 10));
+}
+
 LANE_OP u32x8 low_halves(u64x8 v) {
     return from<u32x8>(vuzp1q_u32(uint32x4_t(v.part[0]), uint32x4_t(v.part[1])),
                        vuzp1q_u32(uint32x4_t(v.part[2]), uint32x4_t(v.part[3])));

@@ -117,6 +117,7 @@ namespace lanes {
 
 LANE_OP u16x8 high_halves(u32x8 v) { return signed_halves(bits_as<i32x8>(v) >> 16); }
 LANE_OP u16x8 shifted_halves(u32x8 v, int n) { return high_halves(v << (16 - n)); }
+LANE_OP u16x8 saturated_shift10(i32x8 v) { return saturated_halves(v >> 10); }
 LANE_OP u16x8 low_halves(u32x8 v) { return shifted_halves(v, 0); }
 LANE_OP i32x4 low_halves(i32x4 a, i32x4 b) {
     return from<i32x4>(_mm_packs_epi32(xmm(a << 16 >> 16), xmm(b << 16 >> 16)));
