@@ -38,6 +38,23 @@ LANE_OP u16x8 spread<uint16_t>(uint16_t first, uint16_t second) {
     return from<u16x8>(vzip1q_u64(uint64x2_t(vdupq_n_u16(first)), uint64x2_t(vdupq_n_u16(second))));
 }
 
+// A broadcast from memory takes no slot in the vector units, where one from a scalar register takes the slowest.
+template <>
+LANE_OP u32x8 spread<uint32_t>(uint32_t first, uint32_t second) {
+    u32x8 v;
+    asm("ld1r {%0.4s}, %1" : "=w"(v.part[0]) : "Q"(first));
+    asm("ld1r {%0.4s}, %1" : "=w"(v.part[1]) : "Q"(second));
+    return v;
+}
+
+template <>
+LANE_OP u64x8 spread<uint64_t>(uint64_t first, uint64_t second) {
+    uint64x2_t a, b;
+    asm("ld1r {%0.2d}, %1" : "=w"(a) : "Q"(first));
+    asm("ld1r {%0.2d}, %1" : "=w"(b) : "Q"(second));
+    return from<u64x8>(a, a, b, b);
+}
+
 LANE_OP bool any(u16x8 mask) { return vget_lane_u64(uint64x1_t(vqmovn_u16(mask.part[0])), 0); }
 LANE_OP bool any(i32x4 mask) { return any(bits_as<u16x8>(mask)); }
 LANE_OP uint32_t total(u16x8 v) { return vaddlvq_u16(v.part[0]); }
