@@ -12,8 +12,8 @@ cdef extern from * nogil:
     #include <sanitizer/asan_interface.h>
     #define RED_ZONE_BYTES 128
     #else
-    #define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
-    #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+    #define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+    #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
     #define RED_ZONE_BYTES 0
     #endif
     typedef struct { long long words[RED_ZONE_BYTES / 8]; } RedZone;

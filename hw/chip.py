@@ -15,6 +15,7 @@ from hw.bus import ACCESS
 from hw.cards import CardSpec, MipRule, chip_card
 from hw.frame import Frame
 from hw.platform import around_fork, untouched_zeros
+from hw.shortcuts import Shortcut
 from hw.snapshot import STATE, Snapshot, memory_bytes
 from hw.threads import MAX_THREADS, Workers, default_threads
 
@@ -152,6 +153,12 @@ class Chip:
 
     @property
     @_while_open
+    def shortcuts(self) -> Shortcut:
+        """The short cuts that the kernels have taken so far. None of them changes a result."""
+        return Shortcut(self._device.shortcuts())
+
+    @property
+    @_while_open
     def size(self) -> tuple[int, int]:
         """The picture's width and height."""
         return self._device.size()
@@ -174,6 +181,13 @@ class Chip:
     def copy_rows(self, name: BufferName, first_row: int, out: NDArray[np.uint16]) -> None:
         """Fill a (row, column) array from a buffer's left edge, with no register touched."""
         self._device.copy_rows(_BUFFERS[name], first_row, out)
+
+    @_while_open
+    def texture_bytes(self, memory: int, start: int, count: int) -> NDArray[np.uint8]:
+        """A copy of part of one texture memory."""
+        out = np.empty(count, np.uint8)
+        self._device.texture_bytes(memory, start, out)
+        return out
 
     @_while_open
     def frame(self, buffer: Literal["front", "back"] = "front") -> Frame:

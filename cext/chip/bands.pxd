@@ -17,6 +17,7 @@ from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
 from pixels.visibility cimport NO_TRIANGLE, end_of_run, uncovered_lanes
 from red_zones cimport RedZone, guard
+from register_map cimport SHORTCUT_HIDDEN_BLENDED_PIXELS, SHORTCUT_HIDDEN_OPAQUE_PIXELS
 from vector.lanes cimport void_noinline
 
 
@@ -125,6 +126,8 @@ cdef inline void shade_deferred_quads(
     # A test on colour must see covered pixels too, since it counts those that it rejects.
     if pipeline.tests_chroma_key or pipeline.tests_alpha_mask or pipeline.tests_alpha:
         triangle_id = MAX_COMMANDS
+    else:
+        batch.shortcuts |= SHORTCUT_HIDDEN_BLENDED_PIXELS
     use_pipeline(batch, pipeline)
     use_triangle(batch, <const Triangle*>(command + 1))
     cdef Py_ssize_t quads = 2 * batch.count
@@ -160,6 +163,7 @@ cdef inline void_noinline draw_in_two_passes(
 
     list_visible_spans(worker, rows, stride, first, end[0])
     batch.drawing_pass = SHADING_PASS
+    batch.shortcuts |= SHORTCUT_HIDDEN_OPAQUE_PIXELS
     for n in range(first, end[0]):
         if worker.first_span[n + 1]:
             shade_visible_spans(worker, command_in(buffer, band, n), band, worker.first_span[n + 1])

@@ -9,8 +9,8 @@ from chip.packet cimport write_packet
 from chip.pages cimport copy_changed_pages
 from chip.parameters cimport load_ordinary_packet
 from chip.register_file cimport read_register, reset_registers, write_register
-from chip.scheduler cimport finish
-from chip.state cimport Chip, collect_counters, invalidate_pipelines
+from chip.scheduler cimport finish, share_open_buffer
+from chip.state cimport Chip, DownloadState, collect_counters, invalidate_pipelines
 from chip.texture_cache cimport empty_cache
 from chip.texture_memory cimport LEVELS, ROW_SHIFT, download, locate_level
 from chip.triangles cimport draw_triangle
@@ -33,7 +33,11 @@ cdef inline Py_ssize_t write_texture_words(
     count = min(count, <Py_ssize_t>(row_end - address) >> 2)
     if tmu < chip.tmus and level < LEVELS:
         memory, registers = chip.texture_memory[tmu], &chip.registers.tmu[tmu][0]
-        download(memory, registers, locate_level(memory, registers, level), address, words, count)
+        if chip.downloading.key != address >> 17:
+            chip.downloading = DownloadState(address >> 17, locate_level(memory, registers, level))
+            # A download takes long enough for other threads to draw what came before it.
+            share_open_buffer(&chip.scheduler)
+        download(memory, registers, chip.downloading.level, address, words, count)
         chip.drawing.is_current = False
     return count
 

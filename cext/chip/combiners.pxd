@@ -10,8 +10,8 @@ from chip.chroma cimport unpack_rgb
 from chip.color_range cimport ColorRange
 from fields cimport field, with_field
 from pixels.pipeline cimport (
-    ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FLIPPED_FACTOR, FULL_PLANE, LOD_FRACTION, MODULATE, ODD_LEVEL,
-    SAMPLE, TMU_OUTPUT, ZERO_PLANE, CombinerStep, Operand, Pipeline, plane_bits, tmu_plane
+    ALPHA, COMBINE, DETAIL_FACTOR, EXCLUSIVE_OR, FILL, FIRST_TMU_PLANE, FLIPPED_FACTOR, FULL_PLANE, LOD_FRACTION,
+    MODULATE, ODD_LEVEL, SAMPLE, TMU_OUTPUT, ZERO_PLANE, CombinerStep, Operand, Pipeline, plane_bits, tmu_plane
 )
 cimport register_map as r
 
@@ -62,13 +62,17 @@ cdef inline Color bounded_color(Pipeline* pipeline, int plane, ColorRange bounds
     """The colour in the four planes from `plane` on, with constants in place of the parts that `bounds` fixes."""
     cdef Color color = Color(Operand(plane, not bounds.is_grey), plane + ALPHA)
     cdef uint32_t rgb = bounds.low & 0xFFFFFF, alpha = bounds.low >> 24
+    cdef bint is_texture = plane >= FIRST_TMU_PLANE
+    pipeline.shortcuts |= r.SHORTCUT_GREY_TEXTURE * bounds.is_grey
     if rgb == bounds.high & 0xFFFFFF:
+        pipeline.shortcuts |= r.SHORTCUT_CONSTANT_TEXTURE * is_texture
         if rgb in (0, 0xFFFFFF):
             color.rgb = one_plane(FULL_PLANE if rgb else ZERO_PLANE)
         else:
             color.rgb.stride = 1
             unpack_rgb(rgb, add_step(pipeline, FILL, plane, 3).constant)
     if alpha == bounds.high >> 24:
+        pipeline.shortcuts |= r.SHORTCUT_CONSTANT_TEXTURE_ALPHA * is_texture
         if alpha in (0, 255):
             color.alpha = FULL_PLANE if alpha else ZERO_PLANE
         else:
@@ -157,7 +161,8 @@ cdef inline uint32_t word_from(uint32_t register, uint32_t first_bit) noexcept n
 cdef inline bint reads_upstream(uint32_t mode) noexcept nogil:
     """Whether a TMU's combiner may read the colour from the TMU before it."""
     cdef uint32_t zero_other = r.TEXTURE_MODE_RGB_ZERO_OTHER | r.TEXTURE_MODE_ALPHA_ZERO_OTHER
-    cdef int rgb_factor = field(mode, r.TEXTURE_MODE_RGB_FACTOR), alpha_factor = field(mode, r.TEXTURE_MODE_ALPHA_FACTOR)
+    cdef int rgb_factor = field(mode, r.TEXTURE_MODE_RGB_FACTOR)
+    cdef int alpha_factor = field(mode, r.TEXTURE_MODE_ALPHA_FACTOR)
     return mode & zero_other != zero_other or r.FACTOR_OTHER_ALPHA in (rgb_factor, alpha_factor)
 
 

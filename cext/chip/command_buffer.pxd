@@ -39,10 +39,6 @@ cdef struct Command:
 
 
 cdef struct CommandBuffer:
-    uint8_t data[DATA_BYTES]
-    RedZone after_data
-    uint16_t commands[BANDS][MAX_COMMANDS]  # Offsets into the data, in units of ALIGNMENT.
-    RedZone after_commands
     uint16_t counts[BANDS]
 
     Py_ssize_t used_bytes
@@ -52,6 +48,12 @@ cdef struct CommandBuffer:
 
     atomic[uint64_t] number
     atomic[uint64_t] undrawn_bands
+
+    char padding[80]  # This starts `data` on a new cache line.
+    uint8_t data[DATA_BYTES]
+    RedZone after_data
+    uint16_t commands[BANDS][MAX_COMMANDS]  # Offsets into the data, in units of ALIGNMENT.
+    RedZone after_commands
 
 
 cdef inline void clear_buffer(CommandBuffer* buffer) noexcept nogil:

@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 from chip.chroma cimport chroma_range, clear_matching_texels
 from chip.color_range cimport ColorRange, RangeLanes, in_lanes, including_row, whole_range
 from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_row, expand_ncc, is_grey, uses_ncc, uses_palette
-from chip.texture_memory cimport Level, TextureMemory, has_changed, level_shape, locate_level
+from chip.texture_memory cimport PAGE_SHIFT, Level, TextureMemory, changed_pages, level_shape, locate_level
 from fields cimport field
 from pixels.pipeline cimport WRAP, Sampler
 from pixels.addressing cimport first_row
@@ -74,15 +74,23 @@ cdef inline bint is_sampled(const TextureSource* source, int level) noexcept nog
     return level == source.last_level or not (level ^ source.sampler.odd) & source.sampler.takes_one_parity
 
 
-cdef inline bint has_source_changed(const TextureSource* source, uint64_t since) noexcept nogil:
+cdef struct Changes:
+    uint32_t changed_pages
+    uint32_t pages
+
+
+cdef inline Changes changes_since(const TextureSource* source, uint64_t since) noexcept nogil:
+    cdef Changes changes = Changes(0, 0)
+    cdef uint32_t size
     if since == source.memory.clock:
-        return False
+        return changes
     for n in range(source.first_level, source.last_level + 1):
         if is_sampled(source, n):
             level = locate_level(source.memory, source.registers, n)
-            if has_changed(source.memory, level.start, level.texel_bytes * level.width * level.height, since):
-                return True
-    return False
+            size = level.texel_bytes * level.width * level.height
+            changes.changed_pages += changed_pages(source.memory, level.start, size, since)
+            changes.pages += 1 + (size - 1 >> PAGE_SHIFT)
+    return changes
 
 
 cdef inline const uint8_t* unwrapped(
@@ -108,7 +116,7 @@ cdef inline void decode_level(
     cdef uint8_t scratch[512]
     for j in range(height):
         start = level.start + j * row_bytes
-        if changed_since != NULL and not has_changed(source.memory, start, row_bytes, changed_since[0]):
+        if changed_since != NULL and not changed_pages(source.memory, start, row_bytes, changed_since[0]):
             continue
         row = top + (1 + j) * stride
         decode_row(source.texel_format, unwrapped(source.memory, start, row_bytes, scratch), width, colors, row + 1)

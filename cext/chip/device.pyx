@@ -94,8 +94,8 @@ cdef class Device:
                 memory.data, memory.size = <uint8_t*>allocate(self.blocks, size), size
                 memory.least_side = 1 if has(chip, r.FEATURE_UNPADDED_LEVELS) else 2
             cache = <TextureCache*>allocate(self.blocks, sizeof(TextureCache))
-            cache.pool_words = max(<Py_ssize_t>LEAST_POOL_WORDS, 3 * size // 2)
-            cache.pool = <uint32_t*>allocate(self.blocks, cache.pool_words * sizeof(uint32_t))
+            cache.pool.capacity = max(<Py_ssize_t>LEAST_POOL_WORDS, 3 * size // 2)
+            cache.pool.words = <uint32_t*>allocate(self.blocks, cache.pool.capacity * sizeof(uint32_t))
             chip.texture_memory[tmu], chip.texture_cache[tmu] = memory, cache
 
     def __dealloc__(self):
@@ -182,6 +182,15 @@ cdef class Device:
                 saved.terms[term][slot] = get_term(&self.chip.parameters, slot, term)
         return <bytearray>(<char*>&saved)[:sizeof(SavedState)]
 
+    def shortcuts(self):
+        cdef uint32_t taken = self.chip.shortcuts
+        self.finish()
+        for thread in range(self.chip.scheduler.threads):
+            taken |= self.chip.scheduler.workers[thread].batch.shortcuts
+        for tmu in range(self.chip.tmus):
+            taken |= r.SHORTCUT_NEW_TEXTURE_COPY * self.chip.texture_cache[tmu].has_moved_a_texture
+        return taken
+
     def size(self):
         return self.chip.registers.width, self.chip.registers.height
 
@@ -210,6 +219,12 @@ cdef class Device:
         copy_changed_pages(&frame_memory[0], self.chip.frame_memory, 2 * self.chip.frame_words)
         for tmu in range(texture_memory.shape[0]):
             copy_changed_pages(&texture_memory[tmu, 0], self.chip.texture_memory[tmu].data, texture_memory.shape[1])
+
+    def texture_bytes(self, int memory, Py_ssize_t start, uint8_t[::1] out):
+        if not (0 <= memory < self.chip.texture_memories and 0 <= start <= self.chip.texture_memory[0].size - len(out)):
+            raise ValueError(f"texture memory {memory} has no {len(out)} bytes at {start}")
+        if len(out):
+            memcpy(&out[0], self.chip.texture_memory[memory].data + start, len(out))
 
     def restore(self, const uint8_t[::1] state, const uint16_t[::1] frame_memory, const uint8_t[:, ::1] texture_memory):
         cdef Chip* chip = self.chip

@@ -83,6 +83,7 @@ cdef inline void_noinline update_drawing_state(Chip* chip) noexcept nogil:
     if drawing.textures[0] != NULL and drawing.textures[1] != NULL:
         drawing.useful_traits |= SAME_COORDINATES * can_share_coordinates(&drawing.samplers[0], &drawing.samplers[1])
     drawing.traits, drawing.lowered, drawing.is_current = drawing.useful_traits, 0, True
+    drawing.variant = NULL
 
 
 cdef inline void_noinline lower_variant(Chip* chip, uint32_t traits) noexcept nogil:
@@ -100,6 +101,9 @@ cdef inline void_noinline lower_variant(Chip* chip, uint32_t traits) noexcept no
         variant.banded_bottom = variant.banded_top
     variant.queued = NULL
     chip.drawing.lowered |= 1 << traits
+    chip.shortcuts |= pipeline.shortcuts | r.SHORTCUT_SHARED_COORDINATES * pipeline.shares_coordinates
+    chip.shortcuts |= r.SHORTCUT_WHITE_VERTICES * (traits & WHITE_VERTICES != 0)
+    chip.shortcuts |= r.SHORTCUT_OPAQUE_VERTICES * (traits & OPAQUE_VERTICES != 0)
 
 
 cdef inline uint32_t traits_of(const Parameters* parameters, uint32_t wanted) noexcept nogil:
@@ -120,11 +124,12 @@ cdef inline Variant* choose_variant(Chip* chip, bint is_large) noexcept nogil:
     """A change of pipeline ends a batch, so a small triangle takes on no trait that the one before it lacked."""
     cdef DrawingState* drawing = &chip.drawing
     cdef uint32_t wanted = drawing.useful_traits if is_large else drawing.traits
-    if wanted:
-        drawing.traits = traits_of(&chip.parameters, wanted)
-    if not drawing.lowered >> drawing.traits & 1:
-        lower_variant(chip, drawing.traits)
-    return &drawing.variants[drawing.traits]
+    cdef uint32_t traits = traits_of(&chip.parameters, wanted) if wanted else 0
+    if drawing.variant == NULL or traits != drawing.traits:
+        if not drawing.lowered >> traits & 1:
+            lower_variant(chip, traits)
+        drawing.traits, drawing.variant = traits, &drawing.variants[traits]
+    return drawing.variant
 
 
 cdef inline const Pipeline* queued_pipeline(Chip* chip, Variant* variant, CommandBuffer* buffer) noexcept nogil:
@@ -136,7 +141,7 @@ cdef inline const Pipeline* queued_pipeline(Chip* chip, Variant* variant, Comman
         variant.queued, variant.queued_in = copy, chip.scheduler.open_number
         for tmu in range(2):
             if chip.drawing.textures[tmu] != NULL:
-                chip.drawing.textures[tmu].buffers_needed = variant.queued_in + 1
+                chip.drawing.textures[tmu].block.buffers_needed = variant.queued_in + 1
             sampler = &copy.samplers[tmu]
             if sampler.palette != NULL:
                 sampler.palette = <uint32_t*>memcpy(reserve(buffer, PALETTE_BYTES), sampler.palette, PALETTE_BYTES)

@@ -121,17 +121,13 @@ cdef inline bint can_match_chroma_key(const Chip* chip, const Pipeline* pipeline
     return can_be_rgb(texel_range(chip, 0), fbi(chip, r.CHROMA_KEY))
 
 
-cdef inline bint can_fail_alpha_test(const Pipeline* pipeline, uint32_t function, uint32_t reference) noexcept nogil:
-    if pipeline.tested_alpha == FULL_PLANE:
-        return not function & (r.COMPARE_EQUAL if reference == 255 else r.COMPARE_GREATER)
-    return function != r.COMPARE_ALWAYS
-
-
 cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE), alpha_mode = fbi(chip, r.ALPHA_MODE)
     cdef uint32_t function = field(alpha_mode, r.ALPHA_MODE_FUNCTION)
     cdef uint32_t reference = field(alpha_mode, r.ALPHA_MODE_REFERENCE)
-    if mode & r.FBZ_MODE_CHROMA_KEY and can_match_chroma_key(chip, pipeline):
+    if mode & r.FBZ_MODE_CHROMA_KEY and not can_match_chroma_key(chip, pipeline):
+        pipeline.shortcuts |= r.SHORTCUT_NO_CHROMA_TEST
+    elif mode & r.FBZ_MODE_CHROMA_KEY:
         pipeline.tests_chroma_key = True
         pipeline.tests_chroma_range = field(fbi(chip, r.CHROMA_RANGE), r.CHROMA_RANGE_ENABLE)
         pipeline.chroma = chroma_range(fbi(chip, r.CHROMA_KEY), fbi(chip, r.CHROMA_RANGE))
@@ -139,7 +135,11 @@ cdef inline void lower_color_tests(const Chip* chip, Pipeline* pipeline) noexcep
     if mode & r.FBZ_MODE_ALPHA_MASK:
         pipeline.tests_alpha_mask = True
         pipeline.needs |= plane_bits(pipeline.other_alpha, 1)
-    if alpha_mode & r.ALPHA_MODE_TEST and can_fail_alpha_test(pipeline, function, reference):
+    if not alpha_mode & r.ALPHA_MODE_TEST or function == r.COMPARE_ALWAYS:
+        return
+    if pipeline.tested_alpha == FULL_PLANE and function & (r.COMPARE_EQUAL if reference == 255 else r.COMPARE_GREATER):
+        pipeline.shortcuts |= r.SHORTCUT_NO_ALPHA_TEST
+    else:
         pipeline.tests_alpha = True
         pipeline.alpha_function = function
         pipeline.alpha_reference = reference
@@ -280,6 +280,8 @@ cdef inline void lower_blend(const Chip* chip, Pipeline* pipeline) noexcept nogi
         return
     else:
         pipeline.blending = <Blending>simplest_blend(pipeline.source_factor, pipeline.destination_factor)
+        if pipeline.blending < ALPHA_BLEND:
+            pipeline.shortcuts |= r.SHORTCUT_SIMPLE_BLEND if pipeline.blending else r.SHORTCUT_NO_BLEND
     pipeline.needs |= planes_of(pipeline.source_factor.operand, 3) | planes_of(pipeline.destination_factor.operand, 3)
 
 

@@ -8,8 +8,8 @@ from chip.words cimport word_at
 from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, Parameters
 from port cimport SLOT_A, SLOT_B, SLOT_COUNT, SLOT_G, SLOT_R, SLOT_W, SLOT_Z, TrianglePacket
 from vector.lanes cimport (
-    any_lane, f32x4, float_bits, four_floats, four_ints, i32x4, load_float_pairs, low_halves, maximum, select,
-    splat_i32x4, store, truncated
+    any_lane, f32x4, float_bits, four_floats, four_ints, i32x4, load_f32x4, load_float_pairs, low_halves, maximum,
+    select, splat_i32x4, store, truncated, with_last_lane
 )
 
 
@@ -82,7 +82,7 @@ cdef inline i32x4 magnitudes(f32x4 values) noexcept nogil:
 
 
 cdef inline f32x4 rgba_of(const float* slots) noexcept nogil:
-    return four_floats(slots[SLOT_R], slots[SLOT_G], slots[SLOT_B], slots[SLOT_A])
+    return with_last_lane(load_f32x4(slots + SLOT_R), slots[SLOT_A])
 
 
 cdef inline bint load_ordinary_packet(Chip* chip, const TrianglePacket* packet) noexcept nogil:

@@ -25,6 +25,9 @@ cdef enum:
     # The caller draws fewer pixels than this sooner than another thread can wake.
     WORTH_SHARING = 8192
 
+    # A buffer with this many pixels is published before a download or the decoding of a texture.
+    WORTH_SHARING_EARLY = 32768
+
 
 cdef struct Scheduler:
     CommandBuffer* ring
@@ -163,10 +166,26 @@ cdef inline void_noinline publish(Scheduler* scheduler) noexcept nogil:
     clear_buffer(scheduler.open)
 
 
+cdef inline bint is_drawn(Scheduler* scheduler, uint64_t end) noexcept nogil:
+    """Whether every command buffer before number `end` is drawn. This never waits."""
+    while scheduler.drawn < min(end, scheduler.open_number):
+        if buffer_numbered(scheduler, scheduler.drawn).undrawn_bands.load():
+            break
+        scheduler.drawn += 1
+    return scheduler.drawn >= end
+
+
 cdef inline CommandBuffer* buffer_with_room(Scheduler* scheduler) noexcept nogil:
     if is_full(scheduler.open):
         publish(scheduler)
     return scheduler.open
+
+
+cdef inline void share_open_buffer(Scheduler* scheduler) noexcept nogil:
+    """Give idle threads something to draw, before the caller does long work of its own."""
+    if scheduler.threads > 1 and scheduler.open.cost >= WORTH_SHARING_EARLY:
+        if is_drawn(scheduler, scheduler.open_number - min(scheduler.open_number, <uint64_t>1)):
+            publish(scheduler)
 
 
 cdef inline void draw_through(Scheduler* scheduler, uint64_t number) noexcept nogil:

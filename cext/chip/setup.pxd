@@ -72,6 +72,8 @@ cdef inline bint is_narrow(Bounds bounds) noexcept nogil:
 
 cdef inline int32_t mean_width(Bounds bounds, const Target* target) noexcept nogil:
     """Estimate the mean width of the part inside the clip bounds."""
+    if is_narrow(bounds):
+        return 2
     cdef int32_t visible = max(0, min(bounds.right, target.right) - max(bounds.left, target.left))
     return min(<int32_t>(<float>bounds.doubled_area / <float>(32 * bounds.height)), visible)
 

@@ -5,7 +5,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from chip.scheduler cimport CALLER, Scheduler, finish
 from chip.texture_cache cimport CachedTexture, TextureCache
-from chip.texture_memory cimport TextureMemory
+from chip.texture_memory cimport Level, TextureMemory
 from pixels.batch cimport Batch
 from pixels.pipeline cimport Pipeline, Sampler, Target
 from pixels.triangle cimport Parameters
@@ -82,6 +82,7 @@ cdef struct DrawingState:
 
     uint32_t useful_traits
     uint32_t traits  # Those of the latest triangle's variant.
+    Variant* variant  # That variant, or null before the first triangle.
     uint32_t lowered  # Bit n is set if variant n is up to date.
     Variant variants[VARIANTS]
 
@@ -89,6 +90,12 @@ cdef struct DrawingState:
 cdef struct LfbState:
     uint32_t lowered_for  # 0, or what chip/lfb.pxd built the pipeline for.
     Pipeline pipeline
+
+
+# Where the level that was last downloaded to lies, until a register changes.
+cdef struct DownloadState:
+    uint32_t key  # 0, or the address bits that name the TMU and the level.
+    Level level
 
 
 cdef struct Tap:
@@ -115,6 +122,8 @@ cdef struct Chip:
     Registers registers
     DrawingState drawing
     LfbState lfb
+    DownloadState downloading
+    uint32_t shortcuts  # Those of hw.shortcuts that lowering has taken.
     Tap tap
     Scheduler scheduler
     int texture_memories
@@ -140,7 +149,7 @@ cdef inline bint has(const Chip* chip, uint32_t feature) noexcept nogil:
 
 cdef inline void invalidate_pipelines(Chip* chip) noexcept nogil:
     chip.drawing.is_current = False
-    chip.lfb.lowered_for = 0
+    chip.lfb.lowered_for = chip.downloading.key = 0
 
 
 cdef inline Batch* caller_batch(const Chip* chip) noexcept nogil:

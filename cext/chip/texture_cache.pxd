@@ -9,11 +9,11 @@ from libc.string cimport memcmp, memcpy, memset
 
 from chip.color_range cimport ColorRange, no_color
 from chip.decoded_texture cimport (
-    TextureSource, chroma_key, chroma_limits, decode, has_source_changed, table_of, table_words, texel_words
+    Changes, TextureSource, changes_since, chroma_key, chroma_limits, decode, table_of, table_words, texel_words
 )
-from chip.scheduler cimport Scheduler, draw_through, finish
+from chip.scheduler cimport Scheduler, finish, is_drawn, share_open_buffer
+from chip.texture_pool cimport TextureBlock, TexturePool, empty_pool, retire, take_block, wait_for_last_use
 from pixels.pipeline cimport WRAP
-from red_zones cimport RED_ZONE_BYTES, allow, forbid
 cimport register_map as r
 
 
@@ -41,28 +41,24 @@ cdef struct TextureKey:
 
 cdef struct CachedTexture:
     TextureKey key
-    uint32_t capacity  # In words. 0 for an empty place.
-    uint32_t* table  # The palette or NCC table that it was last asked for with. The texels follow.
+    TextureBlock block  # It holds the palette or NCC table that the texture was last asked for with, then the texels.
     uint32_t stable_uses
     ColorRange bounds  # Every texel lies within them.
     uint64_t decoded_at  # This is a time on the memory's clock.
     uint64_t used_at  # This is a time on the cache's clock.
-    uint64_t buffers_needed  # How many command buffers must be drawn before its texels may change.
 
 
 cdef struct TextureCache:
     CachedTexture sets[1 << SET_BITS][WAYS]
-    uint32_t* pool
-    Py_ssize_t pool_words
-    Py_ssize_t used_words
+    TexturePool pool
     uint64_t clock
+    bint has_moved_a_texture
 
 
 cdef inline void empty_cache(TextureCache* cache) noexcept nogil:
-    if cache.used_words:
+    if cache.pool.used:
         memset(cache.sets, 0, sizeof(cache.sets))
-        forbid(cache.pool, 4 * cache.used_words)
-        cache.used_words = 0
+        empty_pool(&cache.pool)
 
 
 cdef inline TextureKey key_of(const TextureSource* source) noexcept nogil:
@@ -84,27 +80,28 @@ cdef inline CachedTexture* set_for(TextureCache* cache, const TextureKey* key) n
 
 
 cdef inline uint32_t* texels_of(const CachedTexture* texture, const TextureSource* source) noexcept nogil:
-    return texture.table + table_words(source)
+    return texture.block.words + table_words(source)
 
 
 cdef inline bint has_table(const CachedTexture* texture, const TextureSource* source) noexcept nogil:
-    return not memcmp(texture.table, table_of(source), 4 * table_words(source))
+    return not memcmp(texture.block.words, table_of(source), 4 * table_words(source))
 
 
 cdef inline CachedTexture* find(TextureCache* cache, const TextureSource* source, int* other_tables) noexcept nogil:
     cdef TextureKey key = key_of(source)
     cdef CachedTexture* ways = set_for(cache, &key)
     for way in range(WAYS):
-        if ways[way].capacity and not memcmp(&ways[way].key, &key, sizeof(key)):
+        if ways[way].block.capacity and not memcmp(&ways[way].key, &key, sizeof(key)):
             if source.keeps_indices or has_table(&ways[way], source):
                 return &ways[way]
             other_tables[0] += 1
     return NULL
 
 
-cdef inline void wait_for_last_use(const CachedTexture* texture, Scheduler* scheduler) noexcept nogil:
-    if texture.buffers_needed:
-        draw_through(scheduler, texture.buffers_needed - 1)
+cdef inline void decode_whole(CachedTexture* texture, const TextureSource* source) noexcept nogil:
+    memcpy(texture.block.words, table_of(source), 4 * table_words(source))
+    texture.bounds = no_color()
+    decode(source, texels_of(texture, source), NULL, &texture.bounds)
 
 
 cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source, Scheduler* scheduler) noexcept nogil:
@@ -116,21 +113,37 @@ cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source,
     for way in range(WAYS):
         if ways[way].used_at < texture.used_at:
             texture = &ways[way]
-    if words <= texture.capacity:
-        wait_for_last_use(texture, scheduler)
-    else:
-        if cache.used_words + words + RED_ZONE_BYTES // 4 > cache.pool_words:
-            finish(scheduler)
-            empty_cache(cache)
-        texture.table, texture.capacity = cache.pool + cache.used_words, words
-        cache.used_words += words + RED_ZONE_BYTES // 4
-    forbid(texture.table, 4 * texture.capacity + RED_ZONE_BYTES)
-    allow(texture.table, 4 * words)
-    texture.key, texture.buffers_needed, texture.stable_uses, texture.decoded_at = key, 0, 0, source.memory.clock
-    memcpy(texture.table, table_of(source), 4 * table_words(source))
-    texture.bounds = no_color()
-    decode(source, texels_of(texture, source), NULL, &texture.bounds)
+    retire(&cache.pool, texture.block)
+    texture.block = take_block(&cache.pool, words, scheduler)
+    if not texture.block.capacity:
+        finish(scheduler)
+        empty_cache(cache)
+        texture.block = take_block(&cache.pool, words, scheduler)
+    texture.key, texture.stable_uses = key, 0
+    decode_whole(texture, source)
     return texture
+
+
+cdef inline void update(
+    TextureCache* cache, CachedTexture* texture, const TextureSource* source, bint is_mostly_new, Scheduler* scheduler
+) noexcept nogil:
+    """Bring a copy up to date. If commands that other threads could be drawing still read it, it moves first."""
+    cdef uint32_t words = table_words(source) + texel_words(source)
+    cdef TextureBlock old = texture.block, moved = TextureBlock(NULL, 0, 0)
+    if scheduler.threads > 1 and not is_drawn(scheduler, old.buffers_needed):
+        moved = take_block(&cache.pool, words, scheduler)
+    if moved.capacity:
+        retire(&cache.pool, old)
+        texture.block, cache.has_moved_a_texture = moved, True
+        if not is_mostly_new:
+            memcpy(moved.words, old.words, 4 * words)
+    else:
+        wait_for_last_use(old, scheduler)
+    # Only decoding all of it can narrow its bounds again.
+    if is_mostly_new:
+        decode_whole(texture, source)
+    else:
+        decode(source, texels_of(texture, source), &texture.decoded_at, &texture.bounds)
 
 
 cdef inline bint is_palette_stable(CachedTexture* with_indices, const TextureSource* source) noexcept nogil:
@@ -139,7 +152,7 @@ cdef inline bint is_palette_stable(CachedTexture* with_indices, const TextureSou
         with_indices.stable_uses += 1
     else:
         with_indices.stable_uses = 0
-        memcpy(with_indices.table, table_of(source), 4 * table_words(source))
+        memcpy(with_indices.block.words, table_of(source), 4 * table_words(source))
     return with_indices.stable_uses >= STABLE_USES
 
 
@@ -160,11 +173,13 @@ cdef inline CachedTexture* best_texture(
         if texture != NULL and is_palette_stable(texture, source):
             source.keeps_indices = False
             texture = NULL
+    cdef Changes changes = Changes(1, 1) if texture == NULL else changes_since(source, texture.decoded_at)
+    if changes.changed_pages:
+        share_open_buffer(scheduler)
     if texture == NULL:
         texture = add(cache, source, scheduler)
-    elif has_source_changed(source, texture.decoded_at):
-        wait_for_last_use(texture, scheduler)
-        decode(source, texels_of(texture, source), &texture.decoded_at, &texture.bounds)
+    elif changes.changed_pages:
+        update(cache, texture, source, 4 * changes.changed_pages >= 3 * changes.pages, scheduler)
     cache.clock += 1
     texture.used_at, texture.decoded_at = cache.clock, source.memory.clock
     return texture

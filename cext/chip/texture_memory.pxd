@@ -63,12 +63,13 @@ cdef inline Level locate_level(const TextureMemory* memory, const uint32_t* regi
     return level
 
 
-cdef inline bint has_changed(const TextureMemory* memory, uint32_t start, uint32_t size, uint64_t since) noexcept nogil:
-    cdef uint32_t page_mask = (memory.size >> PAGE_SHIFT) - 1
-    cdef uint64_t latest = 0
+cdef inline uint32_t changed_pages(
+    const TextureMemory* memory, uint32_t start, uint32_t size, uint64_t since
+) noexcept nogil:
+    cdef uint32_t page_mask = (memory.size >> PAGE_SHIFT) - 1, count = 0
     for page in range(start >> PAGE_SHIFT, ((start + size - 1) >> PAGE_SHIFT) + 1):
-        latest = max(latest, memory.changed_at[page & page_mask])
-    return latest > since
+        count += memory.changed_at[page & page_mask] > since
+    return count
 
 
 cdef inline void store_bytes(TextureMemory* memory, uint32_t address, const void* data, uint32_t size) noexcept nogil:

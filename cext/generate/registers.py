@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from hw import registers
 from hw.cards import Feature
+from hw.shortcuts import Shortcut
 
 # Each becomes a table of truth values, indexed by offset / 4.
 QUALITIES = {
@@ -23,6 +24,7 @@ def constants() -> Iterator[tuple[str, int]]:
             prefix = re.sub(r"(?<=.)([A-Z])", r"_\1", name).upper()
             yield from ((f"{prefix}_{member.name}", member.value) for member in value)
     yield from ((f"FEATURE_{feature.name}", feature.value) for feature in Feature)
+    yield from ((f"SHORTCUT_{shortcut.name}", shortcut.value) for shortcut in Shortcut)
     for name, register in registers.REGISTERS.items():
         yield name, register.offset
         yield from ((f"{name}_{field.name.upper()}", field.mask) for field in register.fields)

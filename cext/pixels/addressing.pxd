@@ -9,6 +9,7 @@ from libc.stdint cimport int32_t, uint16_t, uint32_t
 from pixels.batch cimport PIXELS, Batch, Samples, TmuLanes, blocks_in
 from pixels.lod cimport LodRange, clamped_lod, level_at
 from pixels.pipeline cimport Sampler
+from register_map cimport SHORTCUT_ONE_LEVEL
 from vector.lanes cimport (
     fraction_part, minimum, rounded_whole_part, select, shifted_right, splat_u16, u16x8, void_inline, void_noinline,
     wide_product
@@ -38,7 +39,8 @@ cdef inline void_inline address_one_level(
     Batch* batch, Sampler sampler, const TmuLanes* lanes, Samples* samples, int level, bint filters
 ) noexcept nogil:
     weight_bits = splat_u16(sampler.weight_bits if filters else 0)
-    samples.texels += (first_row(1 << sampler.t.size_log2, level, sampler.last_level) - sampler.rows_left_out) * sampler.stride
+    top_row = first_row(1 << sampler.t.size_log2, level, sampler.last_level) - sampler.rows_left_out
+    samples.texels += top_row * sampler.stride
     for i in range(2 * blocks_in(batch)):
         s: u16x8 = lanes.s[i] & sampler.s.limit
         t: u16x8 = lanes.t[i] & sampler.t.limit
@@ -90,15 +92,19 @@ cdef inline void_noinline look_up_palette(Batch* batch, const uint32_t* palette,
     samples.texels, samples.stride = &batch.looked_up[0][0], 2 * PIXELS
 
 
+cdef inline bint filters_at(const Sampler* sampler, int32_t lod) noexcept nogil:
+    return sampler.bilinear_magnified if lod == sampler.lod_min else sampler.bilinear_minified
+
+
 cdef inline void_noinline address_texels(
     Batch* batch, const Sampler* sampler, const TmuLanes* lanes, LodRange lods, Samples* samples
 ) noexcept nogil:
     """Turn coordinates into each sample's first texel and its two weights. `lods` bounds the live pixels' LOD."""
-    cdef bint filters_lowest = sampler.bilinear_magnified if lods.low == sampler.lod_min else sampler.bilinear_minified
-    cdef bint filters_highest = sampler.bilinear_magnified if lods.high == sampler.lod_min else sampler.bilinear_minified
+    cdef bint filters_lowest = filters_at(sampler, lods.low), filters_highest = filters_at(sampler, lods.high)
     cdef int level = level_at(sampler, lods.low)
     samples.texels, samples.stride, samples.filters = sampler.texels, sampler.stride, filters_lowest | filters_highest
     if level == level_at(sampler, lods.high) and filters_lowest == filters_highest:
+        batch.shortcuts |= SHORTCUT_ONE_LEVEL * sampler.lod_varies
         if filters_lowest:
             address_one_level(batch, sampler[0], lanes, samples, level, True)
         else:

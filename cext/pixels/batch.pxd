@@ -107,6 +107,7 @@ cdef struct Batch:
     Py_ssize_t count
 
     Counters counters
+    uint32_t shortcuts  # Those of hw.shortcuts that the stages have taken.
     uint32_t rotating_stipple
 
     Pass drawing_pass

@@ -169,6 +169,7 @@ cdef struct Pipeline:
 
     # Bit n is set if something after the depth test reads plane n.
     uint64_t needs
+    uint32_t shortcuts  # Those of hw.shortcuts that lowering took.
 
     # Whether a triangle's pixels must be stored before the next triangle's meet the depth test.
     bint flush_each_triangle

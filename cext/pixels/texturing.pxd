@@ -9,6 +9,7 @@ from pixels.lod cimport (
 )
 from pixels.pipeline cimport SAMPLE, TMU_OUTPUT, Pipeline, Sampler, plane_bits, tmu_plane
 from pixels.sampler cimport sample_texture, sample_two_levels
+from register_map cimport SHORTCUT_FUSED_TRILINEAR, SHORTCUT_ONE_TMU_TRILINEAR
 
 
 cdef inline const TmuLanes* lanes_of(const Batch* batch, int tmu) noexcept nogil:
@@ -24,9 +25,11 @@ cdef inline void run_trilinear_stages(Batch* batch, const LodRange* lods) noexce
     """TMU 0's combiner blends its sample with TMU 1's by the LOD's fraction, so both are filtered in one loop."""
     cdef LodRange blending_lods = clamped_range(lods[0], &batch.pipeline.samplers[0])
     if takes_only_upstream(blending_lods, batch.pipeline.reverses_level_blend):
+        batch.shortcuts |= SHORTCUT_ONE_TMU_TRILINEAR
         address_for(batch, 1, lods[1], 0)
         sample_texture(batch, tmu_plane(0, TMU_OUTPUT))
         return
+    batch.shortcuts |= SHORTCUT_FUSED_TRILINEAR
     derive_level_weights(batch, blending_lods)
     for tmu in range(2):
         address_for(batch, tmu, lods[tmu], tmu)

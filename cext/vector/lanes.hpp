@@ -167,6 +167,11 @@ LANE_OP Lanes<T, 8> spread(T first, T second) {
     return v;
 }
 
+LANE_OP f32x4 with_last_lane(f32x4 v, float last) {
+    v.part[0][3] = last;
+    return v;
+}
+
 LANE_OP u32x8 alternating(uint32_t even, uint32_t odd) {
     return bits_as<u32x8>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32));
 }

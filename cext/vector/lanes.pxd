@@ -93,6 +93,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     f32x4 floats "lanes::converted<lanes::f32x4>"(i32x4)
 
     # Memory need not be aligned.
+    f32x4 load_f32x4 "lanes::load<lanes::f32x4>"(const void*)
     u8x16 load_u8 "lanes::load<lanes::u8x16>"(const void*)
     i16x8 load_i16 "lanes::load<lanes::i16x8>"(const void*)
     u32x8 load_u32 "lanes::load<lanes::u32x8>"(const void*)
@@ -135,6 +136,8 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
 
     # Two floats from each place. Loading no more at once than was stored at once avoids a stall.
     f32x4 load_float_pairs(const float* first, const float* second)
+
+    f32x4 with_last_lane(f32x4, float)
 
     # The low halves of both, in order.
     i32x4 low_halves(i32x4, i32x4)

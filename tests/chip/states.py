@@ -39,7 +39,7 @@ COMMON_BLENDS = [
 ]
 
 
-def _combiners(rgb, alpha):
+def combiners(rgb, alpha):
     return {f"rgb_{name}": v for name, v in rgb.items()} | {f"alpha_{name}": v for name, v in alpha.items()}
 
 
@@ -128,7 +128,7 @@ def game_fbi(script, textured, blend=0.3, fog=0.3):
         local_alpha=script.chance(0.2),
         subpixel=script.chance(0.9),
         texturing=textured,
-        **_combiners(script.choice(COMMON_COMBINERS), script.choice(COMMON_COMBINERS)),
+        **combiners(script.choice(COMMON_COMBINERS), script.choice(COMMON_COMBINERS)),
     )
     script.set(
         reg.FOG_MODE, enable=script.chance(fog), source=script.choice([0, 0, 0, 1, 2]), dither=script.chance(0.6)
@@ -190,7 +190,7 @@ def game_tmu(script, tmu, combiner=LOCAL, smallest=None, **lod_fields):
         format=script.choice([*TexelFormat, TexelFormat.P8, TexelFormat.RGB565, TexelFormat.ARGB4444]),
         trilinear="odd" in lod_fields,
         packed_downloads=script.chance(0.5),
-        **_combiners(combiner, combiner if script.chance(0.7) else script.choice(COMMON_COMBINERS)),
+        **combiners(combiner, combiner if script.chance(0.7) else script.choice(COMMON_COMBINERS)),
     )
     largest = script.choice([0, 0, 1, 2, 2, 3, 4, 6, 8]) if smallest is None else smallest
     script.set(

@@ -2,7 +2,7 @@
 
 import itertools
 
-from chip import drawing, states
+from chip import drawing, shortcut_suites, states
 from chip.port import Triangle
 from chip.script import Script
 
@@ -309,6 +309,10 @@ SUITES = {
     snapshots: 6,
     bus_noise: 6,
     mixed: 9,
+    shortcut_suites.plain_vertices: 10,
+    shortcut_suites.plain_textures: 15,
+    shortcut_suites.trilinear: 10,
+    shortcut_suites.hidden_blends: 8,
 }
 
 

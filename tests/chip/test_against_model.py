@@ -5,14 +5,17 @@ GLIDE_SEEDS=100-120 runs just those seeds.
 """
 
 import os
+from collections import Counter
 
 import numpy as np
 import pytest
 from chip import script as scripts
+from chip import shortcut_suites
 from chip.suites import SUITES, card_for, make_script
 
-from hw import CARDS
+from hw import CARDS, Chip
 from hw import registers as reg
+from hw.shortcuts import Shortcut
 
 
 def seeds(usual):
@@ -60,6 +63,40 @@ def test_each_suite_draws_something(suite):
         return np.count_nonzero(snapshot.frame_memory != scripts.noisy_card(script.card).frame_memory)
 
     assert any(changed_pixels(seed) > 20 for seed in range(SUITES[suite]))
+
+
+SHORTCUT_SUITES = {
+    shortcut_suites.plain_vertices: Shortcut.WHITE_VERTICES | Shortcut.OPAQUE_VERTICES | Shortcut.SIMPLE_BLEND,
+    shortcut_suites.plain_textures: (
+        Shortcut.CONSTANT_TEXTURE
+        | Shortcut.CONSTANT_TEXTURE_ALPHA
+        | Shortcut.GREY_TEXTURE
+        | Shortcut.NO_CHROMA_TEST
+        | Shortcut.NO_ALPHA_TEST
+        | Shortcut.NO_BLEND
+        | Shortcut.NEW_TEXTURE_COPY
+    ),
+    shortcut_suites.trilinear: (
+        Shortcut.SHARED_COORDINATES | Shortcut.FUSED_TRILINEAR | Shortcut.ONE_TMU_TRILINEAR | Shortcut.ONE_LEVEL
+    ),
+    shortcut_suites.hidden_blends: Shortcut.HIDDEN_OPAQUE_PIXELS | Shortcut.HIDDEN_BLENDED_PIXELS,
+}
+
+
+@pytest.mark.parametrize("suite", SHORTCUT_SUITES, ids=lambda suite: suite.__name__)
+def test_at_least_three_of_the_usual_seeds_reach_each_short_cut(suite):
+    def reached(seed):
+        script = make_script(suite, seed, card_for(suite, seed))
+        with Chip(card=script.card, threads=2) as chip:
+            scripts.run(scripts.NativePort(chip), script.steps)
+            return chip.shortcuts
+
+    counts = Counter(shortcut for seed in range(SUITES[suite]) for shortcut in reached(seed))
+    assert [shortcut for shortcut in SHORTCUT_SUITES[suite] if counts[shortcut] < 3] == []
+
+
+def test_every_short_cut_has_a_suite():
+    assert {shortcut for shortcuts in SHORTCUT_SUITES.values() for shortcut in shortcuts} == set(Shortcut)
 
 
 def test_a_failure_names_the_step_the_pixel_and_the_state(monkeypatch):

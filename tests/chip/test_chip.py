@@ -238,3 +238,12 @@ for threshold in range(1, 60):
     gc.collect(1)
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=30)
+
+
+def test_texture_bytes_copies_a_part_of_one_memory():
+    with Chip() as chip:
+        chip.restore(noisy_card(chip.card))
+        memories = chip.snapshot().texture_memory
+        assert np.array_equal(chip.texture_bytes(1, 1000, 64), memories[1, 1000:1064])
+        with pytest.raises(ValueError, match="has no 64 bytes"):
+            chip.texture_bytes(1, memories.shape[1] - 63, 64)
