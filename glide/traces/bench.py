@@ -1,7 +1,8 @@
 """Measures how fast a trace is drawn.
 
 What comes before the first clear or draw is played once. The part from there through the last swap is then looped from
-memory, and each frame is finished before the next begins.
+memory, and each frame is finished before the next begins. Frames that fit in memory only because they share their
+downloads are put together as they are played, and that copy counts in the time.
 """
 
 import time
@@ -20,6 +21,7 @@ from glide.traces import vood
 from glide.traces.formats import open_trace
 from glide.traces.registers import RegisterTrace
 from glide.traces.search import calls_with, count_calls
+from glide.traces.stored_frames import StoredFrames
 from glide.traces.trace import Batch, CallTrace
 from hw import Chip, registers
 from hw.accesses import writes_to
@@ -88,47 +90,56 @@ def open_loop(
 
 
 def _call_loop(trace: CallTrace, chip: Chip) -> Callable[[], int]:
-    whole = _load_calls(trace)
-    records = memoryview(whole.records)
-    start, _ = next(calls_with(records, trace.api, Role.CLEAR, Role.DRAW), (len(records), 0))
-    end = max((end for _, end in calls_with(records, trace.api, Role.SWAP)), default=0)
-    if end <= start:
-        raise _nothing_to_loop(trace.name)
     driver = Driver(trace.api, chip)
+    frames = _play_to_first_draw(trace, driver)
+    if not frames:
+        raise _nothing_to_loop(trace.name)
+    if frames.whole_bytes <= MAX_LOOP_BYTES:
+        frames.join()
+    for number, records in enumerate(frames):
+        for offset, _ in calls_with(records, trace.api, Role.OPEN, Role.CLOSE):
+            raise TraceError(
+                f"{_place(trace, frames.batch(number), offset)}: the screen is closed or reopened between the first "
+                "draw and the last swap, so that part cannot be looped. Cut out some frames with `glide trim`."
+            )
+    if not driver.is_open and not any(any(calls_with(records, trace.api, Role.RESTORE)) for records in frames):
+        place = _place(trace, frames.batch(0), 0)
+        raise TraceError(f"{place}: no screen is open for the first draw, so there is nothing to time")
+    chip.finish()
 
-    def place(offset: int) -> str:
-        return trace.place(whole, count_calls(records[:offset]))
-
-    def play(start: int, end: int) -> int:
-        swaps, part = 0, records[:end]
-        while start < end:
+    def play() -> int:
+        for number, records in enumerate(frames):
             try:
-                stop = driver.run(part, start, stop_at=Event.SWAP)
+                driver.run(records, stop_at=Event(0))
             except BadRecord as error:
-                raise TraceError(f"{place(error.start)}: {error}") from error
+                raise TraceError(f"{_place(trace, frames.batch(number), error.start)}: {error}") from error
             chip.finish()
-            swaps += Event.SWAP in stop.events
-            start = stop.end
-        return swaps
+        return len(frames)
 
-    for offset, _ in calls_with(records[start:end], trace.api, Role.OPEN, Role.CLOSE):
-        raise TraceError(
-            f"{place(start + offset)}: the screen is closed or reopened between the first draw and the last swap, "
-            "so that part cannot be looped. Cut out some frames with `glide trim`."
-        )
-    play(0, start)
-    if not driver.is_open and not any(calls_with(records[start:end], trace.api, Role.RESTORE)):
-        raise TraceError(f"{place(start)}: no screen is open for the first draw, so there is nothing to time")
-    return lambda: play(start, end)
+    return play
 
 
-def _load_calls(trace: CallTrace) -> Batch:
-    records, lines = bytearray(), list[int]()
+def _play_to_first_draw(trace: CallTrace, driver: Driver) -> StoredFrames:
+    """Returns the frames from there on."""
+    frames, has_drawn = StoredFrames(trace.api), False
     for batch in trace.batches():
-        records += batch.records
-        lines += batch.lines or ()
-        _check_size(trace.name, len(records) + 40 * len(lines))
-    return Batch(records, 0, lines or None)
+        if not has_drawn:
+            records = memoryview(batch.records)
+            start, _ = next(calls_with(records, trace.api, Role.CLEAR, Role.DRAW), (len(records), 0))
+            try:
+                driver.run(records[:start], stop_at=Event(0))
+            except BadRecord as error:
+                raise TraceError(f"{_place(trace, batch, error.start)}: {error}") from error
+            played, has_drawn = count_calls(records[:start]), start < len(records)
+            batch = Batch(records[start:], batch.first_index + played, batch.lines and batch.lines[played:])
+        if has_drawn:
+            frames.add(batch)
+            _check_size(trace.name, frames.stored_bytes)
+    return frames
+
+
+def _place(trace: CallTrace, batch: Batch, offset: int) -> str:
+    return trace.place(batch, batch.first_index + count_calls(memoryview(batch.records)[:offset]))
 
 
 def _register_loop(trace: RegisterTrace, chip: Chip) -> Callable[[], int]:

@@ -1,5 +1,6 @@
 import time
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 from rich import box
@@ -10,6 +11,11 @@ import glide
 from glide.traces.bench import open_loop
 
 TABLES = pytest.StashKey[dict]()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--games", type=Path, metavar="DIR", help="a folder of recordings to benchmark")
+    parser.addoption("--against", type=Path, metavar="GLIDE", help="the `glide` command of another installation")
 
 
 def pytest_configure(config):
