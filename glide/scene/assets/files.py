@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Self
 from unicodedata import normalize
@@ -11,6 +12,7 @@ from glide.errors import AssetError, GlideWarning
 from glide.files import StrPath
 
 MAX_FILE_BYTES = 256 << 20
+MAX_FOLDER_ENTRIES = 50_000
 
 
 class NoSuchFile(LookupError):
@@ -71,6 +73,23 @@ class AssetFile:
 
         Raises LookupError with the cause, for the caller to add the place.
         """
+        if (path := self._path_of(name)).is_file():
+            return type(self)(path, self.folders, allow_missing=self.allow_missing)
+        hint = f" (is {self.path.name} saved as UTF-8?)" if "\N{REPLACEMENT CHARACTER}" in name else ""
+        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}{hint}")
+
+    def resolve_all(self, name: str, suffixes: Iterable[str]) -> list[Self]:
+        """Find the file that this one calls `name` or, if that is a folder, the files with those suffixes under it."""
+        folder, wanted = self._path_of(name), set(suffixes)
+        if not folder.is_dir():
+            return [self.resolve(name)]
+        paths = list(islice(folder.rglob("*"), MAX_FOLDER_ENTRIES + 1))
+        if len(paths) > MAX_FOLDER_ENTRIES:
+            raise LookupError(f"{name!r} holds more than the limit of {MAX_FOLDER_ENTRIES:,} files")
+        paths = [path for path in sorted(paths) if path.suffix.lower() in wanted and path.is_file()]
+        return [self.resolve(f"{name}/{path.relative_to(folder).as_posix()}") for path in paths]
+
+    def _path_of(self, name: str) -> Path:
         if "://" in name:
             raise LookupError(f"{name!r} is an address, and nothing is read from the network")
         try:
@@ -80,12 +99,10 @@ class AssetFile:
             if path not in self.folders:
                 refusal = LookupError if os.path.lexists(path) else NoSuchFile
                 raise refusal(f"{name!r} is outside {self.folders.roots[0]} (--allow FOLDER admits another folder)")
-            if path.is_file():
-                return type(self)(path, self.folders, allow_missing=self.allow_missing)
+            path.exists()  # This raises if the name cannot be looked up.
         except (OSError, ValueError) as error:  # The name is too long, or has a NUL in it.
             raise LookupError(f"{name[:200]!r} cannot be looked up: {getattr(error, 'strerror', error)}") from error
-        hint = f" (is {self.path.name} saved as UTF-8?)" if "\N{REPLACEMENT CHARACTER}" in name else ""
-        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}{hint}")
+        return path
 
     def report_missing(self, place: str, error: LookupError) -> None:
         """Raise AssetError for a missing material file or image, or only warn if `allow_missing` is set."""

@@ -1,50 +1,27 @@
-"""Triangle meshes and their materials, as model files give them."""
+"""Triangle meshes, as model files give them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
 from glide.errors import AssetError
 from glide.scene.arrays import Array, Doubles, Floats, cross, floats, length, unit
-from glide.scene.assets.pictures import Picture
+from glide.scene.assets.attachments import ModelCamera, PunctualLight
+from glide.scene.assets.material import MIN_OPAQUE_ALPHA as MIN_OPAQUE_ALPHA
+from glide.scene.assets.material import PLAIN_COLOR as PLAIN_COLOR
+from glide.scene.assets.material import UV_SETS as UV_SETS
+from glide.scene.assets.material import WHITE as WHITE
+from glide.scene.assets.material import Map as Map
+from glide.scene.assets.material import Material as Material
+from glide.scene.assets.rig import Binding, Clip, Pose, Rig
 
-UV_SETS = 4
-MIN_OPAQUE_ALPHA = 254
-WHITE = 255, 255, 255
-PLAIN_COLOR = 200, 200, 200
-"""The colour of a surface that has no colour, texture or vertex colours."""
 MAX_TRIANGLES = 4_000_000
 MAX_COORDINATE = 1e15  # Lighting squares a coordinate, and the square must fit in single precision.
 
-
-@dataclass(frozen=True)
-class Map:
-    """A picture laid over a surface."""
-
-    picture: Picture
-    uv_set: int = 0
-    clamp: tuple[bool, bool] = (False, False)
-    transform: tuple[float, float, float, float, float, float] = (1, 0, 0, 0, 1, 0)
-    """The two rows of a matrix by which (u, v, 1) is multiplied."""
-
-
-@dataclass(frozen=True)
-class Material:
-    name: str = ""
-    color: tuple[int, int, int] | None = None
-    """The sRGB colour of a solid face, or a tint on a textured one."""
-    texture: Map | None = None
-    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
-    """How the texture's own alpha is used."""
-    alpha: int = 255
-    two_sided: bool = False
-    brightness: int = 0
-    normal_map: Map | None = None
-    lightmap: Map | None = None
-    emissive: bool = False
-    """Whether `color` and `texture` are light given off, and not light reflected."""
+_POSES_FOR_BOUNDS = 96
+_VERTICES_FOR_BOUNDS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +35,15 @@ class Surface:
     """The keys are the numbers of the UV sets. v runs down the image, as in glTF."""
     colors: Array | None = None
     """sRGB red, green and blue from 0 to 1, by which the material's colour is multiplied."""
-    material: Material = Material()
+    material: Material = field(default_factory=Material)
     normal_indices: Array | None = None
     """If given, this has the shape of `triangles` and picks each corner's row of `normals`, with -1 for none."""
+    alphas: Array | None = None
+    """Opacities from 0 to 1, by which the material's alpha is multiplied."""
+    node: str = ""
+    """The name of the node that the surface belongs to. Surfaces of several nodes lose it when they are joined."""
+    binding: Binding | None = None
+    """How the surface moves. It is None if no clip moves it."""
 
     @property
     def corner_normals(self) -> Floats:
@@ -82,6 +65,9 @@ class Surface:
             uvs={number: uv[vertices] for number, uv in self.uvs.items()},
             colors=None if self.colors is None else self.colors[vertices],
             material=self.material,
+            alphas=None if self.alphas is None else self.alphas[vertices],
+            node=self.node,
+            binding=self.binding and self.binding.with_vertices(vertices),
         )
 
 
@@ -92,6 +78,15 @@ class Mesh:
     surfaces: Sequence[Surface]
     animated: bool = False
     name: str = "a mesh in memory"
+    lights: tuple[PunctualLight, ...] = ()
+    cameras: tuple[ModelCamera, ...] = ()
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """What a glTF file's `extras` hold, by their place, such as "nodes[3]". The place of the file's own is ""."""
+    generator: str = ""
+    """The program that wrote the file, if the file says."""
+    clips: tuple[Clip, ...] = ()
+    rig: Rig | None = None
+    is_prepared: bool = False
 
     @property
     def triangle_count(self) -> int:
@@ -101,6 +96,43 @@ class Mesh:
         """The lowest and the highest corner of the box around the mesh."""
         lows, highs = zip(*((s.positions.min(axis=0), s.positions.max(axis=0)) for s in self.surfaces), strict=True)
         return np.min(lows, axis=0).astype(np.float64), np.max(highs, axis=0).astype(np.float64)
+
+    def clip(self, name: str | int) -> Clip:
+        """The clip of that name, or of that number counted from 0."""
+        for number, clip in enumerate(self.clips):
+            if name in (number, clip.name):
+                return clip
+        known = ", ".join(f"{number} {clip.name!r}" for number, clip in enumerate(self.clips[:20]))
+        raise AssetError(f"{self.name}: there is no clip {name!r}. It has {known or 'none'}")
+
+    def posed(self, clip: Clip, seconds: float, loop: bool = True) -> "Mesh":
+        """A still mesh, as this one is at a time in one of its clips. A surface that never moves is not copied."""
+        if self.rig is None:
+            return self
+        pose = self.rig.pose(clip, seconds % clip.duration if loop and clip.duration else seconds)
+        return Mesh(
+            [self._posed_surface(surface, pose) for surface in self.surfaces],
+            name=self.name,
+            lights=tuple(x if x.joint is None else x.placed(pose.joints[x.joint]) for x in self.lights),
+            cameras=tuple(x if x.joint is None else x.placed(pose.joints[x.joint]) for x in self.cameras),
+            extras=self.extras,
+            generator=self.generator,
+            is_prepared=self.is_prepared,
+        )
+
+    def _posed_surface(self, surface: Surface, pose: Pose) -> Surface:
+        if surface.binding is None:
+            return surface
+        # Only in a prepared mesh has each face its own vertices, to which it can give its normal.
+        positions, normals = surface.binding.posed(pose, surface.triangles if self.is_prepared else None)
+        return replace(surface, positions=positions, normals=normals, normal_indices=None, binding=None)
+
+    def clip_bounds(self, clip: Clip) -> tuple[Doubles, Doubles]:
+        """The box around the mesh in poses spread over a clip. A quick movement between two of them may leave it."""
+        vertices = sum(len(surface.positions) for surface in self.surfaces)
+        times = np.linspace(0, clip.duration, np.clip(_VERTICES_FOR_BOUNDS // vertices, 3, _POSES_FOR_BOUNDS))
+        boxes = np.array([self.posed(clip, seconds, loop=False).bounds() for seconds in times])
+        return boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
 
     def checked(self) -> "Mesh":
         """Check that the arrays agree with one another, and drop faces of zero area and unused vertices."""
@@ -112,7 +144,7 @@ class Mesh:
         surfaces = [surface for surface in surfaces if len(surface.triangles)]
         if not surfaces:
             raise AssetError(f"{self.name}: the model has no faces to draw")
-        return replace(self, surfaces=surfaces)
+        return replace(self, surfaces=surfaces, is_prepared=False)
 
     def prepared(self, origin: Doubles, scale: float, flat: bool) -> "Mesh":
         """Convert a checked mesh to units and single precision, with a surface for each material and vertex normals."""
@@ -121,8 +153,17 @@ class Mesh:
         groups: dict[object, list[Surface]] = {}
         for surface in self.surfaces:
             surface = _with_corner_normals(replace(surface, positions=(surface.positions - origin) * scale), flat)
-            groups.setdefault((surface.material, surface.colors is None, frozenset(surface.uvs)), []).append(surface)
-        return replace(self, surfaces=[_joined(group) for group in groups.values()])
+            arrays = surface.colors is None, surface.alphas is None, frozenset(surface.uvs)
+            layout = surface.binding and surface.binding.layout
+            groups.setdefault((surface.material, arrays, layout), []).append(surface)
+        return replace(
+            self,
+            surfaces=[_joined(group) for group in groups.values()],
+            lights=tuple(light.converted(origin, scale) for light in self.lights),
+            cameras=tuple(camera.converted(origin, scale) for camera in self.cameras),
+            rig=self.rig and self.rig.converted(origin, scale),
+            is_prepared=True,
+        )
 
 
 def check_triangle_count(count: int, name: str) -> None:
@@ -168,6 +209,9 @@ def _checked(surface: Surface) -> Surface:
     triangles = _indices(_rows(surface.triangles, "triangles", 3), "vertex", 0, count)
     uvs = {n: _finite(_rows(uv, "uvs", 2, count), "texture coordinates") for n, uv in surface.uvs.items()}
     colors = None if surface.colors is None else _finite(_rows(surface.colors, "colors", 3, count), "colours")
+    alphas = None if surface.alphas is None else _finite(np.asarray(surface.alphas), "alphas")
+    if alphas is not None and alphas.shape != (count,):
+        raise ValueError(f"alphas must have shape ({count},), not {alphas.shape}")
 
     normals, normal_indices = surface.normals, None
     if normals is not None and surface.normal_indices is None:
@@ -177,11 +221,12 @@ def _checked(surface: Surface) -> Surface:
         normal_indices = _rows(surface.normal_indices, "normal_indices", 3, len(triangles))
         normal_indices = _indices(normal_indices, "normal", -1, len(normals))
 
-    has_area = _face_normals(positions, triangles).any(axis=1)
+    # A face that moves may have no area only while it is at rest.
+    has_area = _face_normals(positions, triangles).any(axis=1) | (surface.binding is not None)
     used = np.zeros(count, bool)
     used[triangles[has_area]] = True
     renumbered = (np.cumsum(used, dtype=np.int32) - 1)[triangles[has_area]]
-    kept = replace(surface, positions=positions, uvs=uvs, colors=colors).with_vertices(used, renumbered)
+    kept = replace(surface, positions=positions, uvs=uvs, colors=colors, alphas=alphas).with_vertices(used, renumbered)
     return replace(kept, normals=normals, normal_indices=None if normal_indices is None else normal_indices[has_area])
 
 
@@ -189,6 +234,8 @@ def _with_corner_normals(surface: Surface, flat: bool) -> Surface:
     """Each corner takes its own normal, or else its face's (§1.1). A vertex is split where its normals differ."""
     normals = floats(unit(_face_normals(surface.positions, surface.triangles)))
     surface = replace(surface, positions=floats(surface.positions))
+    if flat and surface.binding:
+        surface = replace(surface, binding=replace(surface.binding, normals=np.zeros_like(surface.binding.normals)))
     chosen = np.arange(len(normals))[:, None].repeat(3, axis=1)
     if not flat and surface.normals is not None and surface.normal_indices is not None:
         usable = np.append(length(surface.normals.astype(np.float64)) <= MAX_COORDINATE, False)  # The last is for -1.
@@ -210,4 +257,7 @@ def _joined(surfaces: list[Surface]) -> Surface:
         {number: join(s.uvs[number] for s in surfaces) for number in surfaces[0].uvs},
         None if surfaces[0].colors is None else join(s.colors for s in surfaces),
         surfaces[0].material,
+        alphas=None if surfaces[0].alphas is None else join(s.alphas for s in surfaces),
+        node=surfaces[0].node if len({s.node for s in surfaces}) == 1 else "",
+        binding=surfaces[0].binding and Binding.joined([s.binding for s in surfaces if s.binding]),
     )

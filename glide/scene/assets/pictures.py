@@ -4,17 +4,22 @@ import io
 import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from glide.errors import AssetError
 from glide.files import StrPath
-from glide.images import opened_image
+from glide.images import MAX_PIXELS, opened_image
 from glide.scene import budget
 from glide.scene.arrays import Array, Bytes
 from glide.scene.assets.files import AssetFile
 
+MAX_FRAMES = 1024
+ANIMATED_SUFFIXES = (".gif", ".webp", ".png", ".apng")
+
+_ANIMATED_FORMATS = ("GIF", "WEBP", "PNG")
 # Pillow keeps only the high byte of 16-bit colour. Read as little-endian, the same data gives the low byte.
 _LOW_BYTES = {"RGB;16B": "RGB;16L", "RGBA;16B": "RGBA;16L"}
 
@@ -53,6 +58,27 @@ class Picture:
         image = self.image().convert("RGBA")
         alpha = image.getchannel("A")
         return image.convert("L") if alpha.getextrema()[0] == 255 else alpha
+
+    def frames(self) -> list[tuple["Picture", float]]:
+        """Each frame of an animated file, with its duration in seconds. A still picture has none."""
+        source = self.source()
+        if isinstance(source, Image.Image):
+            return []
+        frames: list[tuple[Picture, float]] = []
+        with opened_image(io.BytesIO(source), self.name) as image:
+            if image.format not in _ANIMATED_FORMATS or not getattr(image, "is_animated", False):
+                return []
+            # An animated PNG may begin with a picture that is only for programs that cannot play it.
+            for frame in islice(ImageSequence.Iterator(image), bool(image.info.get("default_image")), None):
+                if len(frames) == MAX_FRAMES or (len(frames) + 1) * image.width * image.height > MAX_PIXELS:
+                    raise AssetError(
+                        f"{self.name}: an animated texture may have {MAX_FRAMES:,} frames, "
+                        f"with {MAX_PIXELS:,} pixels in all"
+                    )
+                budget.spend_on_image(self.key, self.name, len(source), image.width * image.height)
+                picture = Picture((self.key, len(frames)), self.name, frame.convert("RGBA").copy)
+                frames.append((picture, frame.info.get("duration", 0) / 1000))
+        return frames
 
     def levels(self) -> tuple[Array, int]:
         """The grey of each pixel at the file's own depth, and the value of white. Colour gives its channels' mean."""
