@@ -10,6 +10,9 @@ class AccessKind(IntEnum):
     WRITE_16 = 1
     INIT_ENABLE = 2
     RESET = 3
+    # Only a brief tap records these two. The value is the number of writes at rising addresses.
+    RUN = 4
+    RUN_16 = 5
 
 
 # Reads change nothing, so they are not recorded. A triangle packet appears as the writes that it stands for.

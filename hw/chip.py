@@ -132,9 +132,13 @@ class Chip:
         self._device.finish()
 
     @_while_open
-    def start_tap(self) -> None:
-        """Record every access from now on, for `drain_tap`."""
-        self._device.set_tap(True)
+    def start_tap(self, *, brief: bool = False) -> None:
+        """Record every access from now on, for `drain_tap`.
+
+        A `brief` tap costs little, but cannot be played back. It keeps only the vertices and the command of a triangle
+        packet, and only the start and the length of a run of writes to memory.
+        """
+        self._device.set_tap(True, brief)
 
     @_while_open
     def stop_tap(self) -> None:
@@ -156,6 +160,12 @@ class Chip:
     def shortcuts(self) -> Shortcut:
         """The short cuts that the kernels have taken so far. None of them changes a result."""
         return Shortcut(self._device.shortcuts())
+
+    @property
+    @_while_open
+    def pixel_totals(self) -> list[int]:
+        """What the five pixel counters have counted since this chip was made. These never wrap or start again."""
+        return self._device.pixel_totals()
 
     @property
     @_while_open

@@ -155,8 +155,15 @@ cdef class Device:
         with nogil:
             finish(&self.chip.scheduler)
 
-    def set_tap(self, bint on):
-        if on:
+    def pixel_totals(self):
+        self.finish()
+        collect_counters(self.chip)
+        return self.chip.pixel_totals
+
+    def set_tap(self, bint on, bint brief=False):
+        if brief:
+            tap.connect_brief(self.bus)
+        elif on:
             tap.connect(self.bus)
         else:
             bus.connect(self.bus)

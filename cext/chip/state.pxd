@@ -125,6 +125,7 @@ cdef struct Chip:
     DownloadState downloading
     uint32_t shortcuts  # Those of hw.shortcuts that lowering has taken.
     Tap tap
+    uint64_t pixel_totals[5]  # These follow the counters, but never wrap and are never reset.
     Scheduler scheduler
     int texture_memories
     TextureMemory* texture_memory[2]  # Both are the same if the TMUs share one.
@@ -164,4 +165,5 @@ cdef inline void collect_counters(Chip* chip) noexcept nogil:
         counts = <uint32_t*>&chip.scheduler.workers[thread].batch.counters
         for n in range(5):
             chip.registers.counters[n] = (chip.registers.counters[n] + counts[n]) & 0xFFFFFF
+            chip.pixel_totals[n] += counts[n]
             counts[n] = 0

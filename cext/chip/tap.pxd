@@ -5,15 +5,16 @@ from libc.stdint cimport uint32_t
 from libc.stdlib cimport realloc
 
 from chip cimport bus
-from chip.packet cimport write_packet
+from chip.packet cimport float_word, write_packet
 from chip.state cimport Chip, Tap
 from chip.words cimport half_at, word_at
 from port cimport Port, TrianglePacket
+cimport register_map as r
 
 
 # hw.bus.AccessKind, and the size of an ACCESS.
 cdef enum:
-    WRITE, WRITE_16, INIT_ENABLE, RESET
+    WRITE, WRITE_16, INIT_ENABLE, RESET, RUN, RUN_16
     ACCESS_WORDS = 4
 
 
@@ -67,6 +68,32 @@ cdef inline void connect(Port* port) noexcept nogil:
         port.tag, write, bus.read, triangle, write_words, write_halves, bus.read_words, set_init_enable, reset,
         bus.finish_drawing,
     )
+
+
+cdef inline void brief_triangle(Port* port, const TrianglePacket* packet) noexcept nogil:
+    for n in range(6):
+        record(port, WRITE, r.FLOAT_TWIN + r.VERTICES + 4 * n, float_word(packet.vertices, n))
+    record(port, WRITE, r.FTRIANGLE_CMD, packet.command)
+    bus.triangle(port, packet)
+
+
+cdef inline void brief_words(Port* port, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil:
+    if address < r.LFB_SPACE:
+        write_words(port, address, words, count)
+    else:
+        record(port, RUN, address, count)
+        bus.write_words(port, address, words, count)
+
+
+cdef inline void brief_halves(Port* port, uint32_t address, const void* halves, Py_ssize_t count) noexcept nogil:
+    record(port, RUN_16, address, count)
+    bus.write_halves(port, address, halves, count)
+
+
+cdef inline void connect_brief(Port* port) noexcept nogil:
+    """Leave out the parameters of triangles and the data of runs, which are nearly all of the traffic."""
+    connect(port)
+    port.triangle, port.write_words, port.write_halves = brief_triangle, brief_words, brief_halves
 
 
 cdef inline void play(Port* port, const uint32_t* access) noexcept nogil:
