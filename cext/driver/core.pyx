@@ -164,6 +164,9 @@ cdef class ScrubberCore:
         self.scrubber.vertex.is_stale = True
         self.scrubber.is_lfb_mode_unknown = is_lfb_mode_pending(self.scrubber.drivers[0])
 
+    def forget_strip(self):
+        libc.memset(self.scrubber.replayed, 0, sizeof(self.scrubber.replayed))
+
     def scrub(self, const u8[::1] records, scrub_snapshot):
         """Give the scrubbed stream in pieces, or raise ValueError with the place of a malformed record."""
         cdef i64 size = records.shape[0], start = 0, taken = 0

@@ -12,7 +12,8 @@ from glide.api.table import calls_by_opcode
 from glide.api.vertices import PARAMETERS
 from glide.driver._core import Core
 from glide.driver.events import BadRecord, Stop, describe_mismatch
-from glide.driver.snapshot import encode_snapshot, restore_snapshot
+from glide.driver.members import DriverMemory, members_of, scrubbed
+from glide.driver.snapshot import decode_driver, encode_driver, encode_snapshot, restore_snapshot
 from hw import Chip
 
 # These are plain integers, because arithmetic on flags would cost more than most calls do.
@@ -90,6 +91,17 @@ class Driver:
         with self.chip.lock:
             self._require_open_chip()
             self._restore(_payload(snapshot, 0, len(snapshot)), 0)
+
+    def own_state(self, *, scrub: bool = False) -> bytes:
+        """The driver's half of a snapshot. `scrub` leaves out what a recording may not hold."""
+        with self.chip.lock:
+            members = members_of(DriverMemory(self._core.save(), self._core.slots))
+        return encode_driver(self.api, scrubbed(members) if scrub else members)
+
+    def restore_own_state(self, state: bytes) -> None:
+        """Raises ValueError, with nothing changed, if the state cannot be restored."""
+        with self.chip.lock:
+            decode_driver(self.api, state).load_into(self._core)
 
     @property
     def index(self) -> int:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.api.records import MAX_SLOTS
+from glide.api.records import MAX_SLOTS, PACKED_NCC_START
 from glide.api.table import deferred_calls
 from glide.driver._core import Core, stored_structs
 
@@ -59,6 +59,14 @@ def members_of(memory: DriverMemory) -> Members:
             members[prefix] = np.array(numbers, "<u4")
             members |= {f"{prefix}.{place.name}": view for place, view in _views(struct, saved, len(numbers))}
     return members
+
+
+def scrubbed(members: Members) -> Members:
+    """Without the program's bytes that no card has read. A strip's kept vertices are recorded later, if it goes on."""
+    tables = members["manager.mipmaps.ncc_table"].copy()
+    tables[:, :PACKED_NCC_START] = 0
+    vertices = np.zeros_like(members["strip.vertices.words"])
+    return members | {"manager.mipmaps.ncc_table": tables, "strip.vertices.words": vertices}
 
 
 def memory_of(members: Members, settings: Sequence[str]) -> DriverMemory:

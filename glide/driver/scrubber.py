@@ -3,12 +3,9 @@
 import threading
 from dataclasses import replace
 
-import numpy as np
-
-from glide.api.records import PACKED_NCC_START
 from glide.api.stream import Bytes, StreamError
 from glide.driver._core import Core, ScrubberCore
-from glide.driver.members import members_of
+from glide.driver.members import members_of, scrubbed
 from glide.driver.snapshot import decode_driver, encode_driver, join_blobs, split_blobs
 from hw.cards import CARDS, CardSpec
 
@@ -38,16 +35,15 @@ class Scrubber:
                 raise StreamError(str(error)) from None
         return b"".join(pieces)
 
+    def note_key_frame(self) -> None:
+        """A replay may start here, from a scrubbed state. A strip that goes on then needs its vertices again."""
+        with self._lock:
+            self._core.forget_strip()
+
     def _snapshot(self, payload: Bytes) -> bytes:
         chip_blob, driver_blob = split_blobs(self._api, payload)
         memory = decode_driver(self._api, driver_blob)
         core = Core(self._api, self._card, None, False)
         memory.load_into(core)
         self._core.follow([core])  # No other card can restore this snapshot.
-
-        # The kept vertices of a strip are recorded later, if the strip goes on.
-        members = members_of(memory)
-        members["strip.vertices.words"] = np.zeros_like(members["strip.vertices.words"])
-        tables = members["manager.mipmaps.ncc_table"] = members["manager.mipmaps.ncc_table"].copy()
-        tables[:, :PACKED_NCC_START] = 0
-        return join_blobs(self._api, chip_blob, encode_driver(self._api, members))
+        return join_blobs(self._api, chip_blob, encode_driver(self._api, scrubbed(members_of(memory))))
