@@ -5,10 +5,10 @@ from bisect import bisect_right, insort
 
 from glide.traces import Bookmark, Player
 
-SECONDS_BETWEEN_BOOKMARKS = 0.5
+SECONDS_BETWEEN_BOOKMARKS = 0.25
 PLAY_TO_SAVE_RATIO = 12  # Saving then adds less than a tenth to the time of a replay.
 MAX_BOOKMARKS = 64
-MAX_BYTES = 32 << 20
+MAX_BYTES = 64 << 20
 
 
 class Bookmarks:
@@ -38,19 +38,24 @@ class Bookmarks:
         bookmark = self.before_frame(frame)
         if bookmark and bookmark.frame_number == frame and player.is_at_frame_start:
             return bookmark
-        insort(self._kept, bookmark := player.bookmark())
-        while len(self._kept) > 1 and (len(self._kept) > MAX_BOOKMARKS or self._bytes > MAX_BYTES):
-            del self._kept[self._least_useful(frame)]
+        self.keep(bookmark := player.bookmark())
         end = time.process_time()
         self._due = end + max(SECONDS_BETWEEN_BOOKMARKS, PLAY_TO_SAVE_RATIO * (end - start))
         return bookmark
+
+    def keep(self, bookmark: Bookmark) -> None:
+        frame = bookmark.frame_number
+        self._kept = [kept for kept in self._kept if kept.frame_number != frame]
+        insort(self._kept, bookmark, key=lambda kept: kept.frame_number)
+        while len(self._kept) > 1 and (len(self._kept) > MAX_BOOKMARKS or self._bytes > MAX_BYTES):
+            del self._kept[self._least_useful(frame)]
 
     def clear(self) -> None:
         self._kept.clear()
 
     @property
     def _bytes(self) -> int:
-        return sum(len(bookmark.state) for bookmark in self._kept)
+        return sum(bookmark.size for bookmark in self._kept)
 
     def _least_useful(self, frame: int) -> int:
         """The position of the bookmark that lies closest to the one before it, for its distance from `frame`."""

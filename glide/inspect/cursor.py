@@ -1,5 +1,6 @@
 """The one way into a trace for tools: a position that moves in both directions, and returns typed records."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -63,7 +64,8 @@ class TraceCursor:
     """A position between two calls of a trace of any format, with the card as it is there.
 
     In a register trace, records take the place of calls. To go back, the cursor plays again from a bookmark. A caller
-    that only goes forwards can turn `bookmarks` off, which saves their time.
+    that only goes forwards can turn `bookmarks` off, which saves their time. A seek also uses the `key_frames` of a
+    .gtrace, unless that is turned off or a card or a mip rule is given.
 
     A move past the fault of a bad trace raises TraceError. The cursor then stands at the fault, and can go back.
     A logged result that differs raises nothing. It is added to `mismatches`, once however often it is played.
@@ -77,10 +79,12 @@ class TraceCursor:
         mip_rule: MipRule | str | None = None,
         threads: int | None = None,
         bookmarks: bool = True,
+        key_frames: bool = True,
     ) -> None:
         self.path, self.mismatches = path, Mismatches()
         self._threads = threads
         self._makes_bookmarks = bookmarks and not Path(path).is_fifo()
+        self._uses_key_frames = key_frames and card is None and mip_rule is None
         self._bookmarks = Bookmarks()
         self._stepper: BusStepper | None = None
         self._is_inside_call = False
@@ -115,7 +119,7 @@ class TraceCursor:
     @property
     def api(self) -> int | None:
         """The version of Glide, or None for a register trace."""
-        return self._player.api
+        return self._player.api and int(self._player.api)
 
     @property
     def starts_from_state(self) -> bool:
@@ -131,6 +135,16 @@ class TraceCursor:
     def index(self) -> int:
         """The number of the next call."""
         return self._player.index
+
+    @property
+    def frame_count(self) -> int | None:
+        """The number of swaps in the trace, if it has an index that says."""
+        return self._player.frame_count
+
+    @property
+    def key_frame(self) -> int | None:
+        """The frame of the key frame that the present state rests on. It is None if all was drawn from the start."""
+        return self._player.key_frame
 
     @property
     def chip(self) -> Chip:
@@ -164,17 +178,22 @@ class TraceCursor:
         if frame < 0:
             raise UsageError(f"frames count from 0, so there is no frame {frame}")
         is_past = frame < self.frame or (frame == self.frame and not self._player.is_at_frame_start)
-        self._jump(self._bookmarks.before_frame(frame), is_past)
+        self._jump(self._bookmarks.before_frame(frame), is_past, frame=frame)
         while self.frame < frame:
             if self.advance() is Reached.END:
                 raise self.no_such_frame(frame)
+        if self._makes_bookmarks:
+            self.bookmark()
 
     def seek(self, index: int) -> None:
         """Go to just before the call of that index. Raises PastTheEndError if the call before it is missing."""
         if index < 0:
             raise UsageError(f"calls count from 0, so there is no call {index}")
         is_past = index < self.index or (index == self.index and self._player.fault is not None)
-        self._jump(self._bookmarks.before_index(index), is_past)
+        if is_past and index >= self._player.frame_start:
+            self.seek_frame(self.frame)  # This leaves a bookmark for the next step back.
+        else:
+            self._jump(self._bookmarks.before_index(index), is_past, index=index)
         while self.index < index:
             if self.advance(index) is Reached.END:
                 raise self._no_such_call(index)
@@ -182,6 +201,10 @@ class TraceCursor:
     def bookmark(self) -> Bookmark | None:
         """Mark the start of the frame at which the cursor stands, so that coming back is quick. Frame 0 needs none."""
         return self._bookmarks.add(self._player) if self.frame else None
+
+    def add_bookmark(self, bookmark: Bookmark) -> None:
+        """Take a bookmark that another cursor made on the same trace and card, perhaps in another process."""
+        self._bookmarks.keep(bookmark)
 
     def no_such_frame(self, frame: int) -> PastTheEndError:
         """The error for a frame that was wanted whole, once the cursor has reached the end."""
@@ -242,10 +265,13 @@ class TraceCursor:
                 self._is_inside_call = False
                 self._arrive(traffic.reached)
 
-    def traffic(self, until: int | None = None) -> Iterator[Traffic]:
-        """Play as `advance` does, and yield all that reaches the chip, a part at a time."""
+    def traffic(self, until: int | None = None, *, brief: bool = False) -> Iterator[Traffic]:
+        """Play as `advance` does, and yield all that reaches the chip, a part at a time.
+
+        `brief` traffic costs little more than `advance`. It has the accesses of a brief tap (see `Chip.start_tap`).
+        """
         self._drop_stepper()
-        for traffic in self._player.traffic(until):
+        for traffic in self._player.traffic(until, brief=brief):
             self._arrive(traffic.reached)
             yield traffic
 
@@ -331,19 +357,26 @@ class TraceCursor:
             stepper.chip.restore(traffic.snapshot)
             yield Draw(self.index - 1, traffic.frame, "snapshot")
 
-    def _jump(self, bookmark: Bookmark | None, is_past: bool) -> None:
-        """Start again from `bookmark`, or without one from the beginning, if that is the shortest way to the goal."""
+    def _jump(self, bookmark: Bookmark | None, is_past: bool, **goal: int) -> None:
+        """Go to whichever is the last before the goal: a key frame, `bookmark`, the beginning, or where it is now."""
         self._drop_stepper()
-        if not is_past and not (bookmark and bookmark.frame_number > self.frame):
+        marked, here = bookmark.frame_number if bookmark else 0, 0 if is_past else self.frame + 1
+        is_far = goal.get("frame", sys.maxsize) > here and goal.get("index", 1) > 0
+        if is_far and self._uses_key_frames and self._player.jump_to_key_frame(**goal, after=max(marked, here)):
+            return
+        if not is_past and marked <= self.frame:
             return
         if self._is_closed:
             raise UsageError(f"{self.trace.name}: the trace has been closed")
+        if bookmark and self._player.can_jump_to(bookmark):
+            self._player.jump_to(bookmark)
+            return
         refuse_pipe(self.path)
         old = self._player
         self._player = open_player(
             self.path, card=self.card, threads=self._threads, on_mismatch=self.mismatches.add, start=bookmark
         )
-        self._player.first_unchecked = max(old.first_unchecked, old.index)
+        self._player.checked = old.played()
         old.close()
 
     def _arrive(self, reached: Reached) -> Reached:

@@ -58,10 +58,10 @@ class _Excerpt(Watcher, ABC):
 
 
 class _CallExcerpt(_Excerpt):
-    def __init__(self, card: CardSpec, api: int, driver_snapshot: bytes) -> None:
+    def __init__(self, card: CardSpec, api: int, driver_state: bytes) -> None:
         """An excerpt from frame 0 needs no snapshot."""
         super().__init__(card)
-        self._api, self._driver_snapshot = api, driver_snapshot
+        self._api, self._driver_state = api, driver_state
 
     def pick(self, traffic: Traffic) -> Mask:
         self._collected += traffic.calls.records
@@ -82,7 +82,7 @@ class _CallExcerpt(_Excerpt):
 
     def _driver_at(self, chip: Chip, start: Snapshot) -> Driver:
         driver = Driver(self._api, chip)
-        driver.restore(self._driver_snapshot)
+        driver.restore_own_state(self._driver_state)
         chip.restore(start)
         return driver
 
@@ -146,7 +146,7 @@ def _new_excerpt(cursor: TraceCursor) -> _Excerpt:
     if cursor.api is None:
         return _RegisterExcerpt(cursor.card)
     bookmark = cursor.bookmark()
-    return _CallExcerpt(cursor.card, cursor.api, bookmark.state if bookmark else b"")
+    return _CallExcerpt(cursor.card, cursor.api, bookmark.driver if bookmark else b"")
 
 
 def _frames(

@@ -2,12 +2,14 @@
 
 from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
+from glide.traces.key_frames import KeyFrameSource
 from glide.traces.pictures import FrameFolder, frame_path
-from glide.traces.player import Bookmark, PlayedCall, Player, Reached, ReplayedFrame, Traffic
+from glide.traces.player import Bookmark, Notice, PlayedCall, Player, Reached, ReplayedFrame, Traffic
 from glide.traces.playing import open_player, replay
+from glide.traces.recompress import recompress
 from glide.traces.register_player import RegisterPlayer
 from glide.traces.registers import RegisterTrace
-from glide.traces.trace import Batch, CallTrace, LoggedCall, Trace
+from glide.traces.trace import Batch, CallTrace, CardState, LoggedCall, Trace
 from glide.traces.unfinished import unfinished_frame
 from glide.traces.writer import EXTENSIONS, TraceWriter, check_extension
 
@@ -17,8 +19,11 @@ __all__ = [
     "Bookmark",
     "CallPlayer",
     "CallTrace",
+    "CardState",
     "FrameFolder",
+    "KeyFrameSource",
     "LoggedCall",
+    "Notice",
     "PlayedCall",
     "Player",
     "Reached",
@@ -32,6 +37,7 @@ __all__ = [
     "frame_path",
     "open_player",
     "open_trace",
+    "recompress",
     "replay",
     "unfinished_frame",
 ]

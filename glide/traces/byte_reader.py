@@ -16,7 +16,7 @@ _BLOCK_BYTES = 64 << 10
 
 
 class ByteReader(io.RawIOBase):
-    """Reads forwards only, so the file may be a pipe.
+    """Needs to read only forwards, so the file may be a pipe. A plain file can also seek.
 
     Damage ends the data early and sets `failure`. A format's reader can thus use all that came before the damage, and
     then report its own position in the trace.
@@ -30,6 +30,7 @@ class ByteReader(io.RawIOBase):
         except OSError as error:
             raise TraceError(f"{path}: cannot read: {error.strerror}") from error
         self._size = os.fstat(self._file.fileno()).st_size
+        self._is_plain, self._offset = False, 0
         self._blocks: Iterator[bytes] = self._read_blocks()
         self._unread = memoryview(b"")
 
@@ -48,7 +49,35 @@ class ByteReader(io.RawIOBase):
             self._unread = memoryview(next(self._blocks, b""))
         count = min(len(buffer), len(self._unread))
         buffer[:count], self._unread = self._unread[:count], self._unread[count:]
+        self._offset += count
         return count
+
+    def seekable(self) -> bool:
+        """It is known once something has been read."""
+        return self._is_plain and self._file.seekable()
+
+    def tell(self) -> int:
+        return self._offset
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._offset = self._file.seek(offset + self._offset * (whence == os.SEEK_CUR))
+        self._blocks, self._unread, self.failure = self._read_blocks(), memoryview(b""), None
+        return self._offset
+
+    @property
+    def size(self) -> int:
+        return os.fstat(self._file.fileno()).st_size
+
+    def read_at(self, offset: int, count: int) -> bytes:
+        """Read without moving. The result is short if the bytes are missing or cannot be read."""
+        before = self._file.tell()
+        try:
+            self._file.seek(offset)
+            return self._file.read(count)
+        except OSError:
+            return b""
+        finally:
+            self._file.seek(before)
 
     def close(self) -> None:
         self._file.close()
@@ -59,9 +88,10 @@ class ByteReader(io.RawIOBase):
     def _read_blocks(self) -> Iterator[bytes]:
         try:
             block = self._file.read(_BLOCK_BYTES)
-            if block.startswith(XZ_MAGIC):
+            if not self._is_plain and block.startswith(XZ_MAGIC):
                 yield from filter(None, self._decompress(block))
                 return
+            self._is_plain = True
             while block:
                 yield block
                 block = self._file.read(_BLOCK_BYTES)

@@ -1,25 +1,34 @@
 """Plays a trace of Glide calls through a driver."""
 
+import warnings
 from contextlib import ExitStack, suppress
 from itertools import islice
 
+import zstandard
+
 from glide.api.schema import Role
 from glide.driver import BadRecord, Driver, Event, Stop
-from glide.errors import MismatchError, TraceError
+from glide.errors import GlideWarning, MismatchError, TraceError
+from glide.traces.gtrace import GtraceFile
+from glide.traces.gtrace.index import IndexEntry, memory_checksum
 from glide.traces.player import (
     DEFAULT_REFRESH_HZ,
     NO_CALLS,
     Bookmark,
     Listener,
+    Notice,
+    NoticeKind,
     PlayedCall,
     Player,
     Reached,
     Traffic,
     UpcomingDraws,
     VertexLayout,
+    compress,
 )
-from glide.traces.search import call_from, calls_with, count_calls, end_of_call
-from glide.traces.trace import Batch, CallTrace, LoggedCall
+from glide.traces.search import call_from, calls_with, count_calls, skip_calls
+from glide.traces.setters import LastCall
+from glide.traces.trace import Batch, CallTrace, LoggedCall, TraceApi
 from glide.traces.unfinished import begins_frame
 from hw import Chip
 from hw.cards import CardSpec
@@ -29,8 +38,16 @@ _DRAW_ROLES = (Role.DRAW, Role.CLEAR, Role.STORE, Role.OPEN, Role.RESTORE)
 
 _TAPPED_BYTES_AT_ONCE = 256 << 10  # This bounds what the tap holds.
 _LONGEST_SWAP_INTERVAL = 60
+_MAX_KEY_FRAMES_TRIED = 3
+_REBUILD = "`glide convert` rebuilds a trace's key frames"
 
 _ALWAYS_WANTED = Event.SWAP | Event.MISMATCH | Event.SCREEN | Event.RESTORE
+_NOTICES: tuple[tuple[Event, NoticeKind], ...] = (
+    (Event.IGNORED, "ignored"),
+    (Event.ERROR, "error"),
+    (Event.MISMATCH, "mismatch"),
+)
+_ENDS_TRAFFIC = Event.SWAP | Event.SCREEN | Event.RESTORE
 _WARNINGS = Event.IGNORED | Event.ERROR
 
 
@@ -56,10 +73,14 @@ class CallPlayer(Player):
             on_failure.push(self.chip)
             self._driver: Driver | None = Driver(trace.api, self.chip)
             on_failure.pop_all()
-        self.trace, self.api = trace, trace.api
+        self.trace, self.api = trace, TraceApi.of(trace.api, card)
+        self._seekable = trace if isinstance(trace, GtraceFile) and trace.can_seek else None
         self.on_mismatch, self.on_warning = on_mismatch, on_warning
         self._batches = trace.batches()
         self._batch, self._offset = NO_CALLS, 0
+        self._noted_offset = self._noted_index = 0  # `_last_calls` has seen the batch up to here.
+        self._key_frames: dict[int, IndexEntry] | None = None  # By frame. The index is read for the first jump.
+        self._notices: list[Notice] | None = None
         self._final_index, self._ended_unfinished = 0, False
 
     def close(self) -> None:
@@ -125,7 +146,7 @@ class CallPlayer(Player):
             raise
 
     def call_in(self, calls: Batch, index: int) -> LoggedCall:
-        return self.trace.call_at(calls, _offset_of(calls, index), index)
+        return self.trace.call_at(calls, skip_calls(calls.records, index - calls.first_index), index)
 
     def upcoming_draws(self, count: int) -> UpcomingDraws | None:
         if not self._refill():
@@ -140,36 +161,111 @@ class CallPlayer(Player):
             return Reached.END
         return Reached.FRAME if Event.SWAP in self._run_calls(until).events else Reached.INDEX
 
-    def _tap_some(self, until: int | None) -> Traffic:
+    def _tap_some(self, until: int | None, brief: bool = False) -> Traffic:
         frame, events, has_calls = self.frame_number, Event.NONE, self._refill()
         records, start, first = memoryview(self._batch.records), self._offset, self.index
+        notices: list[Notice] = []
         if has_calls:
-            end = call_from(records, start, min(start + _TAPPED_BYTES_AT_ONCE, len(records)))
-            self.chip.start_tap()
+            end = len(records) if brief else call_from(records, start, min(start + _TAPPED_BYTES_AT_ONCE, len(records)))
+            self._notices = None if brief else notices
+            self.chip.start_tap(brief=brief)
             try:
                 with suppress(TraceError):  # It is in `fault`.
-                    events = self._run_calls(until, end).events
+                    while self._offset < end and self.index != until and not events & _ENDS_TRAFFIC:
+                        events = self._run_calls(until, end).events
             finally:
                 self.chip.stop_tap()
+                self._notices = None
 
         lines, skipped = self._batch.lines, first - self._batch.first_index
         calls = Batch(records[start : self._offset], first, lines and lines[skipped : skipped + self.index - first])
         snapshot = self.chip.snapshot() if Event.RESTORE in events else None
         reached = Reached.FRAME if Event.SWAP in events else Reached.INDEX if has_calls else Reached.END
-        return Traffic(frame, calls, self.chip.drain_tap(), snapshot, reached)
+        return Traffic(frame, calls, self.chip.drain_tap(), snapshot, reached, notices)
 
-    def _save(self) -> bytes:
-        return self.driver.snapshot()
+    def last_calls(self) -> list[LastCall]:
+        self._note_calls()
+        return self._last_calls.at(self.frame_number)
+
+    def bookmark(self) -> Bookmark:
+        bookmark = super().bookmark()._replace(driver=self.driver.own_state())
+        if not self._seekable:
+            return bookmark
+        unplayed = compress([memoryview(self._batch.records)[self._offset :]])
+        return bookmark._replace(position=self._seekable.position, unplayed=unplayed)
+
+    def can_jump_to(self, bookmark: Bookmark) -> bool:
+        return bool(self._seekable and bookmark.position)
+
+    @property
+    def frame_count(self) -> int | None:
+        return self._seekable.key_frames.swaps if self._seekable and self._seekable.key_frames else None
+
+    def jump_to_key_frame(self, *, frame: int | None = None, index: int | None = None, after: int = 0) -> bool:
+        if not self._driver or not self._seekable or self.card != self.trace.card or self._seekable.key_frames is None:
+            return False
+        if self._key_frames is None:
+            self._key_frames = {entry.frame: entry for entry in self._seekable.key_frames.entries}
+        entries = [one for one in self._key_frames.values() if one.frame > after and one.is_before(frame, index)]
+        for entry in entries[::-1][:_MAX_KEY_FRAMES_TRIED]:
+            try:
+                key = self._seekable.key_frames.load(entry, self.chip.threads)
+                self.driver.restore_own_state(key.state.driver)
+            except ValueError as error:
+                del self._key_frames[entry.frame]
+                message = f"{self.trace.name}: the key frame at frame {entry.frame} is not used, because {error}"
+                warnings.warn(f"{message}. {_REBUILD}", GlideWarning, stacklevel=2)
+                continue
+            self.checked, self.fault = self.played(), None
+            self.chip.restore(key.state.chip)
+            self._seekable.go_to(key.position)
+            self._batches = self.trace.batches()
+            self._resume(Batch(b"", entry.call), entry.call)
+            self._arrive_at(entry.frame, key.last_calls, entry.frame)
+            return True
+        return False
+
+    def _check_key_frame(self) -> None:
+        """A key frame that the player comes to by drawing shows whether the key frames agree with the calls."""
+        entry = self._key_frames.get(self.frame_number) if self._key_frames else None
+        if not entry or (entry.call, entry.checksum) == (self.index, memory_checksum(self.chip.snapshot())):
+            return
+        self._key_frames = {}
+        if self.key_frame is None:
+            message = f"{self.trace.name}: the key frames are not used, because that at frame {entry.frame} is wrong"
+            warnings.warn(f"{message}. {_REBUILD}", GlideWarning, stacklevel=2)
+            return
+        raise self._remember_fault(
+            TraceError(
+                f"{self.trace.name}: drawing from the key frame at frame {self.key_frame} does not lead to the one at "
+                f"frame {entry.frame}, so the frames between them may be wrong. {_REBUILD}"
+            )
+        )
 
     def _skip_to(self, bookmark: Bookmark) -> bool:
+        if self._seekable and bookmark.position:
+            self._seekable.go_to(bookmark.position)
+            self._batches = self.trace.batches()
+            self._batch = Batch(zstandard.decompress(bookmark.unplayed), bookmark.next_index)
         while self._batch.first_index + count_calls(self._batch.records) < bookmark.next_index:
             if (batch := self._read(self._batches)) is None:
                 return False
             self._batch = batch
-        self._offset = _offset_of(self._batch, bookmark.next_index)
-        self.driver.restore(bookmark.state)
-        self.driver.index = bookmark.next_index
+        self.driver.restore_own_state(bookmark.driver)
+        self._resume(self._batch, bookmark.next_index)
         return True
+
+    def _resume(self, batch: Batch, index: int) -> None:
+        self._batch, self._offset = batch, skip_calls(batch.records, index - batch.first_index)
+        self._noted_offset, self._noted_index, self.driver.index = self._offset, index, index
+
+    def _note_calls(self) -> None:
+        batch = self._batch
+        if self._offset > self._noted_offset:
+            records = memoryview(batch.records)[self._noted_offset : self._offset]
+            lines = batch.lines and batch.lines[self._noted_index - batch.first_index :]
+            self._noted_index += self._last_calls.add_calls(self.trace.api, records, self._noted_index, lines)
+            self._noted_offset = self._offset
 
     def _refill(self) -> bool:
         """Read on until there is a call to run. Returns False at the end."""
@@ -177,7 +273,8 @@ class CallPlayer(Player):
         while self._offset >= len(self._batch.records):
             if (batch := self._read(self._batches)) is None:
                 return False
-            self._batch, self._offset = batch, 0
+            self._note_calls()
+            self._batch, self._offset, self._noted_offset = batch, 0, 0
             self._check_logged_result()
         return True
 
@@ -193,7 +290,7 @@ class CallPlayer(Player):
 
     def _run(self, end: int | None = None, limit: int | None = None, also: Event = Event.NONE) -> Stop:
         """Run the batch's records up to byte `end`, or `limit` calls, or the first event that matters."""
-        events = _ALWAYS_WANTED | also | (_WARNINGS if self.on_warning else Event.NONE)
+        events = _ALWAYS_WANTED | also | (_WARNINGS if self.on_warning or self._notices is not None else Event.NONE)
         try:
             stop = self.driver.run(memoryview(self._batch.records)[:end], self._offset, stop_at=events, limit=limit)
         except BadRecord as error:
@@ -203,13 +300,16 @@ class CallPlayer(Player):
         self._offset = stop.end
         if Event.SWAP in stop.events:
             self._begin_frame(self.frame_number + 1)
+            self._check_key_frame()
         elif begins_frame(self.driver, stop):
             self._remember_front()
         self._report(stop)
         return stop
 
     def _report(self, stop: Stop) -> None:
-        if Event.MISMATCH in stop.events and stop.index >= self.first_unchecked:
+        if self._notices is not None:
+            self._notices += [Notice(stop.index, kind, stop.message) for flag, kind in _NOTICES if flag in stop.events]
+        if Event.MISMATCH in stop.events and not any(stop.index in calls for calls in self.checked):
             if not self.on_mismatch:
                 raise MismatchError(self._message(stop))
             self.on_mismatch(self._message(stop))
@@ -218,11 +318,3 @@ class CallPlayer(Player):
 
     def _message(self, stop: Stop) -> str:
         return f"{self.trace.place(self._batch, stop.index)}: {stop.message}"
-
-
-def _offset_of(batch: Batch, index: int) -> int:
-    """The byte at which the call of that index starts."""
-    offset = 0
-    for _ in range(index - batch.first_index):
-        offset = end_of_call(batch.records, offset)
-    return offset

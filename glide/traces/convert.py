@@ -14,10 +14,10 @@ def convert(source: StrPath, target: StrPath, *, on_progress: Progress = ignore_
     """Write `target` in the format that its extension names. It appears only if all of `source` could be read."""
     with open_trace(source) as trace:
         check_target(trace, target)
-        if isinstance(trace, CallTrace):
-            _convert_calls(trace, target, on_progress)
-        else:
+        if trace.api is None:
             _convert_registers(trace, target, on_progress)
+        else:
+            _convert_calls(trace, target, on_progress)
 
 
 def _convert_calls(trace: CallTrace, target: StrPath, on_progress: Progress) -> None:

@@ -39,6 +39,11 @@ def frame_path(folder: StrPath, number: int, *, finished: bool = True) -> Path:
     return Path(folder) / f"frame-{number:05}{'' if finished else '-unfinished'}.png"
 
 
+def is_front_picture(name: str) -> bool:
+    """Whether `FrameFolder.add_front` gives such a name."""
+    return bool(re.fullmatch(r"frame-[0-9]+-front-[0-9]+\.png", name))
+
+
 def encode_frame(frame: Frame, *, filtered: bool = False) -> bytes:
     """A PNG of the frame as the monitor shows it. `filtered` adds the card's video filter."""
     if filtered:
@@ -100,6 +105,11 @@ class FrameFolder:
             if self._raw and pixels is not None:
                 self._folder.write(f"{name.stem}.{buffer}.{width}x{height}.raw", pixels.astype("<u2").tobytes())
         return path
+
+    def add_front(self, number: int, count: int, frame: Frame) -> Path:
+        """Add one of the pictures that were drawn straight to the screen during a frame. It is no frame itself."""
+        name = f"{frame_path('', number).stem}-front-{count:05}.png"
+        return self._folder.write(name, encode_frame(frame, filtered=self._filtered))
 
     def close(self, *, complete: bool = True) -> None:
         self._folder.close(complete=complete)

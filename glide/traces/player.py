@@ -1,21 +1,24 @@
 """The interface that the players of call traces and of register traces share.
 
-A player only goes forwards. `glide.inspect.TraceCursor` builds on it to seek in both directions.
+A player plays forwards, and can jump to a saved state. `glide.inspect.TraceCursor` builds on it to seek anywhere.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple, Self, TypeVar
+from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from glide.api.constants import VertexParameter
 from glide.driver import Stop
 from glide.errors import TraceError, UsageError
+from glide.traces.gtrace.layout import ReadPosition
+from glide.traces.setters import LastCall, LastCalls
 from glide.traces.trace import Batch, LoggedCall, Trace
 from glide.traces.tracebacks import release_locals
 from glide.traces.unfinished import ColorBuffer, drawn_buffer
@@ -24,6 +27,7 @@ from hw.accesses import Accesses
 from hw.cards import CardSpec
 
 Listener = Callable[[str], None]
+NoticeKind = Literal["ignored", "error", "mismatch"]
 VertexLayout = dict[VertexParameter, int]
 
 NO_CALLS = Batch(b"", 0)
@@ -50,17 +54,41 @@ class Reached(Enum):
 
 
 class Bookmark(NamedTuple):
-    """The start of a frame. `state` is all that the player held there, compressed."""
+    """The start of a frame, with all that the player held there. `chip` and `unplayed` are compressed.
+
+    In a .gtrace that can seek, the player had read up to `position`, and had yet to play the records of `unplayed`.
+    `key_frame` is the number of the frame whose key frame the player had started from, if there was one.
+    """
 
     frame_number: int
     next_index: int
-    state: bytes
+    chip: bytes
+    last_calls: list[LastCall]
+    driver: bytes = b""
+    position: ReadPosition | None = None
+    unplayed: bytes = b""
+    key_frame: int | None = None
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes."""
+        blobs = len(self.position.blobs) if self.position else 0
+        return len(self.chip) + len(self.driver) + len(self.unplayed) + 100 * (blobs + len(self.last_calls))
+
+
+class Notice(NamedTuple):
+    """What the driver said of the call of that `number`. `message` starts with the call's name."""
+
+    number: int
+    kind: NoticeKind
+    message: str
 
 
 class Traffic(NamedTuple):
     """What a short run of calls or records sent to the chip: `accesses`, and then `snapshot` if one was restored.
 
     Each access has the index of its call or record as its tag. A register trace has no `calls`.
+    Brief traffic has the accesses of a brief tap, and no `notices`.
     """
 
     frame: int
@@ -68,6 +96,7 @@ class Traffic(NamedTuple):
     accesses: Accesses
     snapshot: Snapshot | None
     reached: Reached
+    notices: Sequence[Notice] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +121,12 @@ class UpcomingDraws(NamedTuple):
     next_index: int
 
 
+def compress(parts: Sequence[bytes | memoryview]) -> bytes:
+    """This is several times as quick as a snapshot's own compression, and packs nearly as well."""
+    packer = zstandard.ZstdCompressor(-1).compressobj(sum(memoryview(part).nbytes for part in parts))
+    return b"".join([*map(packer.compress, parts), packer.flush()])
+
+
 class Player(ABC):
     """Plays a trace on a chip of its own. Closing the player closes the trace and frees the chip.
 
@@ -105,10 +140,13 @@ class Player(ABC):
     def __init__(self, chip: Chip) -> None:
         self.chip = chip
         self.frame_number = 0  # The frame being drawn. It is also the number of finished frames.
+        self.frame_start = 0  # The index at which it began.
         self.fault: TraceError | None = None
-        self.first_unchecked = 0  # The logged results of calls before this index are not reported.
+        self.checked: list[range] = []  # These calls have been played before, so their results are not reported again.
+        self.key_frame: int | None = None  # The frame of the key frame that the present state rests on, if any does.
+        self._last_calls = LastCalls()
+        self._played_from = 0
         self._closed = False
-        self._frame_start = 0
         self._front_at_start: NDArray[np.uint16] | None = None
 
     def __enter__(self) -> Self:
@@ -136,7 +174,7 @@ class Player(ABC):
 
     @property
     def is_at_frame_start(self) -> bool:
-        return self.index == self._frame_start and not self.fault
+        return self.index == self.frame_start and not self.fault
 
     @property
     def has_aux(self) -> bool:
@@ -164,10 +202,10 @@ class Player(ABC):
             reached = self._play_some(until)
         return reached
 
-    def traffic(self, until: int | None = None) -> Iterator[Traffic]:
+    def traffic(self, until: int | None = None, *, brief: bool = False) -> Iterator[Traffic]:
         """Play as `advance` does, and yield what reaches the chip. All that was sound comes before a TraceError."""
         while until is None or self.index < until:
-            traffic = self._tap_some(until)
+            traffic = self._tap_some(until, brief)
             yield traffic
             self._check_usable()
             if traffic.reached is not Reached.INDEX:
@@ -194,26 +232,58 @@ class Player(ABC):
         """Play a part of the way to `until`. It stops after a swap."""
 
     @abstractmethod
-    def _tap_some(self, until: int | None) -> Traffic:
+    def _tap_some(self, until: int | None, brief: bool = False) -> Traffic:
         """Do the same for a part whose accesses fit in memory. A fault on the way is left in `fault`."""
 
     def bookmark(self) -> Bookmark:
         if not self.is_at_frame_start:
             raise UsageError(f"{self.trace.name}: a bookmark can be made only at the start of a frame")
-        return Bookmark(self.frame_number, self.index, self._save())
+        chip = compress(self.chip.snapshot().parts())
+        return Bookmark(self.frame_number, self.index, chip, self.last_calls(), key_frame=self.key_frame)
+
+    def last_calls(self) -> list[LastCall]:
+        """The last call of each kind that has set state, or in a register trace the last write to each register."""
+        return self._last_calls.at()
+
+    def played(self) -> list[range]:
+        """The calls whose logged results have been checked, by this player or before it."""
+        merged: list[range] = []
+        for calls in sorted([*self.checked, range(self._played_from, self.index)], key=lambda calls: calls.start):
+            if merged and calls.start <= merged[-1].stop:
+                merged[-1] = range(merged[-1].start, max(merged[-1].stop, calls.stop))
+            else:
+                merged.append(calls)
+        return merged
+
+    def can_jump_to(self, bookmark: Bookmark) -> bool:
+        """Whether `jump_to` works even though this player is not new."""
+        return False
 
     def jump_to(self, bookmark: Bookmark) -> None:
-        """Bring a new player to a bookmark of the same trace. It reads up to there, but draws nothing."""
+        """Go to a bookmark of the same trace, without drawing. If the trace cannot seek, it is read up to there."""
+        self.checked, self.fault = self.played(), None
+        self._check_usable()
         if not self._skip_to(bookmark):
             raise TraceError(f"{self.trace.name}: the file has changed: it has no frame {bookmark.frame_number} now")
-        self._begin_frame(bookmark.frame_number)
+        self.chip.restore(Snapshot.from_bytes(zstandard.decompress(bookmark.chip)))
+        self._arrive_at(bookmark.frame_number, bookmark.last_calls, bookmark.key_frame)
 
-    @abstractmethod
-    def _save(self) -> bytes: ...
+    @property
+    def frame_count(self) -> int | None:
+        """The number of swaps in the trace, if its index says."""
+        return None
+
+    def jump_to_key_frame(self, *, frame: int | None = None, index: int | None = None, after: int = 0) -> bool:
+        """Go to the last sound key frame that is not past that frame or call, if it is later than frame `after`."""
+        return False
 
     @abstractmethod
     def _skip_to(self, bookmark: Bookmark) -> bool:
-        """Returns False if the trace ends first."""
+        """Bring all but the chip to a bookmark. Returns False if the trace ends first."""
+
+    def _arrive_at(self, frame: int, last_calls: list[LastCall], key_frame: int | None) -> None:
+        self._last_calls, self.key_frame, self._played_from = LastCalls(last_calls, frame), key_frame, self.index
+        self._begin_frame(frame)
 
     def frames(self, *, unfinished: bool = False) -> Iterator[ReplayedFrame]:
         """Play the rest and yield each frame. The `unfinished` one comes even before a bad trace's error."""
@@ -248,7 +318,7 @@ class Player(ABC):
         return ReplayedFrame(frame.color, aux, frame.gamma, number, finished, card=frame.card)
 
     def _begin_frame(self, number: int) -> None:
-        self.frame_number, self._frame_start = number, self.index
+        self.frame_number, self.frame_start = number, self.index
         self._remember_front()
 
     def _remember_front(self) -> None:

@@ -1,13 +1,10 @@
 """Plays a register trace straight onto the bus."""
 
-import zlib
-
 import numpy as np
 from numpy.typing import NDArray
 
 from glide.traces.player import NO_ACCESSES, NO_CALLS, Bookmark, PlayedCall, Player, Reached, Traffic, UpcomingDraws
 from glide.traces.registers import RegisterTrace
-from hw import Snapshot
 from hw.accesses import Accesses, Mask, draws, lfb_writes
 from hw.cards import CardSpec
 from hw.registers import WIDE_LFB_SPACE
@@ -80,7 +77,7 @@ class RegisterPlayer(Player):
     def _play_some(self, until: int | None) -> Reached:
         return self._tap_some(until).reached
 
-    def _tap_some(self, until: int | None) -> Traffic:
+    def _tap_some(self, until: int | None, brief: bool = False) -> Traffic:
         frame, reached = self.frame_number, Reached.INDEX
         if not self._refill():
             return Traffic(frame, NO_CALLS, NO_ACCESSES, None, Reached.END)
@@ -89,14 +86,12 @@ class RegisterPlayer(Player):
         count = int(np.searchsorted(self._tags, self._index))
         played, self._unplayed, self._tags = self._unplayed[:count], self._unplayed[count:], self._tags[count:]
         self.chip.play(played)
+        self._last_calls.add_accesses(played, frame)
         self._has_drawn = self._has_drawn or bool(draws(played).any())
         if self._ends_frame and not len(self._unplayed):
             self._has_drawn, reached = False, Reached.FRAME
             self._begin_frame(frame + 1)
         return Traffic(frame, NO_CALLS, played, None, reached)
-
-    def _save(self) -> bytes:
-        return zlib.compress(self.chip.snapshot().to_bytes(), 1)
 
     def _skip_to(self, bookmark: Bookmark) -> bool:
         frames = 0
@@ -104,7 +99,6 @@ class RegisterPlayer(Player):
             if (run := self._read(self._runs)) is None:
                 return False
             frames += run.ends_frame
-        self.chip.restore(Snapshot.from_bytes(zlib.decompress(bookmark.state)))
         self._index = bookmark.next_index
         return True
 

@@ -19,6 +19,11 @@ def call_from(records: Bytes, start: int, offset: int) -> int:
     return _scan.find(records, start, offset, b"")[0]
 
 
+def skip_calls(records: Bytes, count: int) -> int:
+    """The offset of the call that follows the first `count`, or else the end."""
+    return _scan.find(records, 0, len(records), b"", count)[0]
+
+
 def end_of_call(records: Bytes, start: int) -> int:
     return call_from(records, start, start + 1)
 

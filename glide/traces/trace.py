@@ -1,4 +1,4 @@
-"""What the formats have in common. A trace is read once, from start to end, with only a piece in memory at a time."""
+"""What the formats have in common. A trace is read from start to end, with only a piece in memory at a time."""
 
 import io
 from abc import ABC, abstractmethod
@@ -14,9 +14,28 @@ from glide.api.stream import Bytes, Reply, StreamError
 from glide.errors import TraceError
 from glide.traces.byte_reader import ByteReader
 from glide.traces.search import end_of_call
+from hw import Snapshot
 from hw.cards import VERSION_1_CARD, CardSpec
 
 NEVER_CLOSED = "the trace is cut short: the file ends here, and the recording was never closed"
+
+
+class TraceApi(int):
+    """The Glide version of an open trace. A writer that is given it, and no card, names that trace's card."""
+
+    card: CardSpec
+
+    @classmethod
+    def of(cls, api: int, card: CardSpec) -> Self:
+        version = cls(api)
+        version.card = card
+        return version
+
+
+class CopiedRecords(bytes):
+    """A call from an open trace. A writer that was told no card refuses it, rather than name the wrong one."""
+
+    card: CardSpec
 
 
 class Batch(NamedTuple):
@@ -53,6 +72,7 @@ class Trace:
 
     format: str
     card: CardSpec
+    api: int | None  # The version of Glide. A register trace has none.
     title: str | None = None
 
     def __init__(self, file: "io.BufferedReader[ByteReader]", name: str) -> None:
@@ -89,7 +109,9 @@ class CallTrace(Trace, ABC):
             start, index = 0, batch.first_index
             while start < len(batch.records):
                 logged = self.call_at(batch, start, index)
-                yield logged
+                records = CopiedRecords(logged.records)
+                records.card = self.card
+                yield logged._replace(records=records)
                 start, index = start + len(logged.records), index + 1
 
     def call_at(self, batch: Batch, start: int, index: int) -> LoggedCall:
@@ -114,7 +136,7 @@ class Header(NamedTuple):
 
     def to_stored(self) -> dict[str, object]:
         """The keys that a call log and a .gtrace share."""
-        stored = {"api": self.api, **self.card.to_stored()}
+        stored = {"api": int(self.api), **self.card.to_stored()}
         if self.title:
             stored["title"] = self.title.encode(errors="replace").decode()
         return stored
@@ -133,7 +155,21 @@ class StoredHeader(msgspec.Struct, kw_only=True):
         """Raises ValueError if a key has a value that it cannot have."""
         if self.api is None or self.api not in VERSIONS:
             raise ValueError(f'the header\'s "api" must be 2 or 3, but it is {self.api or "missing"}')
-        return Header(self.api, self.title or None, CardSpec.from_stored(msgspec.structs.asdict(self)))
+        card = CardSpec.from_stored(msgspec.structs.asdict(self))
+        return Header(TraceApi.of(self.api, card), self.title or None, card)
+
+
+class CardState(NamedTuple):
+    """The chip and its driver at the start of a frame.
+
+    A lead-in is no key frame by itself. Drawing from it to the next state gives back most of that one's frame buffer,
+    which then need not be stored.
+    """
+
+    frame: int
+    chip: Snapshot
+    driver: bytes
+    is_lead_in: bool = False
 
 
 class FormatWriter(ABC):
@@ -142,6 +178,9 @@ class FormatWriter(ABC):
     @abstractmethod
     def write(self, records: Bytes) -> None:
         """Take whole records. The caller may reuse their memory afterwards."""
+
+    def add_key_frame(self, state: CardState) -> None:  # noqa: B027
+        """Take the state that follows the swap just written. Most formats have no use for it."""
 
     def flush(self) -> None:  # noqa: B027
         """Give the file whatever was held back."""

@@ -15,10 +15,11 @@ from glide.traces.byte_writer import ByteWriter, XzWriter
 from glide.traces.calllog import CallLogWriter
 from glide.traces.gtrace import GtraceWriter
 from glide.traces.interrupts import deferring_interrupts
+from glide.traces.key_frames import DrawingWriter
 from glide.traces.recording_file import recording_file
 from glide.traces.registers import DriverTapWriter
 from glide.traces.search import calls_with
-from glide.traces.trace import CallTrace, FormatWriter, Header, Trace
+from glide.traces.trace import CardState, CopiedRecords, FormatWriter, Header, Trace, TraceApi
 from glide.traces.vood.writer import RegisterWriter
 from hw.cards import VERSION_1_CARD, CardSpec
 
@@ -52,7 +53,7 @@ def check_target(trace: Trace, path: StrPath) -> None:
     extension = check_extension(path, trace.card)
     refuse_overwriting(path, trace.name)
     refuse_if_recording(path)
-    if not isinstance(trace, CallTrace) and extension not in vood.EXTENSIONS:
+    if trace.api is None and extension not in vood.EXTENSIONS:
         raise UsageError(f"{trace.name}: a register trace holds no Glide calls, so it cannot become a {extension}")
 
 
@@ -82,8 +83,11 @@ def open_register_writer(path: StrPath, card: CardSpec) -> Iterator[RegisterWrit
 class TraceWriter:
     """Writes the format that the name's extension asks for. `card` is the card and mip rule that the trace names.
 
-    To keep the frames of calls that come from another trace, pass that trace's `card`. The default is what a trace
-    means if it names none.
+    If `api` is that of an open trace, the default is that trace's card, so a copy of its calls keeps their frames.
+    Otherwise it is what a trace means if it names no card.
+
+    For a .gtrace, the writer `draws` the calls to make key frames. A recorder has drawn them already, so it turns that
+    off and calls `add_key_frame`.
 
     A `live` writer is for recording: the file grows under its own name, each frame reaches the operating system as
     soon as its swap is written, and compression is light. Leaving its `with` block by sys.exit or Ctrl-C ends the
@@ -93,17 +97,29 @@ class TraceWriter:
     """
 
     def __init__(
-        self, path: StrPath, api: int, title: str | None = None, *, card: CardSpec = VERSION_1_CARD, live: bool = True
+        self,
+        path: StrPath,
+        api: int,
+        title: str | None = None,
+        *,
+        card: CardSpec | None = None,
+        live: bool = True,
+        draws: bool = True,
     ) -> None:
-        format_writer = _FORMATS[check_extension(path, card)]
+        self._has_guessed_card = card is None and not isinstance(api, TraceApi)
+        card = card or (api.card if isinstance(api, TraceApi) else VERSION_1_CARD)
+        format_writer, header = _FORMATS[check_extension(path, card)], Header(api, title, card)
         self.path, self.api, self.card, self.live = path, api, card, live
+        self.has_key_frames = format_writer is GtraceWriter
         self.closed = False
         self._process = os.getpid()
         self._has_failed = False
         self._pending = bytearray()  # A recording gathers small writes here, which Ctrl-C cannot cut in two.
         with reporting_write_errors(path), ExitStack() as files:
             self._output = _open_output(files, path, live=live)
-            self._format = files.enter_context(closing(format_writer(self._output, Header(api, title, card), live)))
+            self._format = files.enter_context(closing(format_writer(self._output, header, live)))
+            if draws and self.has_key_frames:
+                self._format = files.enter_context(closing(DrawingWriter(self._format, header)))
             if live:
                 self._output.flush()
             # A write to a pipe can wait for ever, so Ctrl-C must be able to end it.
@@ -119,6 +135,11 @@ class TraceWriter:
     def write(self, records: Bytes) -> None:
         """Add whole records. A logged result comes straight after its call, with no `flush` between."""
         self._check_usable()
+        if self._has_guessed_card and isinstance(records, CopiedRecords) and records.card != self.card:
+            raise UsageError(
+                f"{self.path}: these calls are for a {records.card}, but the new trace names a {self.card}. "
+                "Give the writer card=trace.card"
+            )
         view = memoryview(records).cast("B")
         frames_end = max((end for _, end in calls_with(view, self.api, Role.SWAP)), default=0) if self.live else 0
         if self.live and not frames_end and len(self._pending) + len(view) <= _MAX_PENDING_BYTES:
@@ -130,6 +151,13 @@ class TraceWriter:
                 self._flush()
             if frames_end < len(view):
                 self._format.write(view[frames_end:])
+
+    def add_key_frame(self, state: CardState) -> None:
+        """Add what a `KeyFrameSource` gave for the swap that was written last."""
+        self._check_usable()
+        with self._uninterrupted(), self._writing():
+            self._format.add_key_frame(state)
+            self._flush()
 
     def flush(self) -> None:
         """Hand everything so far to the operating system."""

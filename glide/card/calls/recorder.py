@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from glide.api import stream
+from glide.api.schema import Role
 from glide.api.stream import Bytes
 from glide.driver import Driver, Event, Scrubber, Stop
 from glide.errors import UsageError
 from glide.files import StrPath
-from glide.traces import TraceWriter
+from glide.traces import KeyFrameSource, TraceWriter
 from glide.traces.interrupts import deferring_interrupts
+from glide.traces.search import calls_with
 
 # A run pauses at these, because the caller has to answer them.
 CALLER_EVENTS = Event.REPLY | Event.IGNORED | Event.ERROR
@@ -32,10 +34,18 @@ class Recording:
 
     writer: TraceWriter
     scrubber: Scrubber
+    key_frames: KeyFrameSource
     process: int = field(default_factory=os.getpid)
 
     def write(self, records: Bytes) -> None:
+        """The driver has just run these records."""
         self.writer.write(self.scrubber.scrub(records))
+        swap_ends = [end for _, end in calls_with(records, self.writer.api, Role.SWAP)]
+        has_swapped = self.writer.has_key_frames and len(records) in swap_ends
+        self.key_frames.count(len(records), passed_swaps=len(swap_ends) - has_swapped)
+        if has_swapped and (state := self.key_frames.after_swap()):
+            self.scrubber.note_key_frame()
+            self.writer.add_key_frame(state)
 
 
 class _Attempt(NamedTuple):
@@ -88,8 +98,9 @@ class Recorder:
         driver = self._driver
         with deferring_interrupts(), ExitStack() as on_failure:
             self._flush()
-            writer = TraceWriter(path, driver.api, title, card=driver.chip.card, live=live)
-            recording = Recording(on_failure.enter_context(writer), Scrubber(driver.api, driver.chip.card))
+            writer = TraceWriter(path, driver.api, title, card=driver.chip.card, live=live, draws=False)
+            on_failure.enter_context(writer)
+            recording = Recording(writer, Scrubber(driver.api, driver.chip.card), KeyFrameSource(driver))
             recording.write(self._opening if driver.index == self._opening_calls else driver.snapshot())
             self._recordings.append(recording)
             self.is_active = True

@@ -2,11 +2,9 @@
 
 import hashlib
 import io
-import time
-import zlib
+from functools import partial
 
 import msgspec
-import zstandard
 
 from glide.api import stream
 from glide.api.schema import Role
@@ -15,93 +13,71 @@ from glide.api.table import calls_by_opcode
 from glide.errors import UsageError
 from glide.traces.byte_writer import ByteWriter
 from glide.traces.gtrace import _triangle_runs
-from glide.traces.gtrace.layout import (
-    CHUNK,
-    ENTRY,
-    MAGIC,
-    MAX_BLOB_BYTES,
-    MAX_CHUNK_BYTES,
-    MIN_BLOB_BYTES,
-    START,
-    VERSION,
-    WORD,
-    BlobStore,
-    ChunkKind,
-)
+from glide.traces.gtrace.chunk_writer import ChunkWriter
+from glide.traces.gtrace.key_frame_writer import KeyFrameWriter
+from glide.traces.gtrace.layout import ENTRY, MAX_BLOB_BYTES, MAX_CHUNK_BYTES, MIN_BLOB_BYTES, BlobStore, ChunkKind
 from glide.traces.search import call_from, calls_with
-from glide.traces.trace import FormatWriter, Header
+from glide.traces.setters import LastCalls
+from glide.traces.trace import CardState, FormatWriter, Header
 
 _CHUNK_BYTES = 1 << 20
-_LEVEL = 6
-
-
-class _PacedCompressor:
-    """Compresses a recording well while there is time to spare for it, and otherwise hardly at all."""
-
-    SHARE_OF_BUSY_TIME = 0.005
-    SHARE_OF_IDLE_TIME = 0.25
-    MAX_BUDGET_SECONDS = 0.002
-
-    def __init__(self) -> None:
-        self._thorough = zstandard.ZstdCompressor(1, write_checksum=True)
-        self._fast = zstandard.ZstdCompressor(-1000, write_checksum=True)
-        self._budget_seconds, self._allowance_seen = self.MAX_BUDGET_SECONDS, self._allowance()
-
-    def _allowance(self) -> float:
-        """A running total of the seconds that may be spent on thorough compression."""
-        busy = time.thread_time()
-        return self.SHARE_OF_BUSY_TIME * busy + self.SHARE_OF_IDLE_TIME * (time.perf_counter() - busy)
-
-    def compress(self, data: Bytes) -> bytes:
-        allowance = self._allowance()
-        earned, self._allowance_seen = max(0.0, allowance - self._allowance_seen), allowance
-        self._budget_seconds = min(self._budget_seconds + earned, self.MAX_BUDGET_SECONDS)
-        if self._budget_seconds < 0:
-            return self._fast.compress(data)
-        start = time.thread_time()
-        packed = self._thorough.compress(data)
-        self._budget_seconds -= time.thread_time() - start
-        return packed
 
 
 class GtraceWriter(FormatWriter):
     def __init__(self, output: ByteWriter, header: Header, live: bool) -> None:
-        self._output, self._api = output, header.api
-        self._zstd = _PacedCompressor() if live else zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
-        self._chunks = 0
-        self._literals = io.BytesIO()  # This is rewound for each chunk, so its memory is reused.
-        self._entries = bytearray()
-        self._stream_bytes = 0  # The size of the records in the current chunk.
-        self._store = BlobStore()
-        self._numbers: dict[bytes, int] = {}  # The number of each stored blob, by its digest.
-        self._digests: dict[int, bytes] = {}
         head = msgspec.json.encode(header.to_stored())
         if len(head) > MAX_CHUNK_BYTES:
             raise UsageError(f"the title is too long for a .gtrace, whose limit is {MAX_CHUNK_BYTES >> 20} MiB")
-        output.write(START.pack(MAGIC, VERSION))
-        self._write_chunk(ChunkKind.HEAD, head)
+        self._api, self._chunks = header.api, ChunkWriter(output, live)
+        self._key_frames = KeyFrameWriter(self._chunks, header.api)
+        self._calls, self._last_calls = 0, LastCalls()
+        self._literals = io.BytesIO()  # This is rewound for each chunk, so its memory is reused.
+        self._entries = bytearray()
+        self._stream_bytes = 0  # The size of the records in the current chunk.
+        self._store, self._first_new_blob = BlobStore(), 0
+        self._numbers: dict[bytes, int] = {}  # The number of each stored blob, by its digest.
+        self._digests: dict[int, bytes] = {}
+        self._chunks.add(ChunkKind.HEAD, head)
 
     def write(self, records: Bytes) -> None:
         view, start = memoryview(records), 0
+        self._calls += self._last_calls.add_calls(self._api, view, self._calls)
+        self._key_frames.follow(view)
         while start < len(view):
             end = call_from(view, start, start + _CHUNK_BYTES - self._stream_bytes)
             self._add(memoryview(_triangle_runs.pack(view[start:end])))
             self._stream_bytes += end - start
             if end < len(view):
-                self.flush()
+                self._end_chunk()
             start = end
 
+    def add_key_frame(self, state: CardState) -> None:
+        self._end_chunk()
+        position = self._store.position(self._chunks.flush(), self._calls, self._last_calls.swaps)
+        self._key_frames.add(state, position, self._last_calls.at(state.frame))
+
     def flush(self) -> None:
-        if self._stream_bytes:
-            self._literals.write(self._entries)
-            with self._literals.getbuffer()[: self._literals.tell()] as content:
-                self._write_chunk(ChunkKind.CALLS, content, len(self._entries) // ENTRY.size)
-            self._literals.seek(0)
-            self._entries, self._stream_bytes = bytearray(), 0
+        self._end_chunk()
+        self._chunks.flush()
 
     def finish(self) -> None:
-        self.flush()
-        self._write_chunk(ChunkKind.END, b"")
+        self._end_chunk()
+        self._key_frames.finish(self._last_calls.swaps)
+        self._chunks.add(ChunkKind.END, b"")
+        self._chunks.flush()
+
+    def close(self) -> None:
+        self._chunks.close()
+
+    def _end_chunk(self) -> None:
+        if not self._stream_bytes:
+            return
+        self._literals.write(self._entries)
+        locate_blobs = partial(self._store.locate, range(self._first_new_blob, self._store.next_number))
+        with self._literals.getbuffer()[: self._literals.tell()] as content:
+            self._chunks.add(ChunkKind.CALLS, content, len(self._entries) // ENTRY.size, locate_blobs)
+        self._literals.seek(0)
+        self._entries, self._stream_bytes, self._first_new_blob = bytearray(), 0, self._store.next_number
 
     def _add(self, records: memoryview) -> None:
         done = 0
@@ -127,10 +103,3 @@ class GtraceWriter(FormatWriter):
         self._digests[number] = digest
         for evicted in self._store.add(len(blob)):
             del self._numbers[self._digests.pop(evicted)]
-
-    def _write_chunk(self, kind: ChunkKind, content: Bytes, entries: int = 0) -> None:
-        packed = self._zstd.compress(content)
-        header = CHUNK.pack(kind.value, self._chunks, len(packed), len(content), entries)
-        self._output.write(header + WORD.pack(zlib.crc32(header)))
-        self._output.write(packed)
-        self._chunks += 1
