@@ -107,7 +107,7 @@ cdef inline double coordinate(const Access* access, int shift) noexcept nogil:
 
 
 cdef inline bint may_cover(const double* corners, double x, double y) noexcept nogil:
-    """Whether the triangle comes within a quarter of a pixel of that point. Any comparison with NaN says that it may."""
+    """Whether the triangle comes within a quarter of a pixel of that point. With a NaN, the answer is yes."""
     cdef bint is_left = False, is_right = False
     cdef double across, down, side, margin
     cdef int n, after

@@ -29,6 +29,9 @@ filter_option = click.option(
     is_flag=True,
     help="Smooth the dither with an approximation of the card's video filter. Hashes do not change.",
 )
+from_start_option = click.option(
+    "--from-start", is_flag=True, help="Play every call before the chosen frames, and use no key frame."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 allow_option = click.option(
     "--allow",

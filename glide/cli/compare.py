@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from glide.cli._options import PATH, card_option, json_option, mip_rule_option, threads_option
+from glide.cli._options import PATH, card_option, from_start_option, json_option, mip_rule_option, threads_option
 from glide.cli._ranges import parse_range
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import UsageError
@@ -34,6 +34,7 @@ def _parse_region(text: str) -> tuple[int, ...]:
 @click.option("--buffers", default="color,aux,display", metavar="NAMES", help="The buffers that count.")
 @click.option("--explain/--no-explain", default=True, help="Look for the call behind the first difference.")
 @click.option("--report", type=PATH, metavar="DIR", help="Write a web page of the frames that differ.")
+@from_start_option
 @card_option
 @mip_rule_option
 @json_option
@@ -51,6 +52,7 @@ def command(
     buffers: str,
     explain: bool,
     report: Path | None,
+    from_start: bool,
     card: str | None,
     mip_rule: str | None,
     as_json: bool,
@@ -75,6 +77,7 @@ def command(
             mip_rule=mip_rule,
             report=report,
             explain=explain,
+            from_start=from_start,
             threads=threads,
             on_progress=update,
             tolerance=tolerance,

@@ -44,6 +44,7 @@ def compare(
     mip_rule: MipRule | str | None = None,
     report: StrPath | None = None,
     explain: bool = True,
+    from_start: bool = False,
     threads: int | None = None,
     on_progress: Progress = ignore_progress,
     **rules: Any,
@@ -53,9 +54,13 @@ def compare(
     Each is the path of a trace, an image, raw RGB565, a folder of frames or a baseline; or a frame, a Pillow image
     or an array. `frames` picks among A's frames, and B's frame n goes with A's frame n + `offset`. `size` is the width
     and height of raw files. `card` and `mip_rule` override those of each trace. `report` is a folder to write a web
-    page in. Without `explain`, no call is looked for. The other arguments are those of `Rules`.
+    page in. Without `explain`, no call is looked for. A trace goes to the first of `frames` by a key frame, unless
+    it is to be played `from_start`. The other arguments are those of `Rules`.
     """
-    open_cursor = partial(TraceCursor, card=card, mip_rule=mip_rule, threads=threads, bookmarks=explain)
+    seeks = frames is not None and not from_start
+    open_cursor = partial(
+        TraceCursor, card=card, mip_rule=mip_rule, threads=threads, bookmarks=explain, key_frames=seeks
+    )
     try:
         with ExitStack() as stack:
             sides = [stack.enter_context(closing(open_side(source, size, open_cursor))) for source in (a, b)]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from glide.compare.frame_data import FrameData, Problem, Size
@@ -10,7 +11,7 @@ from glide.compare.frame_files import FrameFile, read_frame
 from glide.errors import AssetError, UsageError
 from glide.images import IMAGE_SUFFIXES
 from glide.output_folder import FileList, is_unchanged, list_path, read_list
-from glide.traces.pictures import FRAMES, RAW_SUFFIXES
+from glide.traces.pictures import FRAMES, RAW_SUFFIXES, is_front_picture
 from hw.cards import CardSpec
 
 _FILE_KINDS = {"display": "picture", "color": "colour buffer"}
@@ -25,7 +26,7 @@ class FolderContents:
         self._files: dict[int, dict[str, FrameFile]] = defaultdict(dict)
         self._problems: dict[int, list[Problem]] = defaultdict(list)
         self._unlisted: list[str] = []
-        entries = _visible_entries(path)
+        entries = [one for one in _visible_entries(path) if not self._is_listed_front_picture(one.name)]
         files = [FrameFile.at(one, size) for one in entries if one.suffix.lower() in IMAGE_SUFFIXES + RAW_SUFFIXES]
         if self.listed:
             files = [file for file in files if file.has_own_name]
@@ -61,6 +62,9 @@ class FolderContents:
             problems=(*data.problems, *self._problems.get(number, ())),
         )
 
+    def _is_listed_front_picture(self, name: str) -> bool:
+        return self.listed is not None and name in self.listed.files and is_front_picture(name)
+
     def _add(self, number: int, file: FrameFile) -> None:
         name = file.path.name
         if self.listed and name not in self.listed.files:
@@ -70,7 +74,7 @@ class FolderContents:
             raise UsageError(f"{self.path}: both {rival.path.name} and {name} are named as frame {number}")
 
     def _find_missing(self, listed: FileList, size: Size | None) -> None:
-        for name in listed.files:
+        for name in filterfalse(is_front_picture, listed.files):
             file = FrameFile.at(self.path / name, size)
             if file.named_frame is not None and not file.path.is_symlink() and not file.path.exists():
                 self._problems[file.named_frame].append(Problem(f"{name} is missing", file.holds))

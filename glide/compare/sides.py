@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from glide.compare.results import Input
 from glide.compare.screenshots import pixels_of
 from glide.errors import UsageError
 from glide.files import StrPath
-from glide.inspect import Reached, TraceCursor
+from glide.inspect import PastTheEndError, Reached, TraceCursor
 from glide.text import counted
 from glide.traces.formats import NotATraceError
 from glide.traces.vood.capture import CAPTURE_TRACE, find_capture_file
@@ -103,9 +104,14 @@ class TraceSide(Side):
     def __init__(self, cursor: TraceCursor) -> None:
         super().__init__(str(cursor.path), cursor.trace.format, cursor.card)
         self.cursor = cursor
+        self._key_frame: int | None = None
 
     def frames(self, wanted: range) -> Iterator[FrameData]:
         cursor = self.cursor
+        if cursor.frame < wanted.start < wanted.stop:
+            with suppress(PastTheEndError):
+                cursor.seek_frame(wanted.start)
+            self._key_frame = cursor.key_frame
         while cursor.frame < wanted.stop:
             is_wanted, has_ended = cursor.frame in wanted, cursor.advance() is Reached.END
             if is_wanted and (not has_ended or cursor.has_unfinished_frame):
@@ -121,6 +127,13 @@ class TraceSide(Side):
         if count := self.cursor.mismatches.count:
             lead = "A logged result differs" if count == 1 else f"{counted(count, 'logged result')} differ. The first"
             yield f"{lead}: {self.cursor.mismatches.messages[0]}"
+
+    def notes(self) -> Iterator[str]:
+        if self._key_frame is not None:
+            yield (
+                f"{self.name} was drawn from its key frame at frame {self._key_frame}, so the calls before that were "
+                "not played. --from-start plays them."
+            )
 
     def close(self) -> None:
         self.cursor.close()

@@ -111,12 +111,20 @@ def describe_call(
 
     Glide 3 vertices are shown by their fields if `layout` gives the offset of each.
     """
+    shown = [f"{name}={text}" for name, text in describe_arguments(logged, layout, brief=brief, full=full)]
+    return f"{logged.call.name}({', '.join(shown)})" if shown or not brief else logged.call.name
+
+
+def describe_arguments(
+    logged: LoggedCall, layout: VertexLayout | None = None, *, brief: bool = False, full: bool = False
+) -> list[tuple[str, str]]:
+    """The name and the text of each argument that `describe_call` shows."""
     shown = []
     for param, value in zip(logged.call.params, logged.args, strict=True):
         is_vertices = logged.call.role is Role.DRAW and not isinstance(value, int | float)
         if WORD_COUNTS[param.kind] and not (brief and is_vertices):
-            shown.append(f"{param.name}={_argument(logged, param, value, layout or {}, full)}")
-    return f"{logged.call.name}({', '.join(shown)})" if shown or not brief else logged.call.name
+            shown.append((param.name, _argument(logged, param, value, layout or {}, full)))
+    return shown
 
 
 def describe_reply(call: Call, reply: Reply, *, full: bool = False) -> str:

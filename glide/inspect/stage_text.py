@@ -21,10 +21,14 @@ def labelled(label: str, text: str) -> str:
 
 
 def describe_stage(stage: Stage) -> str:
-    text = _describe(stage.values)
-    if isinstance(stage.values, stages.PixelTest):
-        text = f"passed, {text}" if stage.values.passed else f"REJECTED, needs {text}"
-    return labelled(stage.name, text)
+    return labelled(stage.name, describe_values(stage.values))
+
+
+def describe_values(values: StageValues) -> str:
+    text = _describe(values)
+    if isinstance(values, stages.PixelTest):
+        return f"passed, {text}" if values.passed else f"REJECTED, needs {text}"
+    return text
 
 
 def describe_rgb565(word: int) -> str:

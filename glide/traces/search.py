@@ -30,13 +30,27 @@ def end_of_call(records: Bytes, start: int) -> int:
 
 def calls_with(records: Bytes, api: int, *roles: Role) -> Iterator[tuple[int, int]]:
     """The start and end of each call that has one of these roles."""
-    wanted, end = _opcode_flags(api, roles), 0
+    return _find(records, _role_flags(api, roles))
+
+
+def calls_named(records: Bytes, api: int, names: frozenset[str]) -> Iterator[tuple[int, int]]:
+    """The start and end of each call that has one of these names."""
+    return _find(records, _name_flags(api, names))
+
+
+def _find(records: Bytes, wanted: bytes) -> Iterator[tuple[int, int]]:
+    end = 0
     while (start := _scan.find(records, end, len(records), wanted)[0]) < len(records):
         end = end_of_call(records, start)
         yield start, end
 
 
 @cache
-def _opcode_flags(api: int, roles: tuple[Role, ...]) -> bytes:
+def _role_flags(api: int, roles: tuple[Role, ...]) -> bytes:
+    return _name_flags(api, frozenset(call.name for call in calls_by_opcode(api).values() if call.role in roles))
+
+
+@cache
+def _name_flags(api: int, names: frozenset[str]) -> bytes:
     calls = calls_by_opcode(api)
-    return bytes(opcode in calls and calls[opcode].role in roles for opcode in range(max(calls) + 1))
+    return bytes(opcode in calls and calls[opcode].name in names for opcode in range(max(calls) + 1))

@@ -130,7 +130,8 @@ def test_no_changed_byte_alters_the_stream_unnoticed(logs):
             noticed += 1
         else:
             assert read == records
-    assert noticed > 0.95 * len(whole)  # zstd has a few bits that mean nothing.
+    index_bytes = whole.rindex(b"DONE") - whole.rindex(b"indx") - 24  # A replay never reads the index.
+    assert noticed > 0.95 * (len(whole) - index_bytes)  # zstd has a few bits that mean nothing.
 
 
 @pytest.mark.parametrize(
