@@ -13,6 +13,7 @@ from bits cimport leading_zeros64, trailing_zeros64
 from chip.bands cimport WorkerState, draw_band, prepare_worker
 from chip.command_buffer cimport BANDS, CommandBuffer, clear_buffer, is_full
 from chip.event cimport Event, notify, wait_for
+from chip.timeline cimport AWAITED, PUBLISHED, Timeline, note
 from red_zones cimport guard
 from vector.lanes cimport void_noinline
 
@@ -34,6 +35,7 @@ cdef struct Scheduler:
     WorkerState* workers  # One for each thread.
     int threads
     uint64_t ring_mask
+    Timeline timeline
 
     # Only the caller uses these: the buffer being filled, its number, and how many are known to be drawn.
     CommandBuffer* open
@@ -109,6 +111,7 @@ cdef inline bint draw_a_band(Scheduler* scheduler, int thread, uint64_t wanted) 
         if buffer.undrawn_bands.load() & bit and buffer.number.load() == number:
             draw_band(&scheduler.workers[thread], buffer, band)
             buffer.undrawn_bands.fetch_and(~bit)
+            note(&scheduler.timeline, number, band)
     scheduler.claimed_bands.fetch_and(~bit)
     if thread != CALLER:
         notify(&scheduler.progress)
@@ -155,12 +158,15 @@ cdef inline void_noinline draw_published(Scheduler* scheduler, uint64_t end) noe
 cdef inline void_noinline publish(Scheduler* scheduler) noexcept nogil:
     """Hand over the open command buffer, and open the next."""
     cdef CommandBuffer* buffer = scheduler.open
+    note(&scheduler.timeline, scheduler.open_number, PUBLISHED)
     buffer.number.store(scheduler.open_number)
     buffer.undrawn_bands.store(buffer.touched_bands)
     scheduler.open_number += 1
     scheduler.published.store(scheduler.open_number)
     if buffer.cost >= WORTH_SHARING:
         notify(&scheduler.work)
+    if scheduler.timeline.entries != NULL:
+        draw_published(scheduler, scheduler.open_number)
     draw_published(scheduler, oldest_in_ring(scheduler, scheduler.open_number + 1))
     scheduler.open = buffer_numbered(scheduler, scheduler.open_number)
     clear_buffer(scheduler.open)
@@ -192,6 +198,7 @@ cdef inline void draw_through(Scheduler* scheduler, uint64_t number) noexcept no
     """Return when the command buffer of this number, which may be the open one, and all before it are drawn."""
     if number == scheduler.open_number and scheduler.open.command_count:
         publish(scheduler)
+    note(&scheduler.timeline, min(number + 1, scheduler.open_number) - 1, AWAITED)
     draw_published(scheduler, min(number + 1, scheduler.open_number))
 
 
