@@ -6,7 +6,7 @@
 # order, so the frame cannot depend on how many threads there are. The caller draws too whenever it would otherwise
 # wait.
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
 from libcpp.atomic cimport atomic
 
 from bits cimport leading_zeros64, trailing_zeros64
@@ -29,12 +29,17 @@ cdef enum:
     # A buffer with this many pixels is published before a download or the decoding of a texture.
     WORTH_SHARING_EARLY = 32768
 
+    # Many threads lose more by idling while the caller fills a large buffer than they gain from its hidden pixels.
+    MANY_THREADS = 4
+    MOST_COST = 400000
+
 
 cdef struct Scheduler:
     CommandBuffer* ring
     WorkerState* workers  # One for each thread.
     int threads
     uint64_t ring_mask
+    uint64_t most_cost
     Timeline timeline
 
     # Only the caller uses these: the buffer being filled, its number, and how many are known to be drawn.
@@ -58,6 +63,7 @@ cdef inline void prepare_scheduler(
     """All of the memory must start as zeros."""
     scheduler.ring, scheduler.workers, scheduler.threads, scheduler.open = ring, workers, threads, ring
     scheduler.ring_mask = RING_BUFFERS - 1 if threads > 1 else 0
+    scheduler.most_cost = MOST_COST if threads >= MANY_THREADS else UINT64_MAX
     scheduler.work.condition.construct()
     scheduler.progress.condition.construct()
     for thread in range(threads):
@@ -181,8 +187,17 @@ cdef inline bint is_drawn(Scheduler* scheduler, uint64_t end) noexcept nogil:
     return scheduler.drawn >= end
 
 
+cdef inline uint64_t undrawn_cost(Scheduler* scheduler, uint64_t end) noexcept nogil:
+    """The cost of the command buffers before number `end` that are not yet wholly drawn."""
+    cdef uint64_t cost = 0
+    if not is_drawn(scheduler, end):
+        for number in range(scheduler.drawn, end):
+            cost += buffer_numbered(scheduler, number).cost
+    return cost
+
+
 cdef inline CommandBuffer* buffer_with_room(Scheduler* scheduler) noexcept nogil:
-    if is_full(scheduler.open):
+    if is_full(scheduler.open) or scheduler.open.cost >= scheduler.most_cost:
         publish(scheduler)
     return scheduler.open
 
