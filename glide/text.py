@@ -1,6 +1,7 @@
 """Text that several commands print or parse: counts, tables and sizes."""
 
 import re
+import sys
 from collections.abc import Container, Sequence
 
 from glide.errors import UsageError
@@ -31,3 +32,17 @@ def parse_size(option: str, text: str) -> tuple[int, int]:
     if not match:
         raise UsageError(f"{option} must be a width and a height such as 800x600, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def parse_range(option: str, text: str | None) -> range:
+    """Reads "A", "A-B" with both ends included, or "A-". If the option was not given, the range has everything."""
+    if text is None:
+        return range(sys.maxsize)
+    match = re.fullmatch(r"([0-9]{1,18})(-([0-9]{1,18})?)?", text.strip())
+    if not match:
+        raise UsageError(f"{option} takes a number or a range, such as 3, 3-5 or 3-, not {text!r}")
+    first, dash, last = match.groups()
+    numbers = range(int(first), sys.maxsize if dash and not last else int(last or first) + 1)
+    if not numbers:
+        raise UsageError(f"{option} {text} ends before it starts")
+    return numbers

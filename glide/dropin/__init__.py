@@ -4,3 +4,5 @@ from pathlib import Path
 
 # This folder has the libraries, the script that starts their device, include/, pkgconfig/ and source/.
 LIBDIR = Path(__file__).resolve().parent / "lib"
+
+MAX_LAST_FRAMES = 1_000_000

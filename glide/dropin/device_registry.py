@@ -22,6 +22,9 @@ class _Entry(StrEnum):
     STARTED = auto()
     FIRST_CALL = auto()
     OUTPUT = auto()
+    RECORDING = auto()
+    TOGGLE = auto()
+    REFUSAL = auto()
     FAILED = auto()
     FINISHED = auto()
 
@@ -36,7 +39,8 @@ class RunPosition(NamedTuple):
 
 class Summary(NamedTuple):
     users: int  # The devices that played a call.
-    outputs: list[Path]
+    outputs: list[Path]  # Each device's folder and first trace.
+    recordings: list[Path]
     is_all_written: bool
 
 
@@ -46,14 +50,20 @@ class DeviceRegistry:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    def toggle_recording(self) -> None:
+        """Ask each device to stop its recording, or to start one."""
+        with suppress(OSError), open(self.path, "ab", buffering=0, opener=system.open_file) as file:
+            file.write(_line(_Entry.TOGGLE, ""))
+
     def await_devices(self) -> Summary:
         """Wait until no device is left."""
-        with self.path.open("rb") as file:
+        with open(self.path, "rb", opener=system.open_file) as file:
             system.lock(file.fileno())
         started, finished = (len(_read(self.path, entry)) for entry in (_Entry.STARTED, _Entry.FINISHED))
         return Summary(
             users=len(_read(self.path, _Entry.FIRST_CALL)),
             outputs=[Path(name) for name in _read(self.path, _Entry.OUTPUT)],
+            recordings=[Path(name) for name in _read(self.path, _Entry.RECORDING)],
             is_all_written=finished == started and not _read(self.path, _Entry.FAILED),
         )
 
@@ -61,10 +71,15 @@ class DeviceRegistry:
 @contextmanager
 def new_registry(replaceable: str | None) -> Iterator[DeviceRegistry]:
     """`replaceable` identifies the earlier recording that the first device may replace."""
-    with tempfile.NamedTemporaryFile(prefix="glide-run-", buffering=0) as file:
-        if replaceable:
-            file.write(_line(_Entry.REPLACEABLE, replaceable))
-        yield DeviceRegistry(Path(file.name))
+    descriptor, name = tempfile.mkstemp(prefix="glide-run-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:  # Windows cannot open it a second time until this is closed.
+            if replaceable:
+                file.write(_line(_Entry.REPLACEABLE, replaceable))
+        yield DeviceRegistry(Path(name))
+    finally:
+        with suppress(OSError):
+            system.remove(Path(name))
 
 
 class DeviceStatus:
@@ -73,8 +88,9 @@ class DeviceStatus:
     def __init__(self) -> None:
         self._path = Path(os.environ.get(VARIABLE, ""))
         self._file: int | None = None
+        self._size_seen = self._toggles_seen = 0
         with suppress(OSError):  # The variable is unset, or `glide run` has ended already.
-            self._file = os.open(self._path, os.O_RDWR | os.O_APPEND)
+            self._file = system.open_file(self._path, os.O_RDWR | os.O_APPEND)
             system.lock(self._file, shared=True)
         self._append(_Entry.STARTED)
 
@@ -88,8 +104,28 @@ class DeviceStatus:
                 return RunPosition(True, is_first, next(iter(_read(self._path, _Entry.REPLACEABLE)), None))
         return RunPosition()
 
+    def take_toggles(self) -> int:
+        """How many times `glide run` has asked to start or stop recording, since the last call."""
+        with suppress(OSError):
+            if self._file is not None and (size := os.fstat(self._file).st_size) != self._size_seen:
+                self._size_seen, earlier = size, self._toggles_seen
+                self._toggles_seen = len(_read(self._path, _Entry.TOGGLE))
+                return self._toggles_seen - earlier
+        return 0
+
+    def note_refusal(self, kind: str) -> bool:
+        """Returns True if no device of this run has noted this kind of refused call before."""
+        with suppress(OSError):
+            if self._file is not None and kind in _read(self._path, _Entry.REFUSAL):
+                return False
+        self._append(_Entry.REFUSAL, kind)
+        return True
+
     def note_output(self, path: Path) -> None:
         self._append(_Entry.OUTPUT, str(path))
+
+    def note_recording(self, path: Path) -> None:
+        self._append(_Entry.RECORDING, str(path))
 
     def note_failure(self) -> None:
         self._append(_Entry.FAILED)

@@ -5,46 +5,73 @@ from pathlib import Path
 
 from glide.api import stream
 from glide.driver import Driver, Event, Scrubber, Stop
+from glide.traces.front_pictures import FrontPictures
+from glide.traces.key_frames import KeyFrameSource
 from glide.traces.pictures import FrameFolder
 from glide.traces.unfinished import begins_frame, unfinished_frame
 from glide.traces.writer import TraceWriter
 
 
 class Output:
+    def next_pause(self, records: memoryview, start: int) -> int:
+        """The offset, after `start`, at which this output must next look at the card."""
+        return len(records)
+
     def played(self, records: memoryview, stop: Stop) -> None:
         """The driver has run these records. The events of `stop` are those of the last."""
 
     def idle(self) -> None:
-        """If there is a window, this is called often, whether or not calls arrive."""
+        """This is called often, whether or not calls arrive."""
 
     def close(self, *, complete: bool) -> None:
         """`complete` is false if the host was killed, or if an output failed."""
 
 
+def starting_records(driver: Driver) -> bytes:
+    """What a trace needs in order to start at the driver's next call."""
+    return driver.snapshot() if driver.index else b""
+
+
 class Recording(Output):
-    def __init__(self, driver: Driver, writer: TraceWriter) -> None:
+    """One trace, which stands alone. `start` is what `starting_records` gave before the trace's first call."""
+
+    def __init__(self, driver: Driver, writer: TraceWriter, start: bytes) -> None:
         self._writer = writer
         self._scrubber = Scrubber(driver.api, driver.chip.card)
+        self._key_frames = KeyFrameSource(driver) if writer.has_key_frames else None
+        if start:
+            writer.write(self._scrubber.scrub(start))
+            writer.flush()
 
     def played(self, records: memoryview, stop: Stop) -> None:
         self._writer.write(self._scrubber.scrub(records))
         if Event.REPLY in stop.events:
             self._writer.write(self._scrubber.scrub(stream.encode_expect(stop.reply)))
+        if self._key_frames:
+            self._key_frames.count(len(records))
+            if Event.SWAP in stop.events and (state := self._key_frames.after_swap()):
+                self._scrubber.note_key_frame()
+                self._writer.add_key_frame(state)
 
     def close(self, *, complete: bool) -> None:
         self._writer.close(complete=complete)
 
 
 class Pictures(Output):
-    """Writes the same files as `glide replay --out` would."""
+    """Writes each frame, and each picture that was drawn on the front buffer between two swaps."""
 
     def __init__(self, driver: Driver, folder: Path, on_notice: Callable[[str], None], *, filter: bool) -> None:
         self._driver = driver
         self._folder = FrameFolder(folder, driver.chip.card, on_notice=on_notice, filtered=filter)
         self._count = 0
         self._shown = driver.chip.buffer("front")
+        self._front = FrontPictures(driver, lambda count, frame: self._folder.add_front(self._count, count, frame))
+
+    def next_pause(self, records: memoryview, start: int) -> int:
+        return self._front.next_pause(records, start)
 
     def played(self, records: memoryview, stop: Stop) -> None:
+        self._front.played(stop)
         if Event.SWAP in stop.events:
             self._folder.add(self._count, self._driver.chip.frame())
             self._count += 1
