@@ -224,6 +224,8 @@ def skin(
         raise ValueError("the arrays of the binding do not agree")
     result = np.empty((count, 3), np.float32), np.empty((count, 3), np.float32)
     cdef float[:, ::1] moved = result[0], turned = result[1]
+    # Vertex animation has a target for each frame, of which only one or two count at a time.
+    cdef const Py_ssize_t[::1] active = np.asarray(amounts).nonzero()[0]
     cdef double[6] vertex
     cdef double[12] matrix
     cdef const double* joint
@@ -232,10 +234,9 @@ def skin(
         for i in range(3):
             vertex[i], vertex[3 + i] = positions[n, i], normals[n, i]
         length = sqrtf(<float>dot(&vertex[3], &vertex[3]))
-        for k in range(targets):
-            if amounts[k]:
-                for i in range(6):
-                    vertex[i] += amounts[k] * morphs[n, k, i]
+        for k in range(active.shape[0]):
+            for i in range(6):
+                vertex[i] += amounts[active[k]] * morphs[n, active[k], i]
 
         for i in range(12):
             matrix[i] = 0

@@ -17,6 +17,7 @@ FOR_LOADING = 1 << 31
 _NUMPY_CALLS = 4000
 _LIT_VERTEX = 20
 _POSED_VERTEX = 4
+_POSED_NODE = 10
 _DECODED_PIXEL = 4
 _FILE_BYTE = 1024  # Each byte of a file allows 256 more pixels, so any number of real textures can load.
 
@@ -52,6 +53,10 @@ def spend_on_lights(lights: int, vertices: int) -> None:
 def spend_on_posing(vertices: int, influences: int) -> None:
     """`influences` counts the joints and the morph targets of a vertex."""
     _spend(_NUMPY_CALLS + vertices * (_POSED_VERTEX + influences), "too many vertices move")
+
+
+def spend_on_nodes(nodes: int, values: int) -> None:
+    _spend(_POSED_NODE * nodes + values, "too many nodes move")
 
 
 def spend_on_image(key: Hashable, name: str, file_bytes: int, pixels: int) -> None:

@@ -75,8 +75,17 @@ class AssetFile:
         """
         if (path := self._path_of(name)).is_file():
             return type(self)(path, self.folders, allow_missing=self.allow_missing)
-        hint = f" (is {self.path.name} saved as UTF-8?)" if "\N{REPLACEMENT CHARACTER}" in name else ""
-        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}{hint}")
+        raise NoSuchFile(f"there is no file {name!r} in {self.path.parent.absolute()}")
+
+    def resolve_first(self, names: Iterable[str]) -> Self:
+        """Find the first of several names that is a file. If none is, the error is that of the first."""
+        errors = []
+        for name in dict.fromkeys(names):
+            try:
+                return self.resolve(name)
+            except LookupError as error:
+                errors.append(error)
+        raise errors[0]
 
     def resolve_all(self, name: str, suffixes: Iterable[str]) -> list[Self]:
         """Find the file that this one calls `name` or, if that is a folder, the files with those suffixes under it."""

@@ -60,6 +60,10 @@ class Material:
     occlusion_as_lightmap: Map | None = None
     """The lightmap that the file means, if its exporter keeps lightmaps in the place of occlusion."""
 
+    @property
+    def maps(self) -> list[Map]:
+        return [m for m in (self.texture, self.normal_map, self.lightmap, self.emission_map, self.occlusion) if m]
+
     def with_occlusion_as_lightmap(self) -> "Material":
         if self.lightmap or not self.occlusion_as_lightmap:
             return self

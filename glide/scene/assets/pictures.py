@@ -3,11 +3,11 @@
 import io
 import os
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
-from PIL import Image, ImageSequence
+from PIL import Image, ImageOps, ImageSequence
 
 from glide.errors import AssetError
 from glide.files import StrPath
@@ -31,6 +31,8 @@ class Picture:
     key: Hashable
     name: str = field(compare=False)
     source: Callable[[], bytes | Image.Image] = field(compare=False, repr=False)
+    upright: bool = True
+    """Whether the image is turned as its Exif orientation says."""
 
     @classmethod
     def of(cls, source: "Picture | StrPath | Image.Image | Array") -> "Picture":
@@ -43,11 +45,21 @@ class Picture:
             return cls(id(source), "an image in memory", lambda: source)
         return cls(id(source), "an image in memory", lambda: _from_array(source))
 
+    def as_stored(self) -> "Picture":
+        """The picture without its orientation. A model's coordinates refer to the pixels as they are stored."""
+        return replace(self, upright=False)
+
+    def derived(self, purpose: Hashable, change: Callable[[Image.Image], Image.Image]) -> "Picture":
+        """A picture that is made from this one. `purpose` tells it apart from others that are."""
+        return Picture((self, purpose), self.name, lambda: change(self.image()))
+
     def image(self) -> Image.Image:
         """The image, with eight bits a channel and its palette if it has one."""
-        image = self._decoded()
+        image = self.decoded()
         if image.mode.startswith("I"):  # Pillow's own conversion would clip these.
             return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.mode == "F" and not ((levels := np.nan_to_num(np.asarray(image))) > 1).any():
+            return Image.fromarray(np.rint(255 * levels.clip(0)).astype(np.uint8))
         return image
 
     def rgba(self) -> Bytes:
@@ -82,7 +94,7 @@ class Picture:
 
     def levels(self) -> tuple[Array, int]:
         """The grey of each pixel at the file's own depth, and the value of white. Colour gives its channels' mean."""
-        image = self._decoded()
+        image = self.decoded()
         if image.mode in ("L", "F") or image.mode.startswith("I"):
             return np.asarray(image), 255 if image.mode == "L" else 65535
         total = np.asarray(image.convert("RGBA"))[..., :3].sum(axis=-1, dtype=np.float32)
@@ -91,13 +103,16 @@ class Picture:
             return total / 3, 255
         return (256 * total + low.sum(axis=-1, dtype=np.float32)) / 3, 65535
 
-    def _decoded(self) -> Image.Image:
+    def decoded(self) -> Image.Image:
+        """The image at its own depth, as far as Pillow keeps it."""
         source = self.source()
         if isinstance(source, Image.Image):
             return source
         with opened_image(io.BytesIO(source), self.name) as image:
             budget.spend_on_image(self.key, self.name, len(source), image.width * image.height)
             image.load()
+            if self.upright:
+                ImageOps.exif_transpose(image, in_place=True)
             return image
 
     def _low_bytes(self) -> Bytes | None:

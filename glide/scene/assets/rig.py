@@ -11,6 +11,7 @@ import numpy as np
 from glide.scene import budget
 from glide.scene.arrays import Array, Doubles, Floats, Indices
 from glide.scene.assets import _posing
+from glide.scene.assets._posing import node_matrices as node_matrices
 
 NODE_VALUES = 10
 """A node has a translation, a rotation as a quaternion, and a scale."""
@@ -62,10 +63,12 @@ class Rig:
         return replace(self, matrices=matrices)
 
     def pose(self, clip: Clip | None = None, seconds: float = 0) -> "Pose":
+        budget.spend_on_nodes(len(self.parents) + len(self.joint_nodes), len(self.rest))
         values = self.rest.copy()
         if clip:
+            budget.spend_on_nodes(len(clip.channels), 0)
             _posing.sample(clip.channels, clip.keys, seconds, values)
-        nodes = _posing.node_matrices(self.parents, self.matrices, values)
+        nodes = node_matrices(self.parents, self.matrices, values)
         return Pose(values, _posing.joint_matrices(nodes, self.joint_nodes, self.joint_offsets))
 
 
@@ -108,8 +111,8 @@ class Binding:
     def posed(self, pose: Pose, triangles: Indices | None = None) -> tuple[Floats, Floats]:
         """The positions and the normals. A missing normal is that of its face in `triangles`, or else not a number."""
         targets = self.morphs.shape[1]
-        budget.spend_on_posing(len(self.positions), self.joints.shape[1] + targets)
         amounts = pose.values[self.first_weight : self.first_weight + targets]
+        budget.spend_on_posing(len(self.positions), self.joints.shape[1] + int(np.count_nonzero(amounts)))
         positions, normals = _posing.skin(
             self.positions, self.normals, self.joints, self.weights, self.morphs, amounts, pose.joints
         )

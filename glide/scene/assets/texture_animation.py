@@ -4,16 +4,16 @@ import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate
 
-from PIL import Image
+from PIL import ImageOps
 
 from glide.scene.arrays import Bytes
 from glide.scene.assets.pictures import Picture
 from glide.scene.assets.undrawn import report_undrawn
 
-_TICK = 1 / 18.2
+TICKS_A_SECOND = 18.2
+
 _ROUNDING = 1e-9  # A time that is meant to begin a frame may be computed as just less.
 
 
@@ -34,15 +34,14 @@ class TextureAnimation:
         """The animation in a picture's file, or None for a still one. A frame of no duration lasts for a tick."""
         if not (frames := picture.frames()):
             return None
-        return cls(tuple(frame for frame, _ in frames), tuple(seconds or _TICK for _, seconds in frames))
+        return cls(tuple(frame for frame, _ in frames), tuple(seconds or 1 / TICKS_A_SECOND for _, seconds in frames))
 
     def index_at(self, seconds: float) -> int:
         ends = list(accumulate(self.durations))
         return bisect_right(ends, (seconds + _ROUNDING) % ends[-1]) % len(ends)
 
     def upside_down(self) -> "TextureAnimation":
-        frames = (Picture((frame.key, "flipped"), frame.name, partial(_flipped, frame)) for frame in self.frames)
-        return TextureAnimation(tuple(frames), self.durations)
+        return TextureAnimation(tuple(frame.derived("flipped", ImageOps.flip) for frame in self.frames), self.durations)
 
 
 class AnimationIndex:
@@ -71,10 +70,6 @@ class AnimationIndex:
         if self._animations and picture not in self._found:
             self._found[picture] = self._animations.get(_digest(picture.rgba()))
         return self._found.get(picture)
-
-
-def _flipped(picture: Picture) -> Image.Image:
-    return picture.image().transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 
 
 def _digest(texels: Bytes) -> object:

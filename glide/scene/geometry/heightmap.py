@@ -5,6 +5,7 @@ import numpy as np
 from glide.errors import AssetError
 from glide.images import MAX_PIXELS
 from glide.scene.arrays import Bytes, Floats, floats
+from glide.scene.assets.formats.heights import read_heights
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import BLOCK, MAX_HEIGHT, Terrain
 
@@ -14,7 +15,7 @@ DEFAULT_RELIEF = 2040
 def read_grids(settings: Terrain) -> tuple[Floats, Bytes | None]:
     """Returns the heights, and the cells if there is a map. Both are indexed [north, east]."""
     picture = Picture.of(settings.heightmap)
-    levels, white = picture.levels()
+    levels, white = read_heights(picture)
     if (levels.shape[0] + BLOCK) * (levels.shape[1] + BLOCK) > 1.1 * MAX_PIXELS:
         raise AssetError(f"{picture.name}: filled out to whole blocks, the grid is past {MAX_PIXELS:,} samples")
     cells = None if settings.map is None else _read_map(Picture.of(settings.map), levels.shape, len(settings.tiles))

@@ -86,6 +86,7 @@ def test_a_gltf_lightmap_needs_no_settings(tmp_path, material):
     assert Renderer(load_scene(path)).is_baked
 
 
+@pytest.mark.filterwarnings("ignore:.*metal and gloss")
 def test_gltf_occlusion_is_red_alone_when_the_other_channels_are_no_picture(tmp_path):
     packed = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}}}
     for material, light in ((packed, LIGHT), ({}, solid(198, 255, 255)), ({}, solid(198, 0, 0))):

@@ -17,7 +17,7 @@ def load_mesh(path: StrPath, allow: Iterable[StrPath] = ()) -> Mesh:
     if suffix not in MODEL_SUFFIXES:
         raise AssetError(f"{file}: a model's name must end in one of {', '.join(MODEL_SUFFIXES)}")
     if suffix == ".obj":
-        from glide.scene.assets.formats.obj import read_obj as read
+        from glide.scene.assets.formats.obj.reader import read_obj as read
     else:
-        from glide.scene.assets.formats.gltf import read_gltf as read
+        from glide.scene.assets.formats.gltf.reader import read_gltf as read
     return read(file).checked()

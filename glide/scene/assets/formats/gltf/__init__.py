@@ -1,0 +1,1 @@
+"""glTF 2, as .gltf or .glb (docs/reference/assets.md)."""

@@ -1,0 +1,102 @@
+"""The same heights give the same land in every container."""
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from glide import AssetError, GlideWarning
+from glide.scene.assets.formats.heights import read_heights
+
+ROWS, COLUMNS = np.indices((16, 16))
+LAND = (1000 + 7 * ROWS + 3 * COLUMNS).astype(np.uint16)
+GREY = np.dstack([LAND] * 3)
+
+
+def tiff(samples, **options):
+    return lambda path: tifffile.imwrite(path, samples, **options)
+
+
+def raw(data):
+    return lambda path: path.write_bytes(data)
+
+
+CONTAINERS = {
+    "grey.png": lambda path: Image.fromarray(LAND).save(path),
+    "lzw.tif": lambda path: Image.fromarray(LAND).save(path, compression="tiff_lzw"),
+    "signed.tif": tiff(LAND.astype("i2"), byteorder=">", compression="zlib"),
+    "double.tif": tiff(LAND.astype("f8"), bigtiff=True, tile=(16, 16)),
+    "colour.tif": tiff(GREY, photometric="rgb"),
+    "planes.tif": tiff(np.stack([LAND] * 3), photometric="rgb", planarconfig="separate"),
+    "turned.tif": tiff(np.rot90(LAND), extratags=[(274, 3, 1, 6)]),
+    "colour.ppm": raw(b"P6 16 16 65535\n" + GREY.astype(">u2").tobytes()),
+    "text.ppm": raw(f"P3 16 16 65535\n{' '.join(map(str, GREY.flat))}".encode()),
+    "N46E007.HGT": raw(LAND.astype(">i2").tobytes()),
+    "land.r16": raw(LAND.astype("<u2").tobytes()),
+    "land.raw": raw(LAND.astype("<u2").tobytes()),
+    "land.r32": raw(LAND.astype("<f4").tobytes()),
+}
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_every_container_keeps_every_bit(tmp_path, name):
+    CONTAINERS[name](tmp_path / name)
+    levels, white = read_heights(tmp_path / name)
+    assert (levels.tolist(), white) == (LAND.tolist(), 65535)
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_a_cut_file_is_refused(tmp_path, name):
+    CONTAINERS[name](path := tmp_path / name)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(AssetError, match=name):
+        read_heights(path)
+
+
+def test_a_raw_file_may_have_eight_bits_another_shape_or_the_other_byte_order(tmp_path):
+    (path := tmp_path / "a.raw").write_bytes(bytes(range(9)))
+    assert read_heights(path).levels.tolist() == [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
+    path.write_bytes(LAND[:3].astype(">u2").tobytes())
+    assert np.array_equal(read_heights(path, width=16, byte_order="big").levels, LAND[:3])
+    with pytest.raises(AssetError, match=r"96 bytes are not a square.*raw_width"):
+        read_heights(path)
+
+
+def test_an_image_is_turned_upright(tmp_path):
+    exif = Image.Exif()
+    exif[0x112] = 3
+    Image.fromarray(LAND[::-1, ::-1]).save(tmp_path / "a.png", exif=exif)
+    assert np.array_equal(read_heights(tmp_path / "a.png").levels, LAND)
+
+
+@pytest.mark.parametrize(("top", "white"), [(0.5, 1), (1.001, 1), (2, 65535)])
+def test_floats_from_0_to_1_are_fractions_of_the_full_height(top, white):
+    assert read_heights(np.array([[0, top]])).white == white
+
+
+@pytest.mark.parametrize(
+    ("dtype", "void", "tag", "no_data"),
+    [
+        ("i2", -32768, None, None),
+        ("f4", np.nan, "nan", None),
+        ("f4", -3.4e38, None, None),
+        ("f4", -88.8, "-88.8", None),
+        ("f8", -1.7e308, None, None),
+        ("u2", 65535, "65535", None),
+        ("u2", 0, None, 0),
+    ],
+)
+def test_voids_are_filled_from_the_land_around_them(tmp_path, dtype, void, tag, no_data):
+    holed = LAND.astype(dtype)
+    holed[5:10, 6:9] = void
+    tifffile.imwrite(tmp_path / "a.tif", holed, extratags=[(42113, "s", 0, tag)] if tag else [])
+    with pytest.warns(GlideWarning, match="15 voids are filled"):
+        levels = read_heights(tmp_path / "a.tif", no_data).levels
+    assert np.abs(levels - LAND).max() < 10
+    levels[5:10, 6:9] = LAND[5:10, 6:9]
+    assert np.array_equal(levels, LAND)
+
+
+def test_a_grid_of_voids_is_refused():
+    with pytest.raises(AssetError, match="every sample is a void"):
+        read_heights(np.full((3, 3), np.nan))
