@@ -128,24 +128,25 @@ cdef inline bint may_cover(const double* corners, double x, double y) noexcept n
     return not (is_left and is_right)
 
 
-def triangles_near(const uint32_t[::1] words, double[::1] corners, const double[:, ::1] points, int shift):
+def triangles_near(const uint32_t[::1] words, const double[:, ::1] points, int shift):
     cdef const Access* accesses = accesses_in(words)
     cdef const Access* access
     cdef Py_ssize_t n, point
     cdef uint32_t offset
-    if corners.shape[0] != 6 or points.shape[1] != 2:
-        raise ValueError("a triangle has six coordinates, and a point has two")
+    cdef double[6] corners = [NAN, NAN, NAN, NAN, NAN, NAN]
+    if points.shape[1] != 2:
+        raise ValueError("a point has two coordinates")
     found = []
     for n in range(words.shape[0] // 4):
         access = &accesses[n]
         if access.kind == RESET:
-            corners[:] = 0
+            corners = [0, 0, 0, 0, 0, 0]
         if not is_register_write(access):
             continue
         offset = access.address & 0x3FC
         if is_triangle(offset):
             for point in range(points.shape[0]):
-                if may_cover(&corners[0], points[point, 0], points[point, 1]):
+                if may_cover(corners, points[point, 0], points[point, 1]):
                     found.append(n)
                     break
         elif r.VERTICES <= offset & ~r.FLOAT_TWIN < r.STARTS:

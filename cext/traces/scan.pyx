@@ -48,12 +48,14 @@ def find(
 
 def count_opcodes(const uint8_t[::1] records, int64_t[::1] counts):
     cdef uint32_t header[2]
-    cdef Py_ssize_t at = 0
+    cdef Py_ssize_t at = 0, calls = 0
     while at < records.shape[0]:
         read_header(records, at, header)
         if header[0] != EXPECT and header[0] < counts.shape[0]:
             counts[header[0]] += 1
+            calls += 1
         at += HEADER_BYTES + header[1]
+    return calls
 
 
 def find_last(const uint8_t[::1] records, const uint8_t[::1] units, uint32_t swap, int64_t[:, :, ::1] found):

@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 
 from glide.cli._options import PATH, card_option, from_start_option, json_option, mip_rule_option, threads_option
-from glide.cli._ranges import parse_range
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import UsageError
-from glide.text import parse_size
+from glide.text import parse_range, parse_size
 
 
 def _parse_region(text: str) -> tuple[int, ...]:

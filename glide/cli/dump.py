@@ -5,10 +5,9 @@ import click
 
 from glide.cli._cursor import open_cursor
 from glide.cli._options import PATH, card_option, mip_rule_option, trace_argument
-from glide.cli._ranges import parse_range
 from glide.cli._terminal import printable, warn
 from glide.errors import UsageError
-from glide.text import counted
+from glide.text import counted, parse_range
 
 if TYPE_CHECKING:
     from glide.inspect import TraceCursor
@@ -19,7 +18,10 @@ def _show_moment(cursor: "TraceCursor", index: int, out: Path | None) -> None:
 
     now = cursor.moment(index)
     what = f"call {index}, {describe_call(now.call, brief=True)}," if now.call else f"record {index},"
-    print(f"After {what} in frame {now.frame}\n\n{now.state}\n\nTextures")
+    print(f"After {what} in frame {now.frame}\n\nGlide state")
+    for value in cursor.state():
+        print(f"  {value.title:28}{value.value}, {value.describe_setter(now.frame)}")
+    print(f"\n{now.state}\n\nTextures")
     for texture in now.textures:
         height, width, _ = texture.levels[0].shape
         size = f"{width}x{height}, {counted(len(texture.levels), 'level')}"
@@ -38,6 +40,7 @@ def _show_moment(cursor: "TraceCursor", index: int, out: Path | None) -> None:
 @trace_argument
 @click.option("--frames", metavar="A[-B]", help="Only these frames, from 0.")
 @click.option("--calls", metavar="A[-B]", help="Only these calls, or records.")
+@click.option("--name", "names", multiple=True, metavar="NAME", help="Only calls of this name, such as 'grTex*'.")
 @click.option("--registers", is_flag=True, help="Add the bus writes that each call makes.")
 @click.option("--full", is_flag=True, help="Show every vertex of a long array.")
 @click.option(
@@ -52,6 +55,7 @@ def command(
     trace: Path,
     frames: str | None,
     calls: str | None,
+    names: tuple[str, ...],
     registers: bool,
     full: bool,
     at: int | None,
@@ -68,14 +72,15 @@ def command(
 
     if at is None and out:
         raise UsageError("--out needs --at, to say at which call the pictures are taken")
-    if at is not None and (frames or calls or registers or full):
-        raise UsageError("--at shows one moment, so it cannot go with --frames, --calls, --registers or --full")
+    if at is not None and (frames or calls or names or registers or full):
+        raise UsageError("--at shows one moment, so it cannot go with --frames, --calls, --name, --registers or --full")
     if at is not None:
         refuse_pipe(trace)
         with open_cursor(trace, card, mip_rule, goes_back=True) as cursor:
             _show_moment(cursor, at, out)
         return
+    wanted = [name.strip() for text in names for name in text.split(",")]
     ranges = {"frames": parse_range("--frames", frames), "calls": parse_range("--calls", calls)}
     with open_cursor(trace, card, mip_rule) as cursor:
-        for line in listing(cursor, **ranges, registers=registers, full=full):
+        for line in listing(cursor, **ranges, names=wanted, registers=registers, full=full):
             print(line)

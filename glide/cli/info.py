@@ -8,7 +8,7 @@ from glide.cli._cursor import open_cursor
 from glide.cli._options import card_option, json_option, mip_rule_option, trace_argument
 from glide.cli._terminal import printable, progress
 from glide.errors import TraceError
-from glide.text import columns, counted
+from glide.text import columns, counted, parse_range
 
 if TYPE_CHECKING:
     from glide.inspect import Summary
@@ -40,6 +40,8 @@ def _overview(summary: "Summary") -> Iterator[str]:
         yield summary.title.replace("\n", " ")
     yield f"Card {summary.card.title}, mip rule {summary.card.mip_rule}"
     frames = counted(len(summary.frames), "frame") + " and an unfinished one" * summary.has_unfinished_frame
+    if summary.first_frame:
+        frames += f" from frame {summary.first_frame} on,"
     yield " at ".join(filter(None, [frames, ", ".join(f"{width}x{height}" for width, height in summary.screens)]))
 
 
@@ -55,7 +57,7 @@ def _totals(summary: "Summary") -> str:
 
 
 def _each_frame(summary: "Summary") -> str:
-    frames = [*enumerate(summary.frames), *[("rest", summary.rest)] * summary.has_unfinished_frame]
+    frames = [*enumerate(summary.frames, summary.first_frame), *[("rest", summary.rest)] * summary.has_unfinished_frame]
     rows = [[str(number), *(getattr(counts, name) for name in _LABELS)] for number, counts in frames]
     return _table([["frame", *(label for _, label in _LABELS.values())], *rows])
 
@@ -72,17 +74,21 @@ def _report(summary: "Summary", each_frame: bool) -> Iterator[str]:
 
 @click.command
 @trace_argument
+@click.option("--frames", metavar="A[-B]", help="Only these frames, from 0.")
 @click.option("--each-frame", is_flag=True, help="Add a row of counts for each frame.")
 @json_option
 @card_option
 @mip_rule_option
-def command(trace: Path, each_frame: bool, as_json: bool, card: str | None, mip_rule: str | None) -> None:
+def command(
+    trace: Path, frames: str | None, each_frame: bool, as_json: bool, card: str | None, mip_rule: str | None
+) -> None:
     """Count a trace's frames, calls, triangles, textures and pixels."""
     from glide.inspect import summarize
 
+    wanted = parse_range("--frames", frames)
     with open_cursor(trace, card, mip_rule) as cursor:
         with progress(trace.name) as update:
-            summary = summarize(cursor, on_progress=update)
+            summary = summarize(cursor, frames=wanted, on_progress=update)
         print(summary.to_json() if as_json else "\n\n".join(_report(summary, each_frame)))
     if summary.fault:
         raise TraceError(summary.fault)

@@ -2,17 +2,26 @@ import json
 import sys
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
 
-from glide.cli._options import PATH, card_option, filter_option, mip_rule_option, threads_option, trace_argument
+from glide.cli._options import (
+    PATH,
+    card_option,
+    filter_option,
+    from_start_option,
+    mip_rule_option,
+    threads_option,
+    trace_argument,
+)
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import TraceError, UsageError
 from glide.files import refuse_overwriting, write_bytes
 from glide.progress import Progress
-from glide.text import counted
+from glide.text import counted, parse_range
 
 if TYPE_CHECKING:
     from glide.traces import ReplayedFrame, Trace
@@ -20,6 +29,11 @@ if TYPE_CHECKING:
 Frames = Iterator["ReplayedFrame"]
 
 _MESSAGES_SHOWN = 20
+
+
+@dataclass
+class _Tally:
+    finished: int = 0
 
 
 class _Messages:
@@ -48,6 +62,10 @@ class _Messages:
     metavar="DIR|FILE",
     help="A folder for a PNG of each frame; a .png for the last; or a .webp, .gif, .mp4 or .webm.",
 )
+@click.option("--frames", "frame_range", metavar="A[-B]", help="Only these frames, from 0. A- runs to the end.")
+@click.option("--every", type=click.IntRange(1, 1 << 40), default=1, metavar="N", help="Only every Nth frame.")
+@click.option("--sheet", is_flag=True, help="Make the .png a contact sheet, with a small picture of each frame.")
+@from_start_option
 @click.option("--raw", is_flag=True, help="Also write the colour and aux buffers to the folder.")
 @filter_option
 @click.option("--fps", type=float, metavar="N", help="An animation's frames a second.")
@@ -59,6 +77,10 @@ def command(
     trace: Path,
     hashes: bool,
     out: Path | None,
+    frame_range: str | None,
+    every: int,
+    sheet: bool,
+    from_start: bool,
     raw: bool,
     filtered: bool,
     fps: float | None,
@@ -75,7 +97,10 @@ def command(
     from glide.traces import open_player
     from glide.traces.pictures import FrameFolder
 
-    kind = _prepare_output(out, raw, filtered, fps)
+    wanted = parse_range("--frames", frame_range)
+    wanted = range(wanted.start, wanted.stop, every)
+    seeks = frame_range is not None and not (from_start or card or mip_rule)
+    kind = _prepare_output(out, raw, filtered, fps, sheet)
     mismatches, ignored = _Messages("logged results differ"), _Messages("warnings")
     on_warning = ignored.add if warnings else None
     with (
@@ -84,21 +109,25 @@ def command(
         ) as player,
         progress(trace.name) as update,
     ):
-        frames = _reporting(player.frames(unfinished=kind in ("folder", "picture")), player.trace, hashes, update)
+        played = player.frames(wanted, unfinished=kind in ("folder", "picture"), key_frames=seeks)
+        tally = _Tally()
+        frames = _reporting(played, player.trace, hashes, update, tally)
+        summary = None
         if out and kind == "animation":
             _write_animation(frames, out, fps, filtered, trace)
+        elif out and sheet:
+            summary = _write_sheet(frames, out, filtered, trace)
         elif out and kind == "picture":
             summary = _write_last_picture(frames, out, filtered, trace)
         elif out:
             with FrameFolder(out, player.card, on_notice=warn, raw=raw, filtered=filtered, inputs=[trace]) as folder:
+                player.watch_front_buffer(wanted, folder.add_front)
                 for frame in frames:
                     folder.add(frame.number, frame, finished=frame.finished)
         else:
             deque(frames, maxlen=0)
-        if kind != "picture":
-            summary = counted(player.frame_number, "frame")
-            if player.has_unfinished_frame and kind != "animation":
-                summary += " and an unfinished one"
+        has_unfinished = player.has_unfinished_frame and player.frame_number in wanted and kind != "animation"
+        summary = summary or counted(tally.finished, "frame") + " and an unfinished one" * has_unfinished
     if not hashes:
         print(printable(f"Wrote {summary} to {out}" if out else f"Replayed {summary}"))
     ignored.sum_up()
@@ -108,7 +137,7 @@ def command(
 
 
 def _prepare_output(
-    out: Path | None, raw: bool, filtered: bool, fps: float | None
+    out: Path | None, raw: bool, filtered: bool, fps: float | None, sheet: bool
 ) -> Literal["folder", "picture", "animation"] | None:
     """Check the options that go with `out`, and say what kind of output it is."""
     from glide.output_folder import mark_stale
@@ -117,6 +146,8 @@ def _prepare_output(
     kind = _kind_of(out) if out else None
     if raw and kind != "folder":
         raise UsageError("--raw needs --out to name a folder")
+    if sheet and kind != "picture":
+        raise UsageError("--sheet needs --out to name a .png")
     if fps is not None and kind != "animation":
         raise UsageError("--fps needs --out to name an animation, such as film.webp")
     if filtered and not out:
@@ -135,9 +166,10 @@ def _kind_of(out: Path) -> Literal["folder", "picture", "animation"]:
     return "animation" if is_animation(out) else "picture" if out.suffix.lower() == ".png" else "folder"
 
 
-def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress) -> Frames:
+def _reporting(frames: Frames, trace: "Trace", hashes: bool, update: Progress, tally: _Tally) -> Frames:
     for frame in frames:
         yield frame
+        tally.finished += frame.finished
         if hashes and frame.finished:
             print(json.dumps({"frame": frame.number, **frame.hashes}), flush=True)
         update(trace.progress, f"frame {frame.number}")
@@ -161,6 +193,26 @@ def _write_last_picture(frames: Frames, path: Path, filtered: bool, trace: Path)
     if fault:
         raise fault
     return f"frame {last.number}, the last," if last.finished else "an unfinished frame"
+
+
+def _write_sheet(frames: Frames, path: Path, filtered: bool, trace: Path) -> str:
+    """A bad trace still gives a sheet of the frames before its fault. Returns what was written."""
+    from glide.images import write_png
+    from glide.traces.contact_sheet import ContactSheet
+
+    refuse_overwriting(path, trace)
+    sheet = ContactSheet(filtered=filtered)
+    try:
+        for frame in frames:
+            sheet.add(frame)
+    except TraceError:
+        if len(sheet):
+            write_png(path, sheet.pixels())
+        raise
+    if not len(sheet):
+        raise TraceError(f"{trace}: nothing is drawn, so there is no picture for {path}")
+    write_png(path, sheet.pixels())
+    return f"a sheet of {counted(len(sheet), 'frame')}"
 
 
 def _write_animation(frames: Frames, path: Path, fps: float | None, filtered: bool, trace: Path) -> None:

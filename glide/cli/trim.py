@@ -4,9 +4,8 @@ import click
 
 from glide.cli._cursor import open_cursor
 from glide.cli._options import PATH, trace_argument
-from glide.cli._ranges import parse_range
 from glide.cli._terminal import printable
-from glide.text import counted
+from glide.text import counted, parse_range
 
 
 @click.command

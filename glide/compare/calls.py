@@ -95,10 +95,10 @@ def _detail(call_a: LoggedCall, call_b: LoggedCall, a: _CallReader, b: _CallRead
         return "This call and the next have changed places."
     if after_a != after_b and (a_lacks_one or b_lacks_one):
         return f"Only {'B' if a_lacks_one else 'A'} makes its call: the other goes straight on to the next."
-    return _data_difference(call_a, call_b)
+    return data_difference(call_a, call_b)
 
 
-def _data_difference(a: LoggedCall, b: LoggedCall) -> str | None:
+def data_difference(a: LoggedCall, b: LoggedCall) -> str | None:
     if a.call is not b.call or a.call.role is Role.DRAW:
         return None
     for data_a, data_b in zip(map(_data, a.args), map(_data, b.args), strict=True):

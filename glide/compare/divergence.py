@@ -21,6 +21,7 @@ from hw.chip import BufferName
 Buffers = dict[BufferName, Words]
 
 DRAWS_PER_STRIDE = 1024
+_FIRST_DRAWS = 3
 
 
 class _Position(NamedTuple):
@@ -65,6 +66,14 @@ def _differ(a: Buffers, b: Buffers, rules: Rules) -> bool:
     return False
 
 
+def _first_pixel(a: Buffers, b: Buffers, rules: Rules) -> tuple[int, int] | None:
+    for name in (name for name in a if name in b and a[name].shape == b[name].shape):
+        difference = diff_words("aux" if name == "aux" else "color", a[name], b[name], rules).measure(rules)
+        if difference.first and not difference.equal:
+            return difference.first.x, difference.first.y
+    return None
+
+
 def _is_behind(one: Buffers, other: Buffers, agreed: Buffers) -> bool:
     """Whether `one` differs from `other` only where it has not drawn since they agreed."""
     return all(
@@ -77,11 +86,14 @@ def _is_behind(one: Buffers, other: Buffers, agreed: Buffers) -> bool:
 
 def _last_agreement(a: TraceCursor, b: TraceCursor, last_frame: int, rules: Rules) -> list[_Position] | None:
     """Play through A's `last_frame`. Returns where each cursor was when the buffers were last found equal."""
-    positions = None
+    positions, frame, strides = None, a.frame, 0
     while a.frame <= last_frame:
         if not _differ(_read_buffers(a, rules), _read_buffers(b, rules), rules):
             positions = [_Position(cursor.frame, cursor.index) for cursor in (a, b)]
-        reached = [_stride(a), _stride(b)]
+        # Buffers that differ at a frame's start may be equal once its first draws have cleared them.
+        frame, strides = a.frame, strides + 1 if a.frame == frame else 1
+        draws = 1 if strides <= _FIRST_DRAWS and not positions else DRAWS_PER_STRIDE
+        reached = [_stride(a, draws), _stride(b, draws)]
         if reached[0] is not reached[1]:  # One side has finished the frame, so the other must too.
             reached = [side.advance() if at is Reached.INDEX else at for side, at in zip((a, b), reached, strict=True)]
         if Reached.END in reached:
@@ -89,9 +101,9 @@ def _last_agreement(a: TraceCursor, b: TraceCursor, last_frame: int, rules: Rule
     return positions
 
 
-def _stride(cursor: TraceCursor) -> Reached:
+def _stride(cursor: TraceCursor, draws: int) -> Reached:
     frame = cursor.frame
-    if cursor.step_draw(DRAWS_PER_STRIDE):
+    if cursor.step_draw(draws):
         return Reached.INDEX
     return Reached.FRAME if cursor.frame > frame else Reached.END
 
@@ -138,7 +150,9 @@ def _search_frame(a: _DrawSequence, b: _DrawSequence, frame: int, rules: Rules) 
             return None
         if not _differ(a.buffers, b.buffers, rules):
             continue
-        divergence = Divergence(frame, a.call(), b.call(), _different_settings(a, b))
+        divergence = Divergence(
+            frame, a.call(), b.call(), _different_settings(a, b), _first_pixel(a.buffers, b.buffers, rules)
+        )
         while _differ(a.buffers, b.buffers, rules):
             behind = next(
                 (one for one, other in ((a, b), (b, a)) if _is_behind(one.buffers, other.buffers, agreed)), None

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from glide.compare.results import (
     CallDifference,
+    Cause,
     ComparisonResult,
     Divergence,
     LastWrite,
@@ -61,23 +62,41 @@ def explanations(comparison: ComparisonResult) -> Iterator[list[str]]:
         yield comparison.problems
     if notes := [*_expansions(comparison), *comparison.notes]:
         yield notes
-    yield from _between_traces(comparison.first_different_call, comparison.parting)
+    yield from _between_traces(comparison.cause, comparison.first_different_call, comparison.parting)
     if comparison.last_write and (found := comparison.different[0].first_pixel()):
         yield _last_write(comparison.last_write, found[1])
     if command := _pixel_command(comparison):
         yield ["To follow the first differing pixel through the pipeline:", f"     {command}"]
 
 
-def _between_traces(calls: CallDifference | None, divergence: Divergence | None) -> Iterator[list[str]]:
+def _between_traces(
+    cause: Cause | None, calls: CallDifference | None, divergence: Divergence | None
+) -> Iterator[list[str]]:
+    """The cause comes first. The first calls that differ may be harmless, so then they come last."""
     detail = [f"     {calls.detail}"] if calls and calls.detail else []
-    is_one_place = calls and divergence and _indices(calls) == _indices(divergence)
-    if calls and not is_one_place:
+    is_at_draw = calls and divergence and _indices(calls) == _indices(divergence)
+    is_at_cause = calls and cause and _indices(calls) == _indices(cause)
+    if calls and not cause and not is_at_draw:
         yield _both_calls("The traces first differ at", calls.a, calls.b, "(the trace has ended)") + detail
-    if not divergence:
-        return
-    lead = f"The buffers part in frame {divergence.frame}, after"
-    lines = _both_calls(lead, divergence.a, divergence.b, "(has no more to draw in this frame)")
-    yield lines + detail if is_one_place else lines
+    if cause and cause.values:
+        yield _cause(cause, cause.values) + ([f"     {cause.detail}"] if cause.detail else [])
+    if divergence:
+        yield from _divergence(divergence, detail if is_at_draw else [], is_cause=bool(cause and not cause.values))
+    if calls and cause and not is_at_draw and not is_at_cause:
+        yield _both_calls("The traces first differ at", calls.a, calls.b, "(the trace has ended)") + detail
+
+
+def _cause(cause: Cause, values: tuple[str, str]) -> list[str]:
+    if not cause.a and not cause.b:
+        return [f"The cause is the {cause.what}:", f"  A  {values[0]}", f"  B  {values[1]}"]
+    lines = _both_calls(f"The cause is the {cause.what}, set at", cause.a, cause.b, "(no call sets it)")
+    is_plain = cause.a and cause.b and cause.a.name and cause.a.name == cause.b.name and cause.a.text != cause.b.text
+    return lines if is_plain else [*lines, f"     It is {values[0]} in A, and {values[1]} in B."]
+
+
+def _divergence(divergence: Divergence, detail: list[str], is_cause: bool) -> Iterator[list[str]]:
+    lead = "The cause is a draw. " * is_cause + f"The buffers part in frame {divergence.frame}, after"
+    yield _both_calls(lead, divergence.a, divergence.b, "(has no more to draw in this frame)") + detail
     if divergence.settings:
         rows = [("   ", setting.name, setting.a, setting.b) for setting in divergence.settings[:_SETTINGS_SHOWN]]
         more = len(divergence.settings) - len(rows)
@@ -85,7 +104,7 @@ def _between_traces(calls: CallDifference | None, divergence: Divergence | None)
         yield ["At that draw, the two cards differ in:", *table, *([f"     and {more} more"] if more else [])]
 
 
-def _indices(calls: CallDifference | Divergence) -> list[int | None]:
+def _indices(calls: CallDifference | Divergence | Cause) -> list[int | None]:
     return [call.index if call else None for call in (calls.a, calls.b)]
 
 

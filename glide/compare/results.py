@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from glide.compare.rules import Region, Rules
+from glide.inspect.state import place_of
 
 # A frame's `problem` may begin with one of these.
 ONLY_A, ONLY_B, SIZES_DIFFER = "only A has it", "only B has it", "the sizes differ"
@@ -72,9 +73,7 @@ class TraceCall:
 
     @property
     def place(self) -> str:
-        if self.name is None:
-            return f"record {self.index}"
-        return f"call {self.index}" + (f", line {self.line}" if self.line else "")
+        return place_of(self.index, self.line, is_call=self.name is not None)
 
 
 @dataclass(frozen=True)
@@ -90,13 +89,30 @@ class Setting:
 class Divergence:
     """The draws after which two traces' buffers first differ. A side that has finished the frame has None.
 
-    `settings` are what then differs between the two cards.
+    `settings` are what then differs between the two cards. `pixel` is the x and y of the first that differs.
     """
 
     frame: int
     a: TraceCall | None
     b: TraceCall | None
     settings: list[Setting]
+    pixel: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The calls that made the buffers diverge, each with its frame. A side with no such call has None.
+
+    `what` is "draw" if the draws themselves differ. Otherwise it names a setting or a texel, which has the `values`.
+    """
+
+    what: str
+    a: TraceCall | None
+    b: TraceCall | None
+    frame_a: int | None
+    frame_b: int | None
+    values: tuple[str, str] | None = None
+    detail: str | None = None
 
 
 @dataclass(frozen=True)
@@ -148,6 +164,7 @@ class ComparisonResult:
     last_write: LastWrite | None = None
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    cause: Cause | None = None
 
     @property
     def different(self) -> list[FrameComparison]:

@@ -15,22 +15,25 @@ from glide.inspect.bookmarks import Bookmarks
 from glide.inspect.draws import Draw, draw_of_access, draw_of_call
 from glide.inspect.history import PixelHistory
 from glide.inspect.moment import Moment, OverdrawCounter
+from glide.inspect.reach import Reach
 from glide.inspect.recorder import HistoryRecorder
+from glide.inspect.state import StateReader, StateValue
 from glide.inspect.stepper import BusStepper, Watcher
-from glide.inspect.target import Target, locate_pixel
+from glide.inspect.target import PlayedFrame, Target
 from glide.inspect.textures import TextureCollector
 from glide.inspect.touches import Touch
 from glide.traces import Bookmark, PlayedCall, Player, Reached, ReplayedFrame, Trace, Traffic, open_player
+from glide.traces.player import Download, PastTheEndError
 from glide.traces.register_player import draw_ends
 from glide.traces.tracebacks import release_locals
 from hw import Chip
+from hw import registers as reg
 from hw.cards import CardSpec, MipRule
+from hw.model.state import ChipState
 
 MAX_MISMATCH_MESSAGES = 20
-
-
-class PastTheEndError(UsageError):
-    """The trace ends before the frame or the call that was asked for. The cursor is left at the end."""
+_MAX_SEARCHED_FRAMES = 200
+_MAX_KEPT_TRAFFIC_BYTES = 64 << 20
 
 
 @dataclass
@@ -89,6 +92,7 @@ class TraceCursor:
         self._stepper: BusStepper | None = None
         self._is_inside_call = False
         self._is_closed = False
+        self._played_frame: PlayedFrame | None = None  # The frame of the latest pixel history.
         self._player: Player = open_player(
             path, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=self.mismatches.add
         )
@@ -101,7 +105,7 @@ class TraceCursor:
         release_locals(error)
 
     def close(self) -> None:
-        self._is_closed = True
+        self._is_closed, self._played_frame = True, None
         self._drop_stepper()
         self._bookmarks.clear()
         self._player.close()
@@ -171,6 +175,12 @@ class TraceCursor:
             return self._player.frame()
         return self._player.unfinished_frame(self.chip)
 
+    def state(self) -> list[StateValue]:
+        """The drawing state in Glide's terms. Glide 3 defers some of it, so ask just after a draw for that draw's."""
+        reader = StateReader(self.api, self._player.last_calls())
+        geometry = reader.driver_values(self._player.cull_mode, self._player.vertex_layout) if self.api else ()
+        return [*geometry, *reader.chip_values(ChipState(self.chip.snapshot()))]
+
     # Seeking.
 
     def seek_frame(self, frame: int) -> None:
@@ -206,10 +216,13 @@ class TraceCursor:
         """Take a bookmark that another cursor made on the same trace and card, perhaps in another process."""
         self._bookmarks.keep(bookmark)
 
+    def require_frames(self, frames: range) -> None:
+        """The cursor has played those frames as far as it could. Raises PastTheEndError if one of them is missing."""
+        self._player.require_frames(frames)
+
     def no_such_frame(self, frame: int) -> PastTheEndError:
         """The error for a frame that was wanted whole, once the cursor has reached the end."""
-        has = f"its last is frame {self.frame - 1}" if self.frame else "it never swaps"
-        return PastTheEndError(f"{self.trace.name}: the trace does not finish a frame {frame}: {has}")
+        return self._player.no_such_frame(frame)
 
     # Stepping.
 
@@ -217,6 +230,15 @@ class TraceCursor:
         """Play through the next swap at full speed, but stop before index `until` or at the end."""
         self._drop_stepper()
         return self._arrive(self._player.advance(until))
+
+    def advance_to_call(self, names: frozenset[str], until: int | None = None) -> Reached:
+        """Play as `advance` does, but also stop just before a call that has one of these names."""
+        while (index := self._player.upcoming_call(names)) is not None:
+            if index == self.index or (until is not None and self.index >= until):
+                return Reached.INDEX
+            if (reached := self.advance(index if until is None else min(index, until))) is not Reached.INDEX:
+                return reached
+        return self.advance(until)
 
     def step_frame(self) -> ReplayedFrame | None:
         """Finish the present frame and return it. Returns None at the end, where `picture` has what was drawn."""
@@ -322,31 +344,76 @@ class TraceCursor:
         writes = (self._record_history(target, since).last_write(buffer) for since in frames_back_from(frame))
         return next(filter(None, writes), None)
 
+    def last_download(self, tmu: int, address: int) -> Download | None:
+        """The last call before the cursor that loaded that byte of texture memory. The cursor is moved.
+
+        Once a key frame has been used, the search goes back only so far that it stays quick.
+        """
+        end, frame = self.index, self.frame
+        for start in frames_back_from(frame, 0 if self.key_frame is None else max(frame - _MAX_SEARCHED_FRAMES, 0)):
+            self.seek_frame(start)
+            first, found = self.index, None
+            for download in self._player.downloads(end):
+                if address in download.addresses and (download.tmu == tmu or self.card.texture_memories == 1):
+                    found = download
+            if found:
+                return found
+            end = first
+        return None
+
     def _find_pixel(self, x: int, y: int, frame: int, since: int) -> Target:
         """Which words of memory a frame shows is known only at its end, so the frame is played once to find them."""
         refuse_pipe(self.path)
+        if not self._played_frame or self._played_frame.number != frame:
+            try:
+                for start in since, frame:
+                    self.seek_frame(start)
+                    self.bookmark()
+            except PastTheEndError:
+                raise self.no_such_frame(frame) from None
+            self._played_frame = None
+            self._played_frame = self._play_frame()
+        return self._played_frame.locate(x, y, self.trace.name)
+
+    def _play_frame(self) -> PlayedFrame:
+        frame, kept, size = self.frame, [], 0
         try:
-            self.seek_frame(since)
-            self.bookmark()
-            self.seek_frame(frame)
-            finished = self.advance() is Reached.FRAME
-        except PastTheEndError:
-            finished = False
+            for traffic in self.traffic(brief=True):
+                size += traffic.accesses.nbytes + len(traffic.calls.records)
+                if size <= _MAX_KEPT_TRAFFIC_BYTES:
+                    kept.append(traffic)
         except TraceError:
             # The frame in which a program crashed is worth looking at.
             if self.frame != frame or not self.has_unfinished_frame:
                 raise
-            finished = False
-        if not finished and (self.frame != frame or not self.has_unfinished_frame):
+        finished = self.frame > frame
+        if not finished and not self.has_unfinished_frame:
             raise self.no_such_frame(frame)
-        return locate_pixel(self._player, x, y, frame, finished)
+        shown = reg.Buffer.FRONT if finished else reg.Buffer[self._player.drawn_buffer.upper()]
+        traffic_kept = kept if size <= _MAX_KEPT_TRAFFIC_BYTES else None
+        return PlayedFrame(frame, finished, self.chip.snapshot(), shown, self.has_aux, traffic_kept)
 
     def _record_history(self, target: Target, since: int) -> PixelHistory:
+        """Brief traffic shows which calls may reach the pixel. Only those are then played on the stepper."""
         self.seek_frame(since)
-        recorder = HistoryRecorder(target, self.chip.snapshot())
-        with suppress(TraceError):  # Finding the pixel has already raised any fault that comes before its frame.
-            while self.frame <= target.frame and self.watch(recorder) is Reached.FRAME:
-                pass
+        self.bookmark()
+        start, first = self.chip.snapshot(), self.index
+        reach, kept = Reach(target, ChipState(start)), self._played_frame and self._played_frame.traffic
+        # Finding the pixel has already raised any fault that comes before its frame.
+        with suppress(TraceError):
+            for _ in range(since, target.frame + (not kept)):
+                for traffic in self.traffic(brief=True):
+                    reach.scan(traffic)
+        for traffic in kept or ():
+            reach.scan(traffic)
+        self.seek_frame(since)
+        recorder = HistoryRecorder(target, start, reach)
+        with suppress(TraceError):
+            for calls in reach.call_ranges(first):
+                while self.advance(calls.start) is Reached.FRAME:
+                    pass
+                while self.frame <= target.frame and self.watch(recorder, until=calls.stop) is Reached.FRAME:
+                    pass
         return recorder.history()
 
     def _draws_in(self, traffic: Traffic, stepper: BusStepper) -> Iterator[Draw]:

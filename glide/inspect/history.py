@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from glide.inspect.calls import describe_call
@@ -44,7 +44,9 @@ class PixelHistory:
         return "\n\n".join([start, *touches, end])
 
     def describe_touch(self, touch: Touch, first_stage: int = 0) -> str:
-        return "\n".join([*self._heading(touch), *map(describe_stage, touch.stages[first_stage:])])
+        masks = (labelled(f"write {buffer}", "MASKED") for buffer in touch.masked)
+        stages = map(describe_stage, touch.stages[first_stage:])
+        return "\n".join([*self._heading(touch), *stages, *masks, *self._reasons(touch)])
 
     def to_json(self) -> str:
         return json.dumps(vars(self) | {"touches": [_touch_as_json(touch) for touch in self.touches]})
@@ -55,11 +57,20 @@ class PixelHistory:
         if touch.kind in _MEMORY_CHANGES:
             yield f"  {_MEMORY_CHANGES[touch.kind]}: {describe_words(touch.color, touch.aux)}"
         if touch.vertices:
-            yield labelled("triangle", " ".join(f"({x:.9g}, {y:.9g})" for x, y in touch.vertices))
+            yield labelled("triangle", " ".join(f"({x:.9g}, {y:.9g})" for x, y in touch.picture_vertices))
         if touch.drawn_at != (self.x, self.y):
             yield labelled("overflow", f"drawn at {touch.drawn_at}, which is the same word of memory")
         elif not touch.wrote_color and any(isinstance(stage.values, WriteColor) for stage in touch.stages):
             yield labelled("other buffer", "the color goes to a buffer that this frame does not show")
+
+    def _reasons(self, touch: Touch) -> Iterator[str]:
+        """The state that kept a write from the pixel. Of the draw that gave it its colour, all state that took part."""
+        values = touch.decided_by
+        if touch.wrote_color and touch is not self.last_write():
+            values = [value for value in values if "mask aux" in value.stages]
+        if values:
+            lines = (f"{value.title} {value.value}, {value.describe_setter(touch.frame)}" for value in values)
+            yield from (labelled("" if at else "decided by", line) for at, line in enumerate(lines))
 
 
 def describe_words(color: int, aux: int | None) -> str:
@@ -69,4 +80,10 @@ def describe_words(color: int, aux: int | None) -> str:
 def _touch_as_json(touch: Touch) -> dict[str, Any]:
     stages = [{"stage": stage.name, **stage.values} for stage in touch.stages]
     call = touch.call.call.name if touch.call else None
-    return vars(touch) | {"call": call, "line": touch.line, "rejected_by": touch.rejected_by, "stages": stages}
+    reasons = [
+        {"name": value.title, "value": value.value, "set_by": value.set_by and asdict(value.set_by)}
+        for value in touch.decided_by
+    ]
+    plain = {name: value for name, value in vars(touch).items() if name != "state"}
+    derived = {"line": touch.line, "rejected_by": touch.rejected_by, "decided_by": reasons}
+    return plain | derived | {"call": call, "stages": stages}

@@ -10,6 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from glide.traces import LoggedCall, Player, Traffic
+from glide.traces.search import skip_calls
+from glide.traces.setters import LastCall, LastCalls
 from hw import Chip, Snapshot
 from hw.accesses import Accesses, Mask
 from hw.model.state import ChipState, reset_snapshot
@@ -35,8 +37,9 @@ class BusStepper:
     def __init__(self, player: Player) -> None:
         self.chip = Chip(card=player.card, threads=1)
         self.chip.restore(player.chip.snapshot())
-        self._player = player
+        self.api, self._player = player.api, player
         self._traffic: Traffic | None = None
+        self._last_calls = player.last_calls()  # These are as they were before the present traffic.
         self._blank = reset_snapshot(player.card)
 
     def close(self) -> None:
@@ -56,6 +59,16 @@ class BusStepper:
         """The call behind an access of the present traffic, by its tag. A register trace has none."""
         return self._player.call_in(self._traffic.calls, index) if self._traffic else None
 
+    def last_calls(self, index: int) -> list[LastCall]:
+        """What the player's method of this name gave at the call of that index, which is in the present traffic."""
+        last_calls, api = LastCalls(self._last_calls, self.frame), self.api
+        if self._traffic and api:
+            records, first, lines = self._traffic.calls
+            last_calls.add_calls(api, memoryview(records)[: skip_calls(records, index - first)], first, lines)
+        elif self._traffic:
+            last_calls.add_accesses(self._traffic.accesses[self._traffic.accesses["tag"] <= index], self.frame)
+        return last_calls.at()
+
     def pauses(self, traffic: Traffic, positions: Sequence[int]) -> Iterator[int]:
         """Make the traffic's accesses. It yields each position when just so many have been made."""
         self._traffic, done = traffic, 0
@@ -64,6 +77,7 @@ class BusStepper:
             done = position
             yield position
         self.chip.play(traffic.accesses[done:])
+        self._last_calls = self._player.last_calls()
 
     def show(self, traffic: Traffic, watchers: Sequence[Watcher]) -> None:
         """Play all of the traffic, and let each watcher visit the accesses that it picks."""

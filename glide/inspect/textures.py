@@ -18,7 +18,7 @@ from hw.model.state import ChipState, Fields, Tmu
 from hw.model.texture import level_at
 
 _BASES = (reg.TEX_BASE, reg.TEX_BASE_1, reg.TEX_BASE_2, reg.TEX_BASE_3_8)
-_TEXTURE_SELECTORS = (reg.FBZ_COLOR_PATH, reg.FBI_INIT3, reg.TEXTURE_MODE, reg.T_LOD, *_BASES)
+TEXTURE_SELECTORS = (reg.FBZ_COLOR_PATH, reg.FBI_INIT3, reg.TEXTURE_MODE, reg.T_LOD, *_BASES)
 
 
 class TexturePlacement(NamedTuple):
@@ -111,7 +111,7 @@ class PlacementCollector(Watcher):
         return picked
 
     def _changes(self, accesses: Accesses) -> Mask:
-        changes: Mask = writes_to(accesses, *_TEXTURE_SELECTORS) | (accesses["kind"] == AccessKind.RESET)
+        changes: Mask = writes_to(accesses, *TEXTURE_SELECTORS) | (accesses["kind"] == AccessKind.RESET)
         return changes
 
     def visit(self, stepper: BusStepper, access: Accesses) -> None:

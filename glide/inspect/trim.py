@@ -18,12 +18,11 @@ from glide.errors import UsageError
 from glide.files import StrPath
 from glide.inspect.cursor import TraceCursor
 from glide.inspect.queries import TraceSource, cursor_on
-from glide.inspect.stepper import Watcher
-from glide.inspect.textures import PlacementCollector, TexturePlacement
-from glide.traces import Reached, TraceWriter, Traffic, vood
+from glide.inspect.survey import Survey
+from glide.inspect.textures import TexturePlacement
+from glide.traces import TraceWriter, Traffic, vood
 from glide.traces.writer import check_extension, check_target, open_register_writer
 from hw import ACCESS, Chip, Snapshot
-from hw.accesses import Mask
 from hw.cards import CardSpec
 from hw.model import memory
 from hw.model.state import ChipState
@@ -33,7 +32,7 @@ _MAX_FRAMES_IN_MEMORY = 16
 _MAX_BYTES_IN_MEMORY = 64 << 20
 
 
-class _Excerpt(Watcher, ABC):
+class _Excerpt(ABC):
     """Collects what the cursor plays, as bytes. It can play those bytes again, and write them as a trace."""
 
     def __init__(self, card: CardSpec) -> None:
@@ -46,9 +45,12 @@ class _Excerpt(Watcher, ABC):
 
     def results(self, start: Snapshot, frames: list[bytearray], unfinished: bool) -> list[object]:
         """All that a replay from `start` shows. Either colour buffer may hold an unfinished frame."""
-        with Chip(card=self._card, threads=1) as chip:
+        with Chip(card=self._card) as chip:
             results = self._replay(chip, start, frames)
             return [*results, chip.frame("front").hashes, chip.frame("back").hashes] if unfinished else results
+
+    @abstractmethod
+    def add(self, traffic: Traffic) -> None: ...
 
     @abstractmethod
     def _replay(self, chip: Chip, start: Snapshot, frames: list[bytearray]) -> list[object]: ...
@@ -63,9 +65,8 @@ class _CallExcerpt(_Excerpt):
         super().__init__(card)
         self._api, self._driver_state = api, driver_state
 
-    def pick(self, traffic: Traffic) -> Mask:
+    def add(self, traffic: Traffic) -> None:
         self._collected += traffic.calls.records
-        return super().pick(traffic)
 
     def _replay(self, chip: Chip, start: Snapshot, frames: list[bytearray]) -> list[object]:
         driver = self._driver_at(chip, start)
@@ -88,9 +89,8 @@ class _CallExcerpt(_Excerpt):
 
 
 class _RegisterExcerpt(_Excerpt):
-    def pick(self, traffic: Traffic) -> Mask:
+    def add(self, traffic: Traffic) -> None:
         self._collected += traffic.accesses.tobytes()
-        return super().pick(traffic)
 
     def _replay(self, chip: Chip, start: Snapshot, frames: list[bytearray]) -> list[object]:
         chip.restore(start)
@@ -125,8 +125,8 @@ def trim(source: TraceSource, target: StrPath, frames: range) -> int:
 
 def _write_excerpt(cursor: TraceCursor, target: StrPath, first: int, last: int | None) -> None:
     start = cursor.chip.snapshot() if first or cursor.starts_from_state else None
-    textures, excerpt = PlacementCollector(), _new_excerpt(cursor)
-    rest, head = _frames(cursor, excerpt, textures, first, last), list[bytearray]()
+    survey, excerpt = Survey(cursor), _new_excerpt(cursor)
+    rest, head = _frames(cursor, excerpt, survey, first, last), list[bytearray]()
     for frame in rest:
         head.append(frame)
         if len(head) > _MAX_FRAMES_IN_MEMORY or sum(map(len, head)) > _MAX_BYTES_IN_MEMORY:
@@ -138,7 +138,7 @@ def _write_excerpt(cursor: TraceCursor, target: StrPath, first: int, last: int |
                 "writes that restore the buffers. Keep a finished frame too."
             )
         results = partial(excerpt.results, frames=head, unfinished=cursor.has_unfinished_frame)
-        start = start and _minimized(start, textures.placements, results)
+        start = start and _minimized(start, survey.placements(), results)
     excerpt.write(target, _title(cursor.trace.title, first, last), start, chain(head, rest))
 
 
@@ -150,14 +150,16 @@ def _new_excerpt(cursor: TraceCursor) -> _Excerpt:
 
 
 def _frames(
-    cursor: TraceCursor, excerpt: _Excerpt, textures: Watcher, first: int, last: int | None
+    cursor: TraceCursor, excerpt: _Excerpt, survey: Survey, first: int, last: int | None
 ) -> Iterator[bytearray]:
     """Play each frame and yield its bytes. The last may be the unfinished frame."""
     while last is None or cursor.frame <= last:
-        if cursor.watch(excerpt, textures) is Reached.END:
-            needed = first if last is None else last
-            if cursor.frame + cursor.has_unfinished_frame <= needed:
-                raise cursor.no_such_frame(needed)
+        frame = cursor.frame
+        for traffic in cursor.traffic(brief=True):
+            excerpt.add(traffic)
+            survey.add(traffic)
+        if cursor.frame == frame:
+            cursor.require_frames(range(first, sys.maxsize if last is None else last + 1))
             if rest := excerpt.take():
                 yield rest
             return

@@ -15,10 +15,8 @@ def survey(
     each triangle. A column past the end marks a register that is not followed.
     """
 
-def triangles_near(
-    words: NDArray[np.uint32], corners: NDArray[np.float64], points: NDArray[np.float64], shift: int
-) -> list[int]:
+def triangles_near(words: NDArray[np.uint32], points: NDArray[np.float64], shift: int) -> list[int]:
     """The positions of the triangle commands that may cover a pixel whose centre is one of `points`.
 
-    `corners` follows the six vertex registers, in pixels. `shift` is the card's vertex shift.
+    A vertex that has not been written among these accesses may lie anywhere. `shift` is the card's vertex shift.
     """

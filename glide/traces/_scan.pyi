@@ -10,8 +10,8 @@ def find(records: Bytes, start: int, stop: int, wanted: bytes, limit: int = -1) 
     each opcode. Raises ValueError at a record that does not fit in the buffer, as the other functions do.
     """
 
-def count_opcodes(records: Bytes, counts: NDArray[np.int64]) -> None:
-    """Add each call to the count of its opcode."""
+def count_opcodes(records: Bytes, counts: NDArray[np.int64]) -> int:
+    """Add each call to the count of its opcode. Returns the number of calls."""
 
 def find_last(records: Bytes, units: bytes, swap: int, found: NDArray[np.int64]) -> tuple[int, int]:
     """Note the last call of each opcode whose entry in `units` is not 0. Returns the numbers of calls and of swaps.

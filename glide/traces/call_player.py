@@ -1,20 +1,27 @@
 """Plays a trace of Glide calls through a driver."""
 
 import warnings
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import islice
 
 import zstandard
 
 from glide.api.schema import Role
+from glide.api.table import calls
 from glide.driver import BadRecord, Driver, Event, Stop
+from glide.driver.members import members_of
+from glide.driver.snapshot import decode_driver
 from glide.errors import GlideWarning, MismatchError, TraceError
+from glide.traces.front_pictures import FrontPictures
 from glide.traces.gtrace import GtraceFile
 from glide.traces.gtrace.index import IndexEntry, memory_checksum
 from glide.traces.player import (
     DEFAULT_REFRESH_HZ,
     NO_CALLS,
     Bookmark,
+    Download,
     Listener,
     Notice,
     NoticeKind,
@@ -26,11 +33,11 @@ from glide.traces.player import (
     VertexLayout,
     compress,
 )
-from glide.traces.search import call_from, calls_with, count_calls, skip_calls
+from glide.traces.search import call_from, calls_named, calls_with, count_calls, skip_calls
 from glide.traces.setters import LastCall
 from glide.traces.trace import Batch, CallTrace, LoggedCall, TraceApi
 from glide.traces.unfinished import begins_frame
-from hw import Chip
+from hw import Chip, Frame
 from hw.cards import CardSpec
 
 # The calls that can change pixels.
@@ -80,12 +87,16 @@ class CallPlayer(Player):
         self._batch, self._offset = NO_CALLS, 0
         self._noted_offset = self._noted_index = 0  # `_last_calls` has seen the batch up to here.
         self._key_frames: dict[int, IndexEntry] | None = None  # By frame. The index is read for the first jump.
+        self._on_front_picture: Callable[[int, int, Frame], object] | None = None
+        self._front_frames = range(0)
+        self._front: FrontPictures | None = None  # It follows the present frame.
         self._notices: list[Notice] | None = None
         self._final_index, self._ended_unfinished = 0, False
 
     def close(self) -> None:
         self._final_index, self._ended_unfinished = self.index, self.has_unfinished_frame
         self._driver, self._batches, self._batch, self._offset = None, iter(()), NO_CALLS, 0
+        self._front = None
         super().close()
 
     @property
@@ -114,6 +125,10 @@ class CallPlayer(Player):
     @property
     def vertex_layout(self) -> VertexLayout:
         return self.driver.vertex_layout
+
+    @property
+    def cull_mode(self) -> int:
+        return int(members_of(decode_driver(self.trace.api, self.driver.own_state()))["state.cull_mode"])
 
     def step(self) -> tuple[LoggedCall, Stop] | None:
         """Run one call. Returns it with the driver's account of what happened, or None at the end."""
@@ -145,6 +160,24 @@ class CallPlayer(Player):
             self._remember_fault(error)
             raise
 
+    def watch_front_buffer(self, frames: range, on_picture: Callable[[int, int, Frame], object]) -> None:
+        self._front_frames, self._on_front_picture = frames, on_picture
+
+    def downloads(self, until: int) -> Iterator[Download]:
+        names = frozenset(name for name, call in calls(self.trace.api).items() if call.role is Role.DOWNLOAD)
+        while self.index < until and (index := self.upcoming_call(names)) is not None:
+            if index > self.index:
+                self.advance(min(index, until))
+            elif (step := self.step()) and (span := self.driver.last_texture_span):
+                yield Download(step[0], self.frame_number, span[0], range(*span[1:]))
+
+    def upcoming_call(self, names: frozenset[str]) -> int | None:
+        if not self._refill():
+            return None
+        records = memoryview(self._batch.records)[self._offset :]
+        start, _ = next(calls_named(records, self.trace.api, names), (len(records), 0))
+        return self.index + count_calls(records[:start])
+
     def call_in(self, calls: Batch, index: int) -> LoggedCall:
         return self.trace.call_at(calls, skip_calls(calls.records, index - calls.first_index), index)
 
@@ -159,7 +192,17 @@ class CallPlayer(Player):
     def _play_some(self, until: int | None) -> Reached:
         if not self._refill():
             return Reached.END
-        return Reached.FRAME if Event.SWAP in self._run_calls(until).events else Reached.INDEX
+        frame = self.frame_number
+        if self._on_front_picture and frame in self._front_frames:
+            self._front = self._front or FrontPictures(self.driver, partial(self._on_front_picture, frame))
+            stop = self._run_calls(until, self._front.next_pause(self._batch.records, self._offset))
+            self._front.played(stop)
+        else:
+            stop = self._run_calls(until)
+        if Event.SWAP not in stop.events:
+            return Reached.INDEX
+        self._front = None
+        return Reached.FRAME
 
     def _tap_some(self, until: int | None, brief: bool = False) -> Traffic:
         frame, events, has_calls = self.frame_number, Event.NONE, self._refill()
@@ -309,7 +352,7 @@ class CallPlayer(Player):
     def _report(self, stop: Stop) -> None:
         if self._notices is not None:
             self._notices += [Notice(stop.index, kind, stop.message) for flag, kind in _NOTICES if flag in stop.events]
-        if Event.MISMATCH in stop.events and not any(stop.index in calls for calls in self.checked):
+        if Event.MISMATCH in stop.events and not any(stop.index in played for played in self.checked):
             if not self.on_mismatch:
                 raise MismatchError(self._message(stop))
             self.on_mismatch(self._message(stop))

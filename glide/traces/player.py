@@ -3,6 +3,7 @@
 A player plays forwards, and can jump to a saved state. `glide.inspect.TraceCursor` builds on it to seek anywhere.
 """
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
@@ -30,11 +31,16 @@ Listener = Callable[[str], None]
 NoticeKind = Literal["ignored", "error", "mismatch"]
 VertexLayout = dict[VertexParameter, int]
 
+ALL_FRAMES = range(sys.maxsize)
 NO_CALLS = Batch(b"", 0)
 NO_ACCESSES = np.empty(0, ACCESS)
 DEFAULT_REFRESH_HZ = 60
 
 _T = TypeVar("_T")
+
+
+class PastTheEndError(UsageError):
+    """The trace ends before the frame or the call that was asked for. A cursor is left at the end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +118,15 @@ class PlayedCall:
     call: LoggedCall | None = None
     outcome: Stop | None = None
     vertex_layout: VertexLayout = field(default_factory=dict)
+
+
+class Download(NamedTuple):
+    """A call that loaded texels, with the bytes of texture memory that it covers."""
+
+    call: LoggedCall
+    frame: int
+    tmu: int
+    addresses: range
 
 
 class UpcomingDraws(NamedTuple):
@@ -195,6 +210,10 @@ class Player(ABC):
         """The byte offset of each parameter of a Glide 3 vertex."""
         return {}
 
+    @property
+    def cull_mode(self) -> int:
+        return 0
+
     def advance(self, until: int | None = None) -> Reached:
         """Play through the next swap, but stop before index `until` or at the end. Raises TraceError."""
         reached = Reached.INDEX
@@ -215,8 +234,19 @@ class Player(ABC):
     def play_call(self) -> PlayedCall | None:
         """Play one call or record. Returns None at the end."""
 
+    def watch_front_buffer(self, frames: range, on_picture: Callable[[int, int, Frame], object]) -> None:  # noqa: B027
+        """Have `advance` give each picture that those frames show without a swap, after its frame and its number."""
+
+    def downloads(self, until: int) -> Iterator[Download]:
+        """Play up to index `until`, and yield each call that loads texels. A register trace has none."""
+        return iter(())
+
     def upcoming(self) -> LoggedCall | None:
         """The call that would run next. There is none at the end, or in a register trace."""
+        return None
+
+    def upcoming_call(self, names: frozenset[str]) -> int | None:
+        """The index of the next call with such a name, or else the first that is not in memory. None at the end."""
         return None
 
     def call_in(self, calls: Batch, index: int) -> LoggedCall | None:
@@ -285,17 +315,44 @@ class Player(ABC):
         self._last_calls, self.key_frame, self._played_from = LastCalls(last_calls, frame), key_frame, self.index
         self._begin_frame(frame)
 
-    def frames(self, *, unfinished: bool = False) -> Iterator[ReplayedFrame]:
-        """Play the rest and yield each frame. The `unfinished` one comes even before a bad trace's error."""
+    def frames(
+        self, wanted: range = ALL_FRAMES, *, unfinished: bool = False, key_frames: bool = False
+    ) -> Iterator[ReplayedFrame]:
+        """Play on, and yield each wanted frame. The `unfinished` one comes even before a bad trace's error.
+
+        With `key_frames`, the way to each is cut short where it can be. Raises UsageError if the trace ends before
+        the frames do. A range that runs to `sys.maxsize` ends with the trace.
+        """
+        if wanted.start < 0 or wanted.step < 1:
+            raise UsageError(f"the frames must be a rising range, from 0 up, not {wanted}")
         try:
-            while self.advance() is Reached.FRAME:
+            for number in wanted[len(range(wanted.start, self.frame_number, wanted.step)) :]:
+                if key_frames and number > self.frame_number + 1:
+                    self.jump_to_key_frame(frame=number, after=self.frame_number + 1)
+                while self.frame_number <= number and self.advance() is Reached.FRAME:
+                    pass
+                if self.frame_number <= number:
+                    break
                 yield self.frame()
         except TraceError:
-            if unfinished and self.has_unfinished_frame:
+            if unfinished and self.has_unfinished_frame and self.frame_number in wanted:
                 yield self.unfinished_frame()
             raise
-        if unfinished and self.has_unfinished_frame:
+        if unfinished and self.has_unfinished_frame and self.frame_number in wanted:
             yield self.unfinished_frame()
+        if wanted and (wanted.start or wanted.stop < sys.maxsize):
+            self.require_frames(wanted)
+
+    def require_frames(self, frames: range) -> None:
+        """The player has played those frames as far as it could. Raises PastTheEndError if one of them is missing."""
+        last = frames.start if frames.stop >= sys.maxsize else frames[-1]
+        if self.frame_number + self.has_unfinished_frame <= last:
+            raise self.no_such_frame(last)
+
+    def no_such_frame(self, frame: int) -> PastTheEndError:
+        """The error for a frame that was wanted whole, once the player has reached the end."""
+        has = f"its last is frame {self.frame_number - 1}" if self.frame_number else "it never swaps"
+        return PastTheEndError(f"{self.trace.name}: the trace does not finish a frame {frame}: {has}")
 
     def frame(self) -> ReplayedFrame:
         """What the screen shows. Straight after a swap, that is the frame which the swap finished."""

@@ -7,7 +7,7 @@ from glide.errors import UsageError
 from glide.files import StrPath
 from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
-from glide.traces.player import Bookmark, Listener, ReplayedFrame
+from glide.traces.player import ALL_FRAMES, Bookmark, Listener, ReplayedFrame
 from glide.traces.register_player import RegisterPlayer
 from glide.traces.tracebacks import release_locals
 from hw.cards import CardSpec, MipRule, find_card
@@ -51,6 +51,8 @@ def open_player(
 def replay(
     path: StrPath,
     *,
+    frames: range = ALL_FRAMES,
+    from_start: bool = False,
     card: CardSpec | str | None = None,
     mip_rule: MipRule | str | None = None,
     threads: int | None = None,
@@ -62,6 +64,10 @@ def replay(
     With `unfinished`, what was drawn after the last swap comes last, even in a trace that is cut short. A bad trace
     raises TraceError after the frames before the fault. A logged result that differs raises MismatchError, unless
     `on_mismatch` is there to take the message.
+
+    `frames` picks some, and may have a step. Key frames then lead to them, unless the trace is to be played
+    `from_start`, or with a `card` or a `mip_rule`.
     """
     with open_player(path, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=on_mismatch) as player:
-        yield from player.frames(unfinished=unfinished)
+        seeks = not from_start and card is None and mip_rule is None
+        yield from player.frames(frames, unfinished=unfinished, key_frames=seeks)
