@@ -1,7 +1,7 @@
 import click
 
-from glide.dropin import LIBDIR
-from glide.dropin.build import TARGETS, target_libdir
+from glide.dropin.build import TARGETS
+from glide.dropin.libraries import own_libdir, target_libdir
 
 
 @click.command
@@ -14,8 +14,10 @@ from glide.dropin.build import TARGETS, target_libdir
 def command(target: str | None, cc: str | None) -> None:
     """Print the folder that holds the drop-in libraries.
 
+    On Windows, these are the 32-bit DLLs. Copy one beside a game.
+
     Their headers are in its include/glide2x and include/glide3x, and their pkg-config files in its pkgconfig.
     """
     if cc and not target:
         raise click.UsageError("--cc needs --target")
-    print(target_libdir(target, cc) if target else LIBDIR)
+    print(target_libdir(target, cc) if target else own_libdir())

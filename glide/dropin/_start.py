@@ -22,6 +22,11 @@ def _complete_path() -> None:
 if __name__ == "__main__":
     _complete_path()
 
-    from glide.dropin.device import main
+    if sys.argv[3:]:  # Only a DLL gives more than the two versions.
+        from glide.dropin.windows import start
 
-    main(int(sys.argv[1]), "".join(sys.argv[2:3]))  # The first libraries gave no version.
+        start.main(sys.argv[1:])
+    else:
+        from glide.dropin import device
+
+        device.main(int(sys.argv[1]), "".join(sys.argv[2:3]))  # The first libraries gave no version.

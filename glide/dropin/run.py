@@ -12,7 +12,8 @@ from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
-from glide.dropin import LIBDIR, device_registry
+from glide.dropin import device_registry
+from glide.dropin.libraries import library_variables
 from glide.dropin.output_paths import identify_finished_trace, reserve_folder
 from glide.dropin.settings import Settings
 from glide.dropin.window_process import open_desktop_window
@@ -38,7 +39,7 @@ def run_program(command: Sequence[str], environment: Mapping[str, str]) -> RunRe
     replaceable = identify_finished_trace(settings.record) if settings.record else None
     with ExitStack() as stack:
         registry = stack.enter_context(device_registry.new_registry(replaceable))
-        environment = {**environment, **_library_variables(environment), device_registry.VARIABLE: str(registry.path)}
+        environment = {**environment, **library_variables(environment), device_registry.VARIABLE: str(registry.path)}
         environment |= _python_variables()
         # The program may change its working folder.
         environment["GLIDE_SCREENSHOTS"] = str(settings.screenshots.absolute())
@@ -75,15 +76,6 @@ def _absolute_folders(search_path: str) -> str:
     return os.pathsep.join(str(Path(folder).absolute()) for folder in search_path.split(os.pathsep) if folder)
 
 
-def _library_variables(environment: Mapping[str, str]) -> dict[str, str]:
-    search_path = system.library_path_variable()
-    return {
-        search_path: os.pathsep.join(filter(None, [str(LIBDIR), environment.get(search_path)])),
-        "GLIDE_DEVICE": str(LIBDIR / "glide-device"),
-        "GLIDE_PYTHON": sys.executable,
-    }
-
-
 def _notices(program: str, settings: Settings, summary: device_registry.Summary) -> list[str]:
     """What the user must be told in order to find the output."""
     asked = [path.absolute() for path in (settings.record, settings.out) if path]
@@ -111,7 +103,7 @@ def _check(settings: Settings, command: Sequence[str]) -> None:
     if settings.out:
         refuse_file_name(settings.out)
         _check_folder(settings.out)
-    if settings.needs_window:
+    if settings.needs_window and sys.platform != "win32":  # A DLL needs nothing to show its picture.
         open_desktop_window(LiveOptions()).close()
 
 

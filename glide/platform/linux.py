@@ -20,7 +20,7 @@ _PIDFD_INFO_EXIT = 1 << 3
 _PIDFD_INFO = struct.Struct("Q52xi")  # The mask and the exit status.
 
 _REAP_TIMEOUT_MS = 500
-_FIRST_HOST_DESCRIPTOR = 5  # cext/dropin/os/linux.c gives a device its link as descriptors 3 and 4.
+_LAST_PIPE_OF_LINK = 5  # A device has its link as descriptors 3 and 4, and under Wine also 5 (cext/dropin/os/linux.c).
 
 
 class Linux(Posix):
@@ -35,7 +35,8 @@ class Linux(Posix):
         return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
     def close_host_files(self) -> None:
-        os.closerange(_FIRST_HOST_DESCRIPTOR, os.sysconf("SC_OPEN_MAX"))
+        has_pipes = stat.S_ISFIFO(os.fstat(3).st_mode)
+        os.closerange(_LAST_PIPE_OF_LINK + has_pipes, os.sysconf("SC_OPEN_MAX"))
 
     def peer_process(self, socket_descriptor: int) -> int | None:
         if not stat.S_ISSOCK(os.fstat(socket_descriptor).st_mode):  # A host under Wine has pipes.

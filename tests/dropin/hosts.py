@@ -27,11 +27,16 @@ def compile_host(source, output, *, api=2, compiler="cc", libdir=LIBDIR, link=Tr
     return output
 
 
-def compile_player(folder, api, **options):
+def write_player_source(folder, api):
     """A host that plays a file made by `write_stream`."""
     template = jinja2.Template((SOURCES / "player.c.j2").read_text(), trim_blocks=True)
     source = folder / f"player{api}.c"
     source.write_text(template.render(vars(schema), api=api, calls=table.calls(api).values(), by_name=table.calls(api)))
+    return source
+
+
+def compile_player(folder, api, **options):
+    source = write_player_source(folder, api)
     return compile_host(source, source.with_suffix(""), api=api, **options)
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from dropin import hosts
 
-from glide.dropin.build import target_libdir
+from glide.dropin.libraries import target_libdir
 from glide.traces import replay
 
 CASES = hosts.ROOT / "tests/cases/calls"

@@ -26,6 +26,8 @@
 #include <unistd.h>
 
 enum { DEVICE_SOCKET_FD = 3, DEVICE_MEMORY_FD = 4, FIRST_PRIVATE_FD = 10 };
+/* For a host under Wine, the device has a pipe to read in place of the socket, and this pipe to write. */
+enum { DEVICE_PIPE_FD = 5 };
 
 /* The host must not see its errno change, and its thread must not be cancelled while it has the mutex. */
 struct host_state {
@@ -209,7 +211,9 @@ int os_link_start_device(struct os_link *link, const char *first_argument, const
 int os_link_join_host(struct os_link *link)
 {
     KEEP_HOST_STATE;
+    struct stat status;
     link->wakeup = DEVICE_SOCKET_FD;
+    link->has_pipes = fstat(DEVICE_SOCKET_FD, &status) == 0 && S_ISFIFO(status.st_mode);
     return map_link(link, DEVICE_MEMORY_FD);
 }
 
@@ -232,7 +236,10 @@ void os_link_hang_up(struct os_link *link)
 void os_link_wake(struct os_link *link)
 {
     KEEP_HOST_STATE;
-    send(link->wakeup, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (link->has_pipes)
+        (void)!write(DEVICE_PIPE_FD, "", 1);
+    else
+        send(link->wakeup, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 bool os_link_wait(struct os_link *link, int timeout_ms)
@@ -241,7 +248,8 @@ bool os_link_wait(struct os_link *link, int timeout_ms)
     if (poll(&(struct pollfd){.fd = link->wakeup, .events = POLLIN}, 1, timeout_ms) <= 0)
         return true;
     char wakeups[64];
-    ssize_t count = recv(link->wakeup, wakeups, sizeof wakeups, MSG_DONTWAIT);
+    ssize_t count = link->has_pipes ? read(link->wakeup, wakeups, sizeof wakeups)
+                                    : recv(link->wakeup, wakeups, sizeof wakeups, MSG_DONTWAIT);
     return count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR));
 }
 

@@ -1,7 +1,7 @@
-/* All that the libraries and the device's channel ask of the operating system. One file beside this one implements it
- * for each system. Other files use only ISO C.
+/* All that the libraries and the device's channel ask of the operating system. A file or folder beside this one
+ * implements it for each system. Other files use only ISO C.
  *
- * Nothing here starts a thread, installs a signal handler or changes errno. */
+ * Nothing here starts a thread, installs a signal handler or changes errno. Only a DLL's window has a thread. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,6 +18,7 @@ struct os_link {
     size_t bytes, ring_bytes;
     void *memory;    /* It is null while the link is closed. */
     intptr_t wakeup; /* This handle carries wake-ups, and shows when the other side has ended. */
+    bool has_pipes;  /* A host under Wine has no socket to share with its Linux device. */
 };
 
 enum { OS_LARGEST_PAGE = 64 << 10 };

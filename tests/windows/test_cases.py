@@ -1,0 +1,32 @@
+"""The call cases, played through the 32-bit DLLs by a Windows host that also checks each result."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from dropin import hosts
+from windows import programs
+
+from glide.traces import replay
+
+
+def pytest_generate_tests(metafunc):
+    root = [hosts.ROOT / "tests/cases", *metafunc.config.getoption("conformance")][-1]
+    cases = json.loads((root / "calls/expected.json").read_text(encoding="utf-8"))
+    if sys.platform == "win32":  # Each case starts a Python, which is slow under emulation.
+        cases = {name: cases[name] for name in ("api-lfb-write", "glide3-arrays")}
+    values = [pytest.param(root / f"calls/{name}.jsonl.xz", case["frames"], id=name) for name, case in cases.items()]
+    metafunc.parametrize(("trace", "frames"), values)
+
+
+def test_a_case_gives_its_results_and_its_recording_gives_its_hashes(runner, built, folder, trace, frames):
+    api = hosts.write_stream(trace, folder / "stream")
+    player = shutil.copy(built(f"player{api}.exe"), folder / "player.exe")
+    programs.copy_dlls(folder, "i686-windows")
+    options = ["--record", "case.gtrace", "--mip-rule", "dosbox", "--no-window"]
+    command = [sys.executable, "-m", "glide", "run", *options, *runner, programs.windows_path(player), "stream"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, timeout=hosts.TIMEOUT)
+    assert result.returncode == 0, result.stderr
+    assert [frame.hashes for frame in replay(folder / "case.gtrace")] == frames
