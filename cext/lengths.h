@@ -92,6 +92,9 @@ static inline uint32_t lfb_pixel_bytes(uint32_t mode) {
     return mode <= 2 || mode == 15 || mode == 255 ? 2 : mode == 4 || mode == 5 || (mode >= 12 && mode <= 14) ? 4 : 0;
 }
 
+/* A screen is cut into at most 64 strips of this many rows, so that one word can say which of them have changed. */
+static inline uint32_t strip_rows(uint32_t height) { return (height + 63) / 64; }
+
 /* With a negative stride, a region's lowest byte is in its last row. */
 static inline int64_t region_start(uint32_t height, int32_t stride) {
     return height && stride < 0 ? (int64_t)(height - 1) * stride : 0;

@@ -20,5 +20,6 @@ cdef extern from "lengths.h" nogil:
     int64_t rle_bytes(const uint8_t* bitmap, int32_t rows)
 
     uint32_t lfb_pixel_bytes(uint32_t mode)
+    uint32_t strip_rows(uint32_t height)
     int64_t region_start(uint32_t height, int32_t stride)
     int64_t region_bytes(uint32_t format, uint32_t width, uint32_t height, int32_t stride)

@@ -37,6 +37,7 @@ STATE = np.dtype(
         ("back", "<u4"),
         ("width", "<u4"),
         ("height", "<u4"),
+        ("other_padding", "<u4"),  # The chip's reference, section 14.11.
     ],
     align=True,
 )

@@ -16,7 +16,7 @@ from chip.layout cimport buffer_layout, buffer_named, words_from
 from chip.pages cimport copy_changed_pages
 from chip.parameters cimport coordinate, get_term, load_vertex, set_term
 from chip.command_buffer cimport CommandBuffer
-from chip.register_file cimport reset_registers
+from chip.register_file cimport choose_padding, reset_registers
 from chip.scheduler cimport RING_BUFFERS, finish, prepare_scheduler, set_stopping, work
 from chip.state cimport Chip, SavedState, collect_counters, has
 from chip.texture_cache cimport TextureCache
@@ -92,7 +92,6 @@ cdef class Device:
             if tmu < count:
                 memory = <TextureMemory*>allocate(self.blocks, sizeof(TextureMemory))
                 memory.data, memory.size = <uint8_t*>allocate(self.blocks, size), size
-                memory.least_side = 1 if has(chip, r.FEATURE_UNPADDED_LEVELS) else 2
             cache = <TextureCache*>allocate(self.blocks, sizeof(TextureCache))
             cache.pool.capacity = max(<Py_ssize_t>LEAST_POOL_WORDS, 3 * size // 2)
             cache.pool.words = <uint32_t*>allocate(self.blocks, cache.pool.capacity * sizeof(uint32_t))
@@ -245,6 +244,7 @@ cdef class Device:
 
         bus.invalidate_everything(chip)
         chip.registers = saved.registers
+        choose_padding(chip)
         for n in range(6):
             load_vertex(chip, n, saved.vertices[n], False)
         for term in range(3):

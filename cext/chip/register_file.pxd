@@ -34,9 +34,16 @@ cdef inline uint32_t gamma_entries(const Chip* chip) noexcept nogil:
     return 256 if has(chip, r.FEATURE_FULL_GAMMA_TABLE) else 33
 
 
+cdef inline void choose_padding(Chip* chip) noexcept nogil:
+    cdef bint is_padded = has(chip, r.FEATURE_UNPADDED_LEVELS) == (chip.registers.other_padding != 0)
+    for tmu in range(chip.texture_memories):
+        chip.texture_memory[tmu].least_side = 1 + is_padded
+
+
 cdef inline void reset_registers(Chip* chip) noexcept nogil:
     cdef Registers* registers = &chip.registers
     memset(registers, 0, sizeof(Registers))
+    choose_padding(chip)
     registers.fbi[r.FBI_INIT0 >> 2] = 0x00000410
     registers.fbi[r.FBI_INIT1 >> 2] = 0x00201102
     registers.fbi[r.FBI_INIT2 >> 2] = <uint32_t>0x80000040

@@ -32,6 +32,7 @@ cdef struct Registers:
     uint32_t back
     uint32_t width
     uint32_t height
+    uint32_t other_padding
 
 
 # hw.snapshot.STATE.

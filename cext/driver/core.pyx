@@ -10,6 +10,7 @@ include "driver_modules.pxi"
 include "driver_dispatch.pxi"
 include "driver_scrub.pxi"
 include "null_port.pxi"
+include "watching_port.pxi"
 
 
 cdef void save_slot(Glide* glide, u32 kind, u32 slot, void* source, u32 size) noexcept with gil:
@@ -43,6 +44,7 @@ cdef class Core:
 
     cdef Glide glide
     cdef Port null_port
+    cdef WatchingPort watching_port
     cdef object chip  # It owns the port.
     cdef readonly dict slots
     cdef readonly u32 events  # The latest run stopped for these.
@@ -120,6 +122,39 @@ cdef class Core:
         cdef CallStatus* status = &self.glide.status
         return decoded(status.argument), decoded(status.reason), status.fatal, status.given, status.needed
 
+    @property
+    def refusal_count(self):
+        return self.glide.refusal_count
+
+    def refusals(self):
+        cdef Refusal* kind
+        found = []
+        for number in range(self.glide.refusal_count):
+            kind = &self.glide.refusals[number]
+            found.append({
+                "opcode": kind.opcode, "argument": decoded(kind.argument), "reason": decoded(kind.reason),
+                "cause": kind.cause, "count": kind.count, "index": kind.index, "words": (<char*>kind.words)[:kind.size],
+            })
+        return found
+
+    def lfb_status(self):
+        """The members of LfbStatus."""
+        cdef Glide* glide = &self.glide
+        cdef Screen* screen = &glide.screen
+        cdef u32 mode = store_mode(glide)
+        cdef bint is_plain = stores_plain_pixels(glide) and not is_lfb_mode_pending(glide)
+        return (
+            screen.width if screen.is_open else 0, screen.height if screen.is_open else 0, glide.card.driver.lfb_side,
+            shadow_of(glide, sst.LFB_MODE), lfb_step(mode), is_plain and store_buffer(glide) <= gr.BUFFER_AUXBUFFER,
+            store_buffer(glide), min(lfb_field(glide, sst.LFB_MODE_READ_BUFFER), <u32>gr.BUFFER_AUXBUFFER),
+            screen.locks[0].held, screen.locks[1].held, write_pixel_bytes(glide), screen.is_glide_2_1,
+        )
+
+    def take_changed_strips(self):
+        if self.watching_port.chip == NULL:
+            self.glide.port = make_watching_port(&self.watching_port, self.glide.port)
+        return take_changes(&self.watching_port, self.glide.screen.height)
+
     def reply(self):
         return self.glide.reply.result, (<char*>self.glide.reply.out)[:self.glide.reply.size]
 
@@ -144,6 +179,22 @@ cdef class Core:
             raise ValueError(f"the driver's state has {self.stored_bytes()} bytes, not {len(memory)}")
         libc.memcpy(self.stored_start(), <char*>memory, len(memory))
         layout_changed(&self.glide)
+        note_everything(&self.watching_port.port)
+
+    def tmu_origin(self, u32 tmu):
+        return tmu_origin(&self.glide, tmu)
+
+    def take_over(self, Core source not None):
+        """Go on from the state of another card's driver. This one must have opened the same screen."""
+        cdef u32 free_bytes = self.glide.screen.free_bytes
+        self.load(source.save())
+        adapt_library(&self.glide, &source.glide, free_bytes)
+        self.slots.update(source.slots)
+        for kind, slot in source.slots:
+            if kind == STATE_SLOT and load_slot(&self.glide, kind, slot, &self.glide.state, sizeof(State)):
+                adapt_drawing_state(&self.glide, &source.glide)
+                save_slot(&self.glide, kind, slot, &self.glide.state, sizeof(State))
+        take_on_state(&self.glide, &source.glide)
 
 
 cdef class ScrubberCore:

@@ -26,7 +26,7 @@ from .card import has_rule
 from .deferred import apply_state
 from .shadow_registers import field_bits, has_bits, restore, send, set_bits, shadow_of
 from .state import Glide, Lock
-from .status import check_blob_size, ignore, output_word
+from .status import check_blob_size, ignore, ignore_for, output_word
 
 
 @native
@@ -74,18 +74,49 @@ def writes_directly(glide: pointer[Glide]) -> bint:
 
 
 @native
+def lfb_field(glide: pointer[Glide], mask: u32) -> u32:
+    return fields.field(shadow_of(glide, sst.LFB_MODE), mask)
+
+
+@native
+def store_mode(glide: pointer[Glide]) -> u32:
+    """Returns the write mode that is in force. It outlasts the lock that set it."""
+    return gr.LFB_WRITE_MODE_565 if writes_directly(glide) else lfb_field(glide, sst.LFB_MODE_FORMAT)
+
+
+@native
+def lfb_step(mode: u32) -> u32:
+    """Returns the bytes from one pixel to the next, also for a reserved mode."""
+    return 4 if lengths.lfb_pixel_bytes(mode) == 4 else 2
+
+
+@native
+def store_buffer(glide: pointer[Glide]) -> u32:
+    """Returns the buffer that a store changes if it goes past the pixel pipeline."""
+    if store_mode(glide) == gr.LFB_WRITE_MODE_ZA16:
+        return gr.BUFFER_AUXBUFFER
+    return lfb_field(glide, sst.LFB_MODE_WRITE_BUFFER)
+
+
+@native
 def stores_plain_pixels(glide: pointer[Glide]) -> bint:
-    """Returns whether storing a buffer's own pixel through the write lock would leave it as it is, but for dither."""
+    """Returns whether storing a buffer's own pixel would leave it as it is, but for dither."""
     if writes_directly(glide):
         return True
     if has_bits(
         glide, sst.LFB_MODE, sst.LFB_MODE_PIPELINE | sst.LFB_MODE_WRITE_SWAP_HALVES | sst.LFB_MODE_WRITE_REVERSE_BYTES
     ):
         return False
-    mode = glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode
-    order = fields.field(shadow_of(glide, sst.LFB_MODE), sst.LFB_MODE_CHANNEL_ORDER)
-    is_red_on_top: bint = order in (gr.COLOR_FORMAT_ARGB, gr.COLOR_FORMAT_RGBA)
+    is_red_on_top: bint = lfb_field(glide, sst.LFB_MODE_CHANNEL_ORDER) in (gr.COLOR_FORMAT_ARGB, gr.COLOR_FORMAT_RGBA)
+    mode = store_mode(glide)
     return mode == gr.LFB_WRITE_MODE_ZA16 or (mode == gr.LFB_WRITE_MODE_565 and is_red_on_top)
+
+
+@native
+def names_aux_buffer(glide: pointer[Glide]) -> bint:
+    """Glide 2.1 can name the aux buffer for depth stores. The chip would drop them, so the driver names another."""
+    is_depth: bint = store_mode(glide) == gr.LFB_WRITE_MODE_ZA16
+    return is_depth and lfb_field(glide, sst.LFB_MODE_WRITE_BUFFER) == gr.BUFFER_AUXBUFFER
 
 
 @native
@@ -94,13 +125,30 @@ def begin_stores(glide: pointer[Glide]) -> void:
     if writes_directly(glide):
         send(glide, sst.FBZ_MODE, shadow_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DITHER)
         send(glide, sst.LFB_MODE, shadow_of(glide, sst.LFB_MODE) & sst.LFB_MODE_WRITE_BUFFER)
+    elif names_aux_buffer(glide):
+        send(glide, sst.LFB_MODE, shadow_of(glide, sst.LFB_MODE) & ~sst.LFB_MODE_WRITE_BUFFER)
 
 
 @native
 def end_stores(glide: pointer[Glide]) -> void:
     if writes_directly(glide):
         restore(glide, sst.FBZ_MODE)
+    if writes_directly(glide) or names_aux_buffer(glide):
         restore(glide, sst.LFB_MODE)
+
+
+@native
+def send_overrides(glide: pointer[Glide], pipeline: bint, flipped: bint) -> void:
+    """Sends the two registers that stores need in another form than triangles do."""
+    send(glide, sst.ZA_COLOR, field_bits(sst.ZA_COLOR_ALPHA, glide.state.lfb_alpha) | glide.state.lfb_depth)
+    unbiased = shadow_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DEPTH_BIAS
+    send(glide, sst.FBZ_MODE, fields.with_field(unbiased, sst.FBZ_MODE_FLIP_Y, flipped) if pipeline else unbiased)
+
+
+@native
+def end_overrides(glide: pointer[Glide]) -> void:
+    restore(glide, sst.ZA_COLOR)
+    restore(glide, sst.FBZ_MODE)
 
 
 @native
@@ -123,15 +171,13 @@ def lock_for_writing(
     flipped: bint = origin != 0 and not writes_directly(glide)
     bits |= field_bits(sst.LFB_MODE_PIPELINE, pipeline) | field_bits(sst.LFB_MODE_FLIP_Y, flipped)
     set_bits(glide, sst.LFB_MODE, mask, bits)
-    send(glide, sst.ZA_COLOR, field_bits(sst.ZA_COLOR_ALPHA, glide.state.lfb_alpha) | glide.state.lfb_depth)
-    unbiased = shadow_of(glide, sst.FBZ_MODE) & ~sst.FBZ_MODE_DEPTH_BIAS
-    send(glide, sst.FBZ_MODE, fields.with_field(unbiased, sst.FBZ_MODE_FLIP_Y, origin != 0) if pipeline else unbiased)
+    send_overrides(glide, pipeline, origin != 0)
     return True
 
 
 @native
 def write_pixel_bytes(glide: pointer[Glide]) -> u32:
-    return 4 if lengths.lfb_pixel_bytes(glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode) == 4 else 2
+    return lfb_step(glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode)
 
 
 @native
@@ -156,8 +202,7 @@ def grLfbUnlock(glide: pointer[Glide], kind: u32, buffer: u32) -> bint:
     if kind > gr.LOCK_WRITE_ONLY or not glide.screen.locks[kind].held or glide.screen.locks[kind].buffer != buffer:
         return ignore(glide, "buffer", "has no such lock")
     glide.screen.locks[kind].held = False
-    restore(glide, sst.ZA_COLOR)
-    restore(glide, sst.FBZ_MODE)
+    end_overrides(glide)
     return True
 
 
@@ -171,16 +216,20 @@ def pixel_address(glide: pointer[Glide], x: u32, y: u32, pixel_bytes: u32) -> u3
 def check_run(glide: pointer[Glide], x: i64, y: i64, count: i64) -> bint:
     side: i64 = glide.card.driver.lfb_side
     if y * side + x + count > side * side:
-        return ignore(glide, NULL, "the pixels lie past the last row of the linear frame buffer")
+        return ignore_for(glide, gr.CAUSE_CARD, NULL, "the pixels lie past the last row of the linear frame buffer")
     return True
 
 
 @native
 def check_region(glide: pointer[Glide], x: i64, y: i64, width: i64, height: i64) -> bint:
     if x + width > glide.card.driver.lfb_side:
-        return ignore(glide, "width", "takes the region past the last column of the linear frame buffer")
+        return ignore_for(
+            glide, gr.CAUSE_CARD, "width", "takes the region past the last column of the linear frame buffer"
+        )
     if y + height > glide.card.driver.lfb_side:
-        return ignore(glide, "height", "takes the region past the last row of the linear frame buffer")
+        return ignore_for(
+            glide, gr.CAUSE_CARD, "height", "takes the region past the last row of the linear frame buffer"
+        )
     return True
 
 
@@ -199,25 +248,37 @@ def output_pixels(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
 
 @native
 def lfbRead(glide: pointer[Glide], x: u32, y: u32, count: u32) -> void:
-    if not glide.screen.locks[gr.LOCK_READ_ONLY].held:
+    if not (glide.screen.locks[gr.LOCK_READ_ONLY].held or glide.screen.is_glide_2_1):
         ignore(glide, NULL, "no read lock is held")
     elif check_run(glide, x, y, count):
         output_pixels(glide, x, y, count)
 
 
 @native
-def lfbWrite(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
-    pixel_bytes = write_pixel_bytes(glide)
+def store_run(glide: pointer[Glide], x: u32, y: u32, pixels: Blob, pixel_bytes: u32) -> void:
     count = pixels.size // pixel_bytes
-    if not glide.screen.locks[gr.LOCK_WRITE_ONLY].held:
-        ignore(glide, NULL, "no write lock is held")
-    elif check_blob_size(glide, pixels, pixels.size + pixel_bytes - 1 & ~(pixel_bytes - 1)) and check_run(
+    if check_blob_size(glide, pixels, pixels.size + pixel_bytes - 1 & ~(pixel_bytes - 1)) and check_run(
         glide, x, y, count
     ):
         write = glide.port.write_words if pixel_bytes == 4 else glide.port.write_halves
         begin_stores(glide)
         write(glide.port, pixel_address(glide, x, y, pixel_bytes), pixels.data, count)
         end_stores(glide)
+
+
+@native
+def lfbWrite(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
+    if glide.screen.locks[gr.LOCK_WRITE_ONLY].held:
+        store_run(glide, x, y, pixels, write_pixel_bytes(glide))
+    elif glide.screen.is_glide_2_1:
+        lfbStore(glide, x, y, pixels)
+    else:
+        ignore(glide, NULL, "no write lock is held")
+
+
+@native
+def lfbStore(glide: pointer[Glide], x: u32, y: u32, pixels: Blob) -> void:
+    store_run(glide, x, y, pixels, lfb_step(store_mode(glide)))
 
 
 @native

@@ -1,11 +1,11 @@
 """Loading a TMU's palette and NCC tables (section 8.2; cards.md, section 7.4)."""
 
 from .arguments import Blob
-from .c import array_ptr, bint, cards, declare, gr, lengths, load_u32, native, pointer, sst, u8, u32, void
+from .c import NULL, array_ptr, bint, cards, declare, gr, lengths, load_u32, native, pointer, sst, u8, u32, void
 from .card import has_extension, has_rule
 from .shadow_registers import to_tmu
 from .state import Glide
-from .status import check_blob_size, ignore
+from .status import check_blob_size, ignore, ignore_for
 from .texture_types import NULL_HANDLE, WordBuffer
 
 
@@ -45,11 +45,12 @@ def download_table(
     with_alpha: bint = kind == gr.TEXTURE_TABLE3_PALETTE_6666_EXT
     is_palette: bint = with_alpha or kind == gr.TEXTURE_TABLE_PALETTE
     if with_alpha and not has_extension(glide, cards.EXTENSION_PALETTE6666):
-        return
-    if is_palette and not first <= last < 256:
+        if not glide.strict:  # The Python API has always let this call pass.
+            ignore_for(glide, gr.CAUSE_CARD, NULL, "this card lacks PALETTE6666")
+    elif is_palette and not first <= last < 256:
         ignore(glide, "last", "is before the first entry, or past 255")
     elif with_alpha and table.size == 0:
-        ignore(glide, "table", "is missing, because the trace was recorded before palettes could have alpha")
+        ignore_for(glide, gr.CAUSE_TRACE, "table", "is missing from a trace that is older than palettes with alpha")
     elif check_blob_size(glide, table, lengths.table_bytes(kind, last)):
         glide.has_alpha_palette = with_alpha
         for tmu in range(first_tmu, end_tmu):

@@ -7,6 +7,7 @@ call reads the same bytes, so that no other driver needs to be asked. vertex_rea
 from .arguments import Blob, TexInfo
 from .c import NULL, array_ptr, bint, cast, fields, gr, i32, i64, lengths, native, pointer, sst, u8, u32, void
 from .gu_textures import find_mipmap, uses_ncc
+from .lfb import store_mode, write_pixel_bytes
 from .run_length import RUN_MARK
 from .scrubbing import ALL_BITS, Scrubber, copy_of_byte, keep_range, keep_words
 from .shadow_registers import shadow_of
@@ -195,8 +196,8 @@ def pixel_mask(glide: pointer[Glide], write_mode: u32) -> u32:
 
 @native
 def keep_pixel_run(scrubber: pointer[Scrubber], glide: pointer[Glide], pixels: Blob) -> bint:
-    write_mode = glide.screen.locks[gr.LOCK_WRITE_ONLY].write_mode
-    mask: u32 = ALL_BITS if scrubber.is_lfb_mode_unknown else pixel_mask(glide, write_mode)
+    is_other_size: bint = glide.screen.locks[gr.LOCK_WRITE_ONLY].held and write_pixel_bytes(glide) != 4
+    mask: u32 = ALL_BITS if scrubber.is_lfb_mode_unknown or is_other_size else pixel_mask(glide, store_mode(glide))
     keep_words(scrubber, pixels, 0, pixels.size, mask)
     return mask == ALL_BITS
 

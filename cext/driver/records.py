@@ -21,7 +21,7 @@ from .c import (
 )
 from .geometry import Vertex
 from .state import Glide
-from .status import reject
+from .status import note_refusal, reject
 from .triangles import draw_triangle
 
 TRIANGLE_BYTES = 3 * gr.VERTEX_BYTES
@@ -124,6 +124,8 @@ def run_records(
             glide.port.tag = cast(u32, glide.index)
             glide.opcode = opcode
             dispatch(glide, opcode, header + 2, payload_bytes)
+            if glide.status.events & gr.EVENT_IGNORED:
+                note_refusal(glide, header + 2, payload_bytes)
             glide.index += 1
         if glide.status.events & stop_at:
             return RecordSpan(start, end)

@@ -28,7 +28,7 @@ from .gu_textures import guTexMemReset
 from .memory_map import lowest_buffer_address, shares_memory
 from .shadow_registers import field_bits, send, set_register, set_tmu_register, tmu_state
 from .state import Glide, Screen
-from .status import ignore
+from .status import ignore, ignore_for
 from .texture_state import grTexClampMode, grTexDetailControl, grTexMipMapMode
 from .vertex_layout import grCoordinateSpace, grViewport
 
@@ -56,11 +56,11 @@ def buffers_fit(glide: pointer[Glide], mode: pointer[ScreenMode], buffers: u32) 
 @native
 def check_color_buffers(glide: pointer[Glide], count: i32) -> bint:
     if count > 2 and glide.api == 2 and not has_flexible_buffers(glide):
-        return ignore(glide, "color_buffers", "is more than 2")
+        return ignore_for(glide, gr.CAUSE_CARD, "color_buffers", "is more than 2")
     if count > 3:
         return ignore(glide, "color_buffers", "is more than 3")
     if count < 1 and has_flexible_buffers(glide):
-        return ignore(glide, "color_buffers", "is less than 1")
+        return ignore_for(glide, gr.CAUSE_CARD, "color_buffers", "is less than 1")
     return True
 
 
@@ -172,14 +172,14 @@ def grSstWinOpen(
     if not glide.ever_started:
         return ignore(glide, NULL, "grGlideInit has not been called")
     if mode == NULL:
-        return ignore(glide, "resolution", "is not a screen of this card")
+        return ignore_for(glide, gr.CAUSE_CARD, "resolution", "is not a screen of this card")
     if refresh > gr.REFRESH_120Hz:
         return ignore(glide, "refresh", "is not a rate")
     if not check_color_buffers(glide, color_buffers):
         return False
     allocated: u32 = color_buffers if has_flexible_buffers(glide) else 2
     if not buffers_fit(glide, mode, allocated + (aux_buffers > 0)):
-        return ignore(glide, "resolution", "needs more memory for these buffers than this card has")
+        return ignore_for(glide, gr.CAUSE_CARD, "resolution", "needs more memory for these buffers than this card has")
     screen = address(glide.screen)
     libc.memset(screen, 0, sizeof(Screen))
     screen.is_open, screen.width, screen.height, screen.refresh = True, mode.width, mode.height, refresh

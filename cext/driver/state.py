@@ -10,6 +10,9 @@ from .geometry import ParameterList, Vertex
 from .texture_types import TextureManager, TextureSpan
 from .vertex_types import Strip, VertexFormat
 
+MAX_REFUSALS = 256
+REFUSAL_WORDS = 24
+
 
 class Lock(Struct):
     held: bint
@@ -31,6 +34,8 @@ class Screen(Struct):
     swap_interval: u32
     swap_history: u32  # It has four bits for each of the last swaps, with the latest lowest.
     free_bytes: u32  # On a card with shared memory, the buffers leave this much for textures and commands.
+    is_glide_2_1: bint  # grSstOpen opened it.
+    other_padding: bint  # Mip levels lie as on the other kind of card, since a snapshot of one was restored.
     unfinished: bint  # Something was drawn since the last swap.
     locks: array_ptr[Lock] = array(2)  # The read lock comes first, then the write lock.
 
@@ -48,9 +53,23 @@ class CallStatus(Struct):
     events: u32
     argument: text
     reason: text
+    cause: u32
     fatal: bint
     given: i64  # For data that is too short, these two are its size and the size that the call reads.
     needed: i64
+
+
+class Refusal(Struct):
+    """One kind of ignored call, with the number and the first words of its first instance."""
+
+    opcode: u32
+    argument: text
+    reason: text
+    cause: u32
+    count: i64
+    index: i64
+    size: u32
+    words: array_ptr[u32] = array(REFUSAL_WORDS)
 
 
 class Reply(Struct):
@@ -71,6 +90,8 @@ class Glide(Struct):
     index: i64
     opcode: u32  # This is the opcode of the latest call.
     status: CallStatus
+    refusal_count: u32
+    refusals: array_ptr[Refusal] = array(MAX_REFUSALS)
     reply: Reply
     triangles: u64
     holding_writes: bint

@@ -9,6 +9,8 @@ from .state import Glide
 from .status import ignore
 from .texture_types import Chain, TextureSpan
 
+UNPADDED_ALIGNMENT = 16
+
 
 @native
 def make_chain(glide: pointer[Glide], small: u32, large: u32, aspect: u32, texel_format: u32, mask: u32) -> Chain:
@@ -56,7 +58,7 @@ def level_bytes(chain: Chain, first: u32, end: u32, padded: bint) -> u32:
 
 @native
 def pads_levels(glide: pointer[Glide]) -> bint:
-    return not has_feature(glide, cards.FEATURE_UNPADDED_LEVELS)
+    return has_feature(glide, cards.FEATURE_UNPADDED_LEVELS) == (glide.screen.other_padding != 0)
 
 
 @native
@@ -75,7 +77,7 @@ def bytes_needed(glide: pointer[Glide], chain: Chain, large: u32, small: u32) ->
 def level_offset(glide: pointer[Glide], chain: Chain) -> u32:
     """The chip places the first level after all the larger ones, even though they are not loaded."""
     offset = level_bytes(chain, 0, chain.large, pads_levels(glide))
-    return offset if pads_levels(glide) else align_down(glide, offset)
+    return offset if pads_levels(glide) else offset & ~(UNPADDED_ALIGNMENT - 1)
 
 
 @native

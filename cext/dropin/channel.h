@@ -10,7 +10,7 @@
 #include "os/os.h"
 
 /* Raise this with any change to this file. A device refuses a library that was built with another number. */
-#define CHANNEL_VERSION "2"
+#define CHANNEL_VERSION "3"
 
 enum {
     RING_BYTES = 2 << 20,
@@ -27,7 +27,6 @@ enum {
 enum topic {
     ASK_NOTHING,
     ASK_RESULT,      /* The result and output of the last call. */
-    ASK_WRITE_LOCK,  /* The same, but the rows are wanted only if the write lock stores plain pixels. */
     ASK_STATE_SLOT,  /* The first slot that holds the same saved state as the given slot. */
     ASK_LAYOUT_SLOT, /* The same for a vertex layout. */
     ASK_TEXTURE,     /* The texture manager's record of the given handle. */
@@ -38,30 +37,32 @@ enum topic {
     ASK_MODE_SIZE,   /* The width and height of the given resolution. */
 };
 
-struct rows {
-    uint32_t first, end;
-};
+/* A buffer's pixels are wanted for loads, or for stores if those are plain. */
+enum use { FOR_LOADS = 1, FOR_STORES = 2 };
 
 struct question {
     uint32_t topic;
     int32_t arguments[QUESTION_WORDS];
-    /* With any topic, the device also updates these rows of `pixels`. That saves a lock one round trip. */
-    uint32_t buffer;
-    struct rows rows;
+    /* With any topic, the device also updates `pixels` for these uses. That saves a lock one round trip. */
+    uint32_t uses;
 };
 
 /* The facts about the card that come with every answer. The library knows no others. */
 struct card_status {
+    /* These are the members of glide.driver.LfbStatus, in their order. */
     uint32_t width, height; /* Both are 0 while no screen is open. */
-    uint32_t lfb_mode, fbz_mode;
-    uint32_t has_read_lock, has_write_lock;
-    uint32_t stores_plain_pixels; /* Storing a buffer's own pixel through the write lock leaves it as it is. */
+    uint32_t lfb_side, lfb_mode, pixel_bytes;
+    uint32_t stores_plain_pixels; /* Storing a buffer's own pixel leaves it as it is. */
+    uint32_t store_buffer, load_buffer;
+    uint32_t has_read_lock, has_write_lock, lock_pixel_bytes;
+    uint32_t is_glide_2_1;
+
     uint32_t texture_bank_bytes;
 };
 
 struct answer {
+    _Alignas(8) uint64_t new_strips[BUFFER_COUNT]; /* These parts of `pixels` have just been updated (lengths.h). */
     uint32_t result, output_bytes;
-    uint32_t has_rows;
     struct card_status card;
 };
 

@@ -8,7 +8,7 @@ import os
 
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
 from cpython.memoryview cimport PyMemoryView_FromMemory
-from libc.stdint cimport int32_t, intptr_t, uint16_t, uint32_t, uint8_t
+from libc.stdint cimport int32_t, intptr_t, uint16_t, uint32_t, uint64_t, uint8_t
 from libc.string cimport memcpy, strncpy
 
 from glide.api.stream import StreamError
@@ -22,7 +22,6 @@ cdef extern from "dropin/channel.h" nogil:
     cpdef enum Topic "topic":
         NOTHING "ASK_NOTHING"
         RESULT "ASK_RESULT"
-        WRITE_LOCK "ASK_WRITE_LOCK"
         STATE_SLOT "ASK_STATE_SLOT"
         LAYOUT_SLOT "ASK_LAYOUT_SLOT"
         TEXTURE "ASK_TEXTURE"
@@ -31,6 +30,9 @@ cdef extern from "dropin/channel.h" nogil:
         EXTENSIONS "ASK_EXTENSIONS"
         MODES "ASK_MODES"
         MODE_SIZE "ASK_MODE_SIZE"
+
+    cpdef enum Use "use":
+        FOR_LOADS, FOR_STORES
 
     ctypedef uint32_t atomic_uint
     uint32_t atomic_load(atomic_uint*)
@@ -44,20 +46,16 @@ cdef extern from "dropin/channel.h" nogil:
     int os_link_join_host(os_link*)
     void os_link_close(os_link*)
 
-    struct rows:
-        uint32_t first, end
-
     struct question:
-        uint32_t topic, buffer
+        uint32_t topic, uses
         int32_t[QUESTION_WORDS] arguments
-        rows rows
 
     struct card_status:
-        uint32_t width, height, lfb_mode, fbz_mode, has_read_lock, has_write_lock
-        uint32_t stores_plain_pixels, texture_bank_bytes
+        uint32_t width
 
     struct answer:
-        uint32_t result, output_bytes, has_rows
+        uint64_t[BUFFER_COUNT] new_strips
+        uint32_t result, output_bytes
         card_status card
 
     struct error:
@@ -132,9 +130,7 @@ cdef class Channel:
         if atomic_load(&self.shared.asked) == atomic_load(&self.shared.answered):
             return None
         cdef question asked = self.shared.question
-        if asked.buffer >= BUFFER_COUNT:
-            raise StreamError(f"there is no buffer {asked.buffer}")
-        return asked.topic, asked.arguments, asked.buffer, asked.rows.first, asked.rows.end
+        return asked.topic, asked.arguments, asked.uses
 
     cdef object stream_up_to(self, uint32_t end):
         cdef uint32_t start = atomic_load(&self.shared.consumed)
@@ -173,9 +169,11 @@ cdef class Channel:
         if not is_past(atomic_load(&self.shared.awaited), consumed):
             wakeup_send(&self.shared.host_wakeup, &self.link)
 
-    def answer(self, uint32_t result, bytes output not None, bint has_rows, card_status card):
-        self.shared.answer.card = card
-        self.shared.answer.has_rows = has_rows
+    def answer(self, uint32_t result, bytes output not None, list new_strips not None, tuple card not None):
+        """`card` has the words of a `struct card_status`."""
+        for word in range(sizeof(card_status) // 4):
+            (<uint32_t*>&self.shared.answer.card)[<int>word] = card[word]
+        self.shared.answer.new_strips = new_strips
         self.shared.answer.result = result
         self.shared.answer.output_bytes = min(len(output), OUTPUT_BYTES)
         memcpy(self.shared.output, <const char*>output, self.shared.answer.output_bytes)

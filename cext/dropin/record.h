@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "aperture.h"
 #include "errors.h"
 #include "lengths.h"
-#include "locks.h"
 #include "transport.h"
 
 /* lengths.h leaves these to us, since they depend on earlier calls. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "aperture.h"
 #include "errors.h"
-#include "locks.h"
 #include "transport.h"
 
 enum { UNLOAD_WAIT_SECONDS = 2 };
@@ -57,7 +57,6 @@ static void start_device(void)
     transport_end_call();
     drop_fork_snapshot();
     transport_ask((struct question){.topic = ASK_NOTHING});
-    locks_attach();
     errno = host_errno;
 }
 
@@ -71,15 +70,12 @@ bool session_enter(void)
     }
     if (stage == UNSTARTED)
         start_device();
-    if (locks.are_held)
-        locks_send_stores();
     return true;
 }
 
 void session_leave(void)
 {
-    if (locks.are_held)
-        locks_refresh();
+    aperture_after_call();
     if (transport.is_lost && stage == RUNNING) {
         stage = FAILED;
         errors_raise(true, "the device has ended, so nothing more is drawn.");
@@ -132,14 +128,14 @@ __attribute__((destructor)) static void unload(void)
     bool is_between_calls = os_mutex_lock_within(UNLOAD_WAIT_SECONDS) == 0;
 
     stage = ENDED;
-    if (is_between_calls && locks.are_held && transport.channel)
-        locks_send_stores();
+    if (is_between_calls)
+        aperture_finish();
     transport_finish();
     if (is_between_calls) {
         for (struct error error; errors_take(&error);)
             errors_print(&error); /* The callback's code may be gone by now. */
         transport_close();
-        locks_free();
+        aperture_free();
         drop_fork_snapshot();
         os_mutex_unlock();
     }

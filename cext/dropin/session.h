@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-/* Waits for other threads' calls, starts the device if need be, and sends any stores made through a lock.
+/* Waits for other threads' calls, and starts the device if need be.
  * Returns false if the call must be dropped, because a signal handler made it in the middle of another or because the
  * library is unloading. */
 bool session_enter(void);
 
-/* Brings the memory behind any lock up to date, and reports errors. */
+/* Brings the aperture up to date, and reports errors. */
 void session_leave(void);

@@ -2,17 +2,35 @@
 
 #include <string.h>
 
-/* As on a card, there is memory around the pixels. MesaFX's glDrawPixels does not clip rows that lie before the
- * pointer, and DOSBox-X lets its guest reach 8 MiB past it. */
-enum { BYTES_BEFORE = 4 << 20, MAPPED_BYTES = BYTES_BEFORE + 4 * BUFFER_PIXELS };
+#include "lengths.h"
+
+enum {
+    /* As on a card, there is memory around the pixels. MesaFX's glDrawPixels does not clip rows that lie before the
+     * pointer, and DOSBox-X lets its guest reach 8 MiB past it. */
+    BYTES_BEFORE = 4 << 20,
+    PIXEL_BYTES = 4 * BUFFER_PIXELS,
+    MAPPED_BYTES = BYTES_BEFORE + PIXEL_BYTES + OS_LARGEST_PAGE,
+    CHUNK_BYTES = 64,
+    /* The first store to a watched page costs as much as comparing the page this many times. */
+    SEARCHES_PER_WATCH = 16,
+    SYSTEM_CALL_COST = 100,
+    PAGE_COST = 1,
+    ROW_COST_BYTES = 200,
+};
 _Static_assert(MAPPED_BYTES - BYTES_BEFORE >= 12 << 20, "programs rely on this much after the pointer");
+
+static uint8_t *allocate(void)
+{
+    uint8_t *memory = os_allocate_pages(MAPPED_BYTES);
+    return memory ? memory + BYTES_BEFORE : NULL;
+}
 
 bool surface_allocate(struct surface *surface)
 {
-    if (!surface->memory) {
-        uint8_t *memory = os_allocate_pages(MAPPED_BYTES);
-        surface->memory = memory ? memory + BYTES_BEFORE : NULL;
-    }
+    if (!surface->known)
+        surface->known = allocate();
+    if (surface->known && !surface->memory)
+        surface->memory = allocate();
     return surface->memory;
 }
 
@@ -20,86 +38,170 @@ void surface_free(struct surface *surface)
 {
     if (surface->memory)
         os_free_pages(surface->memory - BYTES_BEFORE, MAPPED_BYTES);
-    surface->memory = NULL;
-    surface->fill = (struct fill){0};
+    if (surface->known)
+        os_free_pages(surface->known - BYTES_BEFORE, MAPPED_BYTES);
+    *surface = (struct surface){0};
 }
 
-static uint8_t *row_of(const struct surface *surface, uint32_t y)
+/* SplitMix64. Its seed is fixed, so a program's runs are alike. */
+static uint32_t random_word(void)
 {
-    return surface->memory + y * surface->fill.stride;
+    static uint64_t state;
+    uint64_t bits = state += 0x9E3779B97F4A7C15u;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+    return bits >> 32;
 }
 
-static uint32_t flipped(const struct fill *fill, uint32_t y)
+/* Every row has the same random pattern under a random key of its own. So each pixel's marker is equally likely to be
+ * any value, whatever the program stores there. */
+static void mark_row(struct surface *surface, uint32_t y)
 {
-    return fill->is_flipped ? fill->height - 1 - y : y;
+    static uint32_t pattern[MAX_SCREEN_SIDE];
+    for (uint32_t x = pattern[0] ? MAX_SCREEN_SIDE : 0; x < MAX_SCREEN_SIDE; x++)
+        pattern[x] = random_word();
+
+    const struct fill *fill = &surface->fill;
+    const uint32_t key = random_word(), spare_bits = fill->spare_bits, words = fill->width * fill->pixel_bytes / 4;
+    uint32_t *restrict known = (uint32_t *)(surface->known + y * fill->stride);
+    uint32_t *restrict row = (uint32_t *)(surface->memory + y * fill->stride);
+    for (uint32_t x = 0; x < words; x++)
+        row[x] = known[x] = (pattern[x] ^ key) | spare_bits;
 }
 
-/* What row y holds until the host stores to it. */
-static const uint8_t *untouched_row(const struct surface *surface, uint32_t y)
+bool surface_has_fill(const struct surface *surface, struct fill fill)
+{
+    return memcmp(&surface->fill, &fill, sizeof fill) == 0;
+}
+
+void surface_fill(struct surface *surface, struct fill fill, const uint16_t *pixels)
+{
+    const bool is_new = !surface_has_fill(surface, fill);
+    const uint64_t stale = surface->stale_strips;
+    surface->fill = fill;
+    surface->stale_strips = 0;
+    if (fill.source == MARKERS) {
+        for (uint32_t y = 0; is_new && y < fill.height; y++)
+            mark_row(surface, y);
+        return;
+    }
+    const uint32_t rows = strip_rows(fill.height), row_bytes = 2 * fill.width;
+    for (uint32_t strip = 0; strip * rows < fill.height; strip++) {
+        if (!is_new && !(stale >> strip & 1))
+            continue;
+        for (uint32_t row = strip * rows; row < (strip + 1) * rows && row < fill.height; row++) {
+            const uint32_t start = (fill.is_flipped ? fill.height - 1 - row : row) * fill.stride;
+            /* A page that is left alone need not be searched. */
+            if (is_new || memcmp(surface->known + start, pixels + row * fill.width, row_bytes) != 0) {
+                memcpy(surface->known + start, pixels + row * fill.width, row_bytes);
+                memcpy(surface->memory + start, pixels + row * fill.width, row_bytes);
+            }
+        }
+    }
+}
+
+static inline uint32_t pixel_at(const uint8_t *place, uint32_t size)
+{
+    return size == 2 ? *(const uint16_t *)place : *(const uint32_t *)place;
+}
+
+/* A pixel that still holds its marker was stored all the same if two of its four neighbours were changed to that very
+ * value. No pixel outside a rectangle has two neighbours in it, and each pixel inside has. */
+static inline bool matches_neighbours(const struct surface *surface, uint32_t at, uint32_t size)
+{
+    const uint8_t *now = surface->memory + at, *known = surface->known + at;
+    const ptrdiff_t stride = surface->fill.stride, steps[] = {-(ptrdiff_t)size, size, -stride, stride};
+    const uint32_t value = pixel_at(now, size);
+    uint8_t count = 0;
+    for (int i = 0; i < 4; i++)
+        count += (pixel_at(now + steps[i], size) == value) & (pixel_at(known + steps[i], size) != value);
+    return count >= 2;
+}
+
+__attribute__((always_inline)) static inline void find_stores(const struct surface *surface, uint32_t start,
+                                                              uint32_t count, uint32_t size, bool *restrict is_stored)
+{
+    const uint8_t *now = surface->memory + start, *known = surface->known + start;
+    for (size_t x = 0; x < count; x++)
+        is_stored[x] = pixel_at(now + x * size, size) != pixel_at(known + x * size, size);
+    if (surface->fill.source != MARKERS)
+        return;
+    for (bool *same = is_stored; (same = memchr(same, false, is_stored + count - same)); same++)
+        *same = matches_neighbours(surface, start + (same - is_stored) * size, size);
+}
+
+static bool is_unchanged(const struct surface *surface, uint32_t start, uint32_t bytes)
+{
+    return memcmp(surface->memory + start, surface->known + start, bytes) == 0;
+}
+
+static void report_row(const struct surface *surface, uint32_t y, store_function *store)
+{
+    const uint32_t size = surface->fill.pixel_bytes;
+    uint32_t start = y * surface->fill.stride, end = start + surface->fill.width * size;
+    /* One unchanged pixel stays on each side, since it may match its neighbours. */
+    while (end - start > CHUNK_BYTES + size && is_unchanged(surface, start, CHUNK_BYTES + size))
+        start += CHUNK_BYTES;
+    while (end - start > CHUNK_BYTES + size && is_unchanged(surface, end - CHUNK_BYTES - size, CHUNK_BYTES + size))
+        end -= CHUNK_BYTES;
+
+    const uint32_t count = (end - start) / size;
+    bool is_stored[MAX_SCREEN_SIDE + 1];
+    if (size == 2)
+        find_stores(surface, start, count, 2, is_stored);
+    else
+        find_stores(surface, start, count, 4, is_stored);
+    is_stored[count] = false;
+    for (const bool *run = is_stored, *after; (run = memchr(run, true, is_stored + count - run)); run = after) {
+        after = memchr(run, false, is_stored + count + 1 - run);
+        store(surface, start + (run - is_stored) * size, start + (after - is_stored) * size);
+    }
+}
+
+/* Lists the rows that differ from what is known, and adds to `cost`. */
+static uint32_t find_changed_rows(struct surface *surface, uint16_t *rows, uint32_t *cost)
 {
     const struct fill *fill = &surface->fill;
-    return fill->pixels ? (const uint8_t *)(fill->pixels + flipped(fill, y) * fill->width)
-                        : surface->marker_rows[y % 2];
-}
+    const uint32_t row_bytes = fill->width * fill->pixel_bytes;
+    const uint32_t bytes = (fill->height * fill->stride + OS_LARGEST_PAGE - 1) / OS_LARGEST_PAGE * OS_LARGEST_PAGE;
+    const uint32_t blocks = bytes / OS_WATCHED_BYTES;
+    bool is_written[PIXEL_BYTES / OS_WATCHED_BYTES];
+    memset(is_written, false, blocks);
+    if (!os_find_written(surface->memory, bytes, is_written, surface->searches++ % SEARCHES_PER_WATCH == 0))
+        memset(is_written, true, blocks);
+    *cost += SYSTEM_CALL_COST + blocks * PAGE_COST;
 
-static bool is_same_fill(const struct fill *a, const struct fill *b)
-{
-    return a->width == b->width && a->height == b->height && a->pixel_bytes == b->pixel_bytes &&
-           a->stride == b->stride && a->pixels == b->pixels && a->is_flipped == b->is_flipped &&
-           a->markers[0] == b->markers[0] && a->markers[1] == b->markers[1];
-}
-
-void surface_fill(struct surface *surface, struct fill fill)
-{
-    if (!is_same_fill(&surface->fill, &fill)) {
-        surface->fill = fill;
-        surface->stale = (struct rows){0, fill.height};
-        for (uint32_t y = 0; y < 2 && !fill.pixels; y++)
-            for (uint32_t x = 0; x < fill.width; x++)
-                memcpy(&surface->marker_rows[y][x * fill.pixel_bytes], &fill.markers[(x + y) % 2], fill.pixel_bytes);
-    }
-    for (uint32_t row = surface->stale.first; row < surface->stale.end && row < fill.height; row++) {
-        uint32_t y = flipped(&fill, row);
-        memcpy(row_of(surface, y), untouched_row(surface, y), fill.width * fill.pixel_bytes);
-    }
-    surface->stale = (struct rows){0, 0};
-}
-
-static uint32_t pixel_at(const uint8_t *row, uint32_t x, uint32_t pixel_bytes)
-{
-    return pixel_bytes == 2 ? ((const uint16_t *)row)[x] : ((const uint32_t *)row)[x];
-}
-
-static void find_stores(const struct fill *fill, const uint8_t *row, const uint8_t *untouched, bool *is_stored)
-{
-    const uint32_t width = fill->width, size = fill->pixel_bytes;
-    for (uint32_t x = 0; x < width; x++)
-        is_stored[x] = pixel_at(row, x, size) != pixel_at(untouched, x, size);
-    if (fill->pixels)
-        return;
-    /* Neighbours have different markers. If they are equal now, one was changed to the other's, as by a flat fill. */
-    for (uint32_t x = 0; x + 1 < width; x++)
-        is_stored[x] |= pixel_at(row, x, size) == pixel_at(row, x + 1, size);
-    for (uint32_t x = 1; x < width; x++)
-        is_stored[x] |= pixel_at(row, x, size) == pixel_at(row, x - 1, size);
-}
-
-void surface_collect(struct surface *surface, store_function *store)
-{
-    const uint32_t width = surface->fill.width, size = surface->fill.pixel_bytes;
-    for (uint32_t y = 0; y < surface->fill.height; y++) {
-        uint8_t *row = row_of(surface, y);
-        const uint8_t *untouched = untouched_row(surface, y);
-        if (memcmp(row, untouched, width * size) == 0)
-            continue;
-
-        bool is_stored[MAX_SCREEN_SIDE + 1];
-        find_stores(&surface->fill, row, untouched, is_stored);
-        is_stored[width] = false;
-        for (const bool *run = is_stored, *end; (run = memchr(run, true, is_stored + width - run)); run = end) {
-            end = memchr(run, false, is_stored + width + 1 - run);
-            store(run - is_stored, y, row + (run - is_stored) * size, (end - run) * size);
+    uint32_t count = 0, y = 0;
+    for (const bool *block = is_written; (block = memchr(block, true, is_written + blocks - block)); block++) {
+        const uint32_t start = (block - is_written) * OS_WATCHED_BYTES;
+        if (y < start / fill->stride)
+            y = start / fill->stride;
+        for (; y < fill->height && y * fill->stride < start + OS_WATCHED_BYTES; y++) {
+            *cost += row_bytes / ROW_COST_BYTES;
+            if (!is_unchanged(surface, y * fill->stride, row_bytes))
+                rows[count++] = y;
         }
-        memcpy(row, untouched, width * size);
     }
+    return count;
+}
+
+uint32_t surface_search(struct surface *surface, store_function *store, bool keeps_stores)
+{
+    const struct fill *fill = &surface->fill;
+    if (!fill->height)
+        return 0;
+    uint16_t rows[MAX_SCREEN_SIDE];
+    uint32_t cost = 0, count = find_changed_rows(surface, rows, &cost);
+    for (uint32_t i = 0; i < count; i++)
+        report_row(surface, rows[i], store);
+
+    /* This comes last, since a row's search looks at the rows beside it. */
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t *now = surface->memory + rows[i] * fill->stride, *known = surface->known + rows[i] * fill->stride;
+        if (fill->source == MARKERS)
+            mark_row(surface, rows[i]);
+        else
+            memcpy(keeps_stores ? known : now, keeps_stores ? now : known, 2 * fill->width);
+    }
+    return cost;
 }

@@ -1,41 +1,37 @@
-/* The memory behind a lock's pointer. The library is not told of stores to it, so it fills the memory with known
- * values and later looks for what changed (docs/reference/glide2.md, 10.1). */
+/* The memory behind a frame-buffer pointer. The library is not told of stores to it, so it fills the memory with known
+ * values and later looks for what changed (docs/reference/pointers.md). */
 #pragma once
 
 #include "channel.h"
 
+enum { MARKERS = BUFFER_COUNT };
+
 struct fill {
     uint32_t width, height, pixel_bytes, stride;
-    /* These are a buffer's own pixels, perhaps upside down. If the pointer is null, the fill is a grid of markers. */
-    const uint16_t *pixels;
-    bool is_flipped;
-    uint32_t markers[2];
+    uint32_t source;     /* A buffer, whose own pixels these are, or MARKERS. */
+    uint32_t is_flipped; /* The buffer's last row comes first. */
+    uint32_t spare_bits; /* Each marker has these set. They are no part of a colour, and programs leave them clear. */
 };
 
 struct surface {
     uint8_t *memory;
+    uint8_t *known; /* It has what `memory` would hold if the host had stored nothing. */
     struct fill fill;
-    struct rows stale; /* These rows of `fill.pixels` have changed since they were copied here. */
-    uint8_t marker_rows[2][4 * MAX_SCREEN_SIDE];
+    uint64_t stale_strips; /* These parts of the fill's buffer have changed since they were copied here. */
+    uint32_t searches;
 };
 
-typedef void store_function(uint32_t x, uint32_t y, const void *pixels, uint32_t bytes);
-
-static inline void rows_include(struct rows *rows, struct rows more)
-{
-    if (more.first >= more.end)
-        return;
-    bool is_empty = rows->first >= rows->end;
-    rows->first = is_empty || more.first < rows->first ? more.first : rows->first;
-    rows->end = is_empty || more.end > rows->end ? more.end : rows->end;
-}
+/* It gets each run of stored pixels, as a range of the surface's bytes. */
+typedef void store_function(const struct surface *surface, uint32_t start, uint32_t end);
 
 /* Returns false if there is no memory for it. */
 bool surface_allocate(struct surface *surface);
 void surface_free(struct surface *surface);
 
-/* Touches only the rows that do not hold this fill already. */
-void surface_fill(struct surface *surface, struct fill fill);
+bool surface_has_fill(const struct surface *surface, struct fill fill);
+/* Touches only the rows that do not hold this fill already. `pixels` is the whole source buffer, if there is one. */
+void surface_fill(struct surface *surface, struct fill fill, const uint16_t *pixels);
 
-/* Reports each run of stored pixels, in the order of their addresses, and fills them again. */
-void surface_collect(struct surface *surface, store_function *store);
+/* Reports the stores in the order of their addresses. They stay in the memory if `keeps_stores`, and are otherwise
+ * filled over. Returns about how long the search took, in units of ten nanoseconds. */
+uint32_t surface_search(struct surface *surface, store_function *store, bool keeps_stores);

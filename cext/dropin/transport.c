@@ -98,6 +98,7 @@ struct answer transport_ask(struct question question)
     if (!has_device())
         return (struct answer){0};
     transport.card = channel->answer.card;
+    transport.is_card_stale = false;
     return channel->answer;
 }
 

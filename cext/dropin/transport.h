@@ -16,6 +16,7 @@ extern struct transport {
     uint8_t *ring;
     bool is_lost;
     struct card_status card; /* This comes from the latest answer. */
+    bool is_card_stale;      /* A call since then may have changed it. */
 } transport;
 
 /* Starts a device. Returns 0 or an errno value. */

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from glide.api import records
 from glide.api.constants import SPELLINGS, VERSIONS
-from glide.api.events import Event
+from glide.api.events import Cause, Event
 from glide.api.table import calls_by_opcode, deferred_calls
 from glide.api.vertices import PARAMETER_WORDS, PARAMETERS
 
@@ -26,6 +26,7 @@ def constants() -> Iterator[tuple[str, int]]:
     yield from {call.name: opcode for api in VERSIONS for opcode, call in calls_by_opcode(api).items()}.items()
     yield from ((name, value) for name, value in vars(records).items() if name.isupper())
     yield from ((f"EVENT_{name}", event.value) for name, event in Event.__members__.items())
+    yield from ((f"CAUSE_{cause.name}", cause.value) for cause in Cause)
     yield from ((f"PARAM_{parameter.name}", index) for index, parameter in enumerate(PARAMETERS))
     yield "PARAM_COUNT", len(PARAMETERS)
     if len(deferred_calls()) > MAX_SETTINGS:

@@ -26,6 +26,15 @@ TEMPLATES = jinja2.Environment(
 )
 
 
+def call_kind(call: schema.Call) -> str:
+    """The call's `enum call_kind` (cext/dropin/aperture.h)."""
+    if call.role.name in ("DRAW", "CLEAR", "OPEN", "SWAP"):
+        return f"{call.role.name}S"
+    if call.syncs or call.role in (schema.Role.STORE, schema.Role.CLOSE):
+        return "SYNCS"
+    return "ASKS" if call.replies else "SETS_STATE"
+
+
 def template_values(api: int) -> dict[str, Any]:
     enums = {enum: spelling.c_type for enum, spelling in constants.SPELLINGS.items() if api in spelling.versions}
     typedefs = {name: "FxU32" if table.is_unsigned(enum) else "FxI32" for enum, name in enums.items()}
@@ -33,6 +42,7 @@ def template_values(api: int) -> dict[str, Any]:
     return {
         "api": api,
         "version": DEFAULT_CARD.driver.glide2_version if api == 2 else DEFAULT_CARD.driver.glide3_version,
+        "call_kind": call_kind,
         "calls": table.calls(api).values(),
         "structures": structures(api).values(),
         "typedefs": {name: underlying for name, underlying in typedefs.items() if name.startswith("Gr")},
@@ -61,7 +71,7 @@ def generated_files(api: int) -> dict[str, str]:
     include, source = f"include/glide{api}x", f"source/glide{api}"
     templates = {
         **{f"{include}/{name}": name for name in ("3dfx.h", "glide.h")},
-        **{f"{source}/{name}": name for name in ("exports.h", "exports.def", "calls.h", "calls.c")},
+        **{f"{source}/{name}": name for name in ("exports.h", "calls.h", "calls.c")},
         f"pkgconfig/glide{api}x.pc": "glide.pc",
     }
     values = template_values(api)

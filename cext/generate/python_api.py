@@ -128,7 +128,7 @@ __all__ = [
 
 def is_regular(call: Call) -> bool:
     has_slot = any(param.kind in SLOTS for param in call.params)
-    return not (call.host_only or call.linkage is Linkage.NONE or call.outputs or has_slot)
+    return not (call.host_only or call.linkage is Linkage.NONE or call.outputs or has_slot or call.gives_pointer)
 
 
 def annotation(param: Param) -> str:

@@ -1,6 +1,6 @@
 """The events that the driver reports as it runs a command stream."""
 
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 
 
 class Event(IntFlag):
@@ -15,3 +15,12 @@ class Event(IntFlag):
     SCREEN = 32  # A screen was opened, closed, shown or hidden.
     RESTORE = 64  # A snapshot was restored.
     BAD_RECORD = 128  # The record is malformed. Python sees this as the exception BadRecord.
+
+
+class Cause(IntEnum):
+    """Where the fault lies when a call is ignored."""
+
+    PROGRAM = 0
+    CARD = 1  # The card lacks something that another may have.
+    NO_SCREEN = 2
+    TRACE = 3  # The recording lacks something.

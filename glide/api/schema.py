@@ -143,6 +143,9 @@ class Call:
     wrapped: bool = False  # The C export is written by hand, in cext/dropin.
     antialiased: bool = False  # The call reads the alpha of its vertices in any state.
     loads_table: bool = False  # The call may replace a TMU's palette or one of its NCC tables.
+    syncs: bool = False  # The call waits for the card, or may change how stores through a pointer are taken.
+    is_glide_2_1: bool = False  # 3dfx dropped the call after that version.
+    gives_pointer: str = ""  # The C type of a result that is the host's own, and so is not in the stream.
     reads: str = ""
     failure: int = 0  # The result of an ignored call.
     unlisted_output: Param | None = None  # An output that no parameter points at.

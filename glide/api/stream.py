@@ -230,5 +230,9 @@ def _decode_argument(param: Param, words: Bytes, blob: bytes | None) -> Any:
             return [blob[start : start + each] for start in range(0, len(blob), each or 1)]
         case kind if kind in BLOBS:
             return blob
-        case kind:
-            return struct.unpack_from(_NARROW.get(kind, "<I"), words)[0] if words else None
+        case _:
+            return decode_scalar(param, words) if words else None
+
+
+def decode_scalar(param: Param, word: Bytes) -> Any:
+    return struct.unpack_from(_NARROW.get(param.kind, "<I"), word)[0]

@@ -100,6 +100,8 @@ def _stream_only(api: int) -> Iterator[Call]:
     yield Call("lfbRead", 4, "Load a run of 16-bit pixels through the read lock's pointer.",
         u32("x y count"), role=Role.QUERY, linkage=Linkage.NONE,
         unlisted_output=Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(count, 2)"))
+    yield Call("lfbStore", 6, "Store a run of pixels in the write mode that is in force, with or without a lock.",
+        u32("x y") + data("pixels", ""), role=Role.STORE, linkage=Linkage.NONE, reads="keep_pixel_run(pixels)")
     if api == 3:
         yield any_time("keptVertex", 5, "Set a parameter of one of the two vertices that a strip or fan goes on from.",
             u32("which") + checked("parameter", gr.VertexParameter) + u32("first second third", hexadecimal=True),
@@ -128,7 +130,7 @@ def _library(api: int) -> Iterator[Call]:
     yield any_time("grGlideGetState", 17, "Save the drawing state.",
         data("state", state_bytes, state_type, Kind.SAVE_SLOT))
     yield Call("grGlideSetState", 18, "Bring back a saved drawing state.",
-        data("state", state_bytes, f"const {state_type}", Kind.LOAD_SLOT))
+        data("state", state_bytes, f"const {state_type}", Kind.LOAD_SLOT), syncs=True)
     yield inert("grSplash", 19, "Do nothing: no logo is drawn.", f32("x y width height") + u32("frame"))
     yield any_time("grErrorSetCallback", None, "Choose the function that is told of errors.",
         host("callback", c_type="GrErrorCallbackFnc_t"))
@@ -136,8 +138,8 @@ def _library(api: int) -> Iterator[Call]:
     if api == 3:
         yield any_time("grSelectContext", 20, "Do nothing: there is one context.",
             (replace(context, name="context"),), BOOL)
-        yield any_time("grFinish", 21, "Wait until everything is drawn.")
-        yield Call("grFlush", 22, "Send on what is queued.")
+        yield any_time("grFinish", 21, "Wait until everything is drawn.", syncs=True)
+        yield Call("grFlush", 22, "Send on what is queued.", syncs=True)
         yield inert("grSetNumPendingBuffers", 23, "Limit the queued swaps. No picture depends on it.",
             i32("count"), linkage=Linkage.PROC_ADDRESS)
         yield any_time("grGetProcAddress", None, "Find an extension by name.",
@@ -145,14 +147,14 @@ def _library(api: int) -> Iterator[Call]:
         yield any_time("grGetRegistryOrEnvironmentStringExt", None, "Read an environment variable.",
             host("name", c_type="char *"), Param("", Kind.HOST, "char *"), linkage=Linkage.PROC_ADDRESS)
         return
-    yield any_time("grSstIdle", 24, "Wait until everything is drawn.")
+    yield any_time("grSstIdle", 24, "Wait until everything is drawn.", syncs=True)
     yield any_time("grSstControl", 25, "Show or hide the picture.", lenient("code", gr.Control), BOOL)
     yield any_time("grHints", 26, "Say which TMUs have coordinates of their own, or allow LOD dither.",
         lenient("type", gr.Hint) + u32("mask", hexadecimal=True))
     yield inert("grCheckForRoom", 27, "Do nothing: there is always room.", i32("bytes"))
     yield inert("grGlideShamelessPlug", 28, "Do nothing: no logo is drawn.", flag("on"))
     yield Call("grSstConfigPipeline", 29, "Write a register of one TMU, or of every chip.",
-        i32("chip register_index") + u32("value"), linkage=Linkage.UNDECLARED)
+        i32("chip register_index") + u32("value"), linkage=Linkage.UNDECLARED, syncs=True)
     undeclared = partial(any_time, linkage=Linkage.UNDECLARED)
     yield undeclared("guMovieSetName", None, "Report an error.", host("name", c_type="const char *"))
     yield undeclared("guMovieStart", None, "Report an error.")
@@ -178,7 +180,7 @@ def _queries(api: int) -> Iterator[Call]:
     yield query("grSstStatus", 36, "Read the status register, one scan line later.", result=U32)
     yield query("grSstVRetraceOn", 37, "Whether the next scan line is in retrace.", result=BOOL)
     yield query("grSstVideoLine", 38, "The next scan line.", result=U32)
-    yield query("grSstIsBusy", 39, "Whether the chip has work left. It never shows any.", result=BOOL)
+    yield query("grSstIsBusy", 39, "Whether the chip has work left. It never shows any.", result=BOOL, syncs=True)
     yield query("grBufferNumPending", 40, "How many swaps are queued. None ever is.", result=I32)
     yield query("grSstPerfStats", 41, "Read the five pixel counters.",
         data("stats", "20", "GrSstPerfStats_t *", Kind.OUT_WORDS))
@@ -229,9 +231,9 @@ def _pixel_state(api: int) -> Iterator[Call]:
         lenient("mode", gr.FogMode if api == 2 else gr.FogMode3))
     yield setting("fog color")("grFogColorValue", 68, "Set the fog colour.", color("color"))
     yield setting("lfb")("grLfbWriteColorFormat", 69, "Set the channel order of frame-buffer stores.",
-        checked("format", gr.ColorFormat))
+        checked("format", gr.ColorFormat), syncs=True)
     yield setting("lfb")("grLfbWriteColorSwizzle", 70, "Reorder the bytes or halves of frame-buffer stores.",
-        flag("swizzle_bytes swap_words"))
+        flag("swizzle_bytes swap_words"), syncs=True)
     yield setting("constant")("grConstantColorValue", 71, "Set the constant colour.", color("color"))
     yield setting("")("grDisableAllEffects", 72, "Turn off blending, the tests, the chroma key, depth bias and fog.")
     yield any_time("grCullMode", 73, "Drop the triangles that face one way.", checked("mode", gr.CullMode))
@@ -426,7 +428,7 @@ def _frame_buffer(api: int) -> Iterator[Call]:
     lock = lenient("type", gr.Lock) + buffer
     yield Call("grLfbLock", 170, "Take a pointer into a buffer, for reading or for writing.",
         lock + lenient("write_mode", gr.LfbWriteMode) + lenient("origin", gr.Origin) + flag("pixel_pipeline")
-        + data("info", "12", "GrLfbInfo_t *", Kind.OUT_LFB_INFO), BOOL)
+        + data("info", "12", "GrLfbInfo_t *", Kind.OUT_LFB_INFO), BOOL, syncs=True)
     yield Call("grLfbUnlock", 171, "Give a lock back.", lock, BOOL)
     yield any_time("grLfbConstantAlpha", 172, "Set the alpha of later write locks' pixels that have none.", u8("alpha"))
     yield any_time("grLfbConstantDepth", 173, "Set the depth of later write locks' pixels that have none.",
@@ -434,7 +436,7 @@ def _frame_buffer(api: int) -> Iterator[Call]:
     yield Call("grLfbReadRegion", 174, "Copy a rectangle of 16-bit pixels out of a buffer.",
         (*buffer, *u32("x y width height stride"),
          Param("pixels", Kind.OUT_BYTES, "void *", length="array_bytes(width, 2)", count="height", stride="stride")),
-        BOOL, Role.QUERY)
+        BOOL, Role.QUERY, syncs=True)
     yield Call("grLfbWriteRegion", 175, "Copy a rectangle of pixels into a buffer.",
         (*buffer, *u32("x y"), *lenient("format", gr.LfbSourceFormat), *u32("width height"),
          *(flag("pixel_pipeline") if api == 3 else ()), *i32("stride"),
@@ -443,8 +445,31 @@ def _frame_buffer(api: int) -> Iterator[Call]:
         BOOL, Role.STORE, own_handler=True, reads="keep_region(format, width, height, stride, pixels)")
     if api == 2:
         region = i32("x y width height") + unused("pixels") + i32("stride")
-        yield inert("guFbReadRegion", 176, "Do nothing.", region, linkage=Linkage.UNDECLARED)
-        yield inert("guFbWriteRegion", 177, "Do nothing.", region, linkage=Linkage.UNDECLARED)
+        yield inert("guFbReadRegion", 176, "Copy pixels out, but only after grSstOpen.", region,
+            linkage=Linkage.UNDECLARED, syncs=True)
+        yield inert("guFbWriteRegion", 177, "Copy pixels in, but only after grSstOpen.", region,
+            linkage=Linkage.UNDECLARED, syncs=True)
+
+
+def _glide_2_1() -> Iterator[Call]:
+    old = partial(Call, is_glide_2_1=True, syncs=True)
+    buffer = lenient("buffer", gr.Buffer)
+    yield old("grSstOpen", 190, "Open a screen, as Glide 2.1 did.",
+        lenient("resolution", gr.Resolution) + lenient("refresh", gr.Refresh) + checked("color_format", gr.ColorFormat)
+        + lenient("origin", gr.Origin) + lenient("smoothing", gr.SmoothingMode) + i32("buffers"),
+        BOOL, Role.OPEN, needs_screen=False)
+    yield old("grSstPassthruMode", 191, "Show or hide the picture.", lenient("mode", gr.PassthruMode),
+        needs_screen=False)
+    yield old("grLfbGetReadPtr", 192, "Choose the buffer that loads read, and give the pointer for them.",
+        buffer, gives_pointer="const FxU32 *")
+    yield old("grLfbGetWritePtr", 193, "Choose the buffer that stores change, and give the pointer for them.",
+        buffer, gives_pointer="void *")
+    yield old("grLfbWriteMode", 194, "Set the pixel format of frame-buffer stores.", lenient("mode", gr.LfbWriteMode))
+    yield old("grLfbOrigin", 195, "Put row 0 of the pointers at the top or the bottom.", lenient("origin", gr.Origin))
+    yield old("grLfbBypassMode", 196, "Send frame-buffer stores past the pixel pipeline, or through it.",
+        lenient("mode", gr.LfbBypassMode))
+    yield old("grLfbBegin", 197, "Prepare for loads and stores through the pointers.")
+    yield old("grLfbEnd", 198, "Go back to drawing.")
 
 
 def _utilities(api: int) -> Iterator[Call]:
@@ -467,9 +492,10 @@ _WRAPPED_IN_BOTH = {
 }
 _WRAPPED = {
     2: _WRAPPED_IN_BOTH | {
-        "grSstIdle", "grSstConfigPipeline", "grSstQueryHardware", "grSstStatus", "grSstVRetraceOn", "grSstVideoLine",
+        "grSstIdle", "grSstQueryHardware", "grSstStatus", "grSstVRetraceOn", "grSstVideoLine",
         "grTexDownloadMipMapLevelPartial", "grTexCombineFunction", "guTexCombineFunction", "guTexAllocateMemory",
-        "guTexChangeAttributes", "guTexDownloadMipMap", "guTexMemReset", "guMPDrawTriangle",
+        "guTexChangeAttributes", "guTexDownloadMipMap", "guTexMemReset", "guMPDrawTriangle", "grSstOpen",
+        "grLfbGetReadPtr", "grLfbGetWritePtr", "grLfbBegin", "grLfbEnd", "guFbReadRegion", "guFbWriteRegion",
     },
     3: _WRAPPED_IN_BOTH | {
         "grGlideInit", "grGlideShutdown", "grFinish", "grGet", "grReset", "grVertexLayout", "grGlideGetVertexLayout",
@@ -485,7 +511,8 @@ def calls(api: int) -> dict[str, Call]:
     if api not in gr.VERSIONS:
         raise ValueError(f"the Glide version must be 2 or 3, not {api!r}")
     shared = (_library, _queries, _pixel_state, _tables, _primitives, _textures, _frame_buffer, _utilities)
-    parts = [_stream_only(api), *(part(api) for part in shared), *([_texture_manager()] if api == 2 else [])]
+    own = [_texture_manager(), _glide_2_1()] if api == 2 else []
+    parts = [_stream_only(api), *(part(api) for part in shared), *own]
     return {
         call.name: replace(call, api=api, wrapped=call.host_only or call.name in _WRAPPED[api])
         for part in parts

@@ -2,8 +2,9 @@
 
 from glide.api.events import Event
 from glide.api.records import MAX_SLOTS
-from glide.driver.driver import Driver, Lock
+from glide.driver.driver import Driver, LfbStatus, Lock
 from glide.driver.events import BadRecord, Stop
+from glide.driver.refusals import Refusal
 from glide.driver.scrubber import Scrubber
 
-__all__ = ["MAX_SLOTS", "BadRecord", "Driver", "Event", "Lock", "Scrubber", "Stop"]
+__all__ = ["MAX_SLOTS", "BadRecord", "Driver", "Event", "LfbStatus", "Lock", "Refusal", "Scrubber", "Stop"]

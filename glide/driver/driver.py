@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glide.api import stream
-from glide.api.constants import Refresh, VertexParameter, spell
+from glide.api.constants import Refresh, VertexParameter
 from glide.api.events import Event
-from glide.api.schema import SCALARS, Call, Kind
+from glide.api.schema import Call
 from glide.api.stream import Bytes, Reply
 from glide.api.table import calls_by_opcode
 from glide.api.vertices import PARAMETERS
 from glide.driver._core import Core
 from glide.driver.events import BadRecord, Stop, describe_mismatch
-from glide.driver.members import DriverMemory, members_of, scrubbed
+from glide.driver.members import DriverMemory, Members, members_of, scrubbed
+from glide.driver.refusals import Refusal, name_argument, refusals_of
 from glide.driver.snapshot import decode_driver, encode_driver, encode_snapshot, restore_snapshot
 from hw import Chip
 
@@ -30,6 +31,23 @@ class Lock(NamedTuple):
     origin: int
     pixel_pipeline: bool
     stores_plain_pixels: bool  # Storing a pixel that the buffer holds would leave it as it is, but for dither.
+
+
+class LfbStatus(NamedTuple):
+    """What a load or a store through the linear frame buffer would do now, whether or not a lock is held."""
+
+    width: int  # Both sizes are 0 while no screen is open.
+    height: int
+    side: int  # A row of the linear frame buffer has this many pixels.
+    lfb_mode: int
+    pixel_bytes: int
+    stores_plain_pixels: int
+    store_buffer: int
+    load_buffer: int
+    has_read_lock: int
+    has_write_lock: int
+    lock_pixel_bytes: int  # The write lock was granted for pixels of this size.
+    is_glide_2_1: int
 
 
 class Driver:
@@ -86,6 +104,11 @@ class Driver:
         with self.chip.lock:
             return encode_snapshot(self.api, self._core, self.chip)
 
+    def members(self) -> Members:
+        """The driver's state, by the names under which a snapshot stores it."""
+        with self.chip.lock:
+            return members_of(DriverMemory(self._core.save(), self._core.slots))
+
     def restore(self, snapshot: Bytes) -> None:
         """Run such a record without counting it as a call."""
         with self.chip.lock:
@@ -94,8 +117,7 @@ class Driver:
 
     def own_state(self, *, scrub: bool = False) -> bytes:
         """The driver's half of a snapshot. `scrub` leaves out what a recording may not hold."""
-        with self.chip.lock:
-            members = members_of(DriverMemory(self._core.save(), self._core.slots))
+        members = self.members()
         return encode_driver(self.api, scrubbed(members) if scrub else members)
 
     def restore_own_state(self, state: bytes) -> None:
@@ -177,6 +199,25 @@ class Driver:
         layout = self._core.layout
         return {name: layout["offsets"][at] for at, name in enumerate(PARAMETERS) if layout["enabled"] >> at & 1}
 
+    @property
+    def lfb_status(self) -> LfbStatus:
+        return LfbStatus._make(self._core.lfb_status())
+
+    def take_changed_strips(self) -> int:
+        """A bit for each strip of rows (cext/lengths.h) in which any buffer may have changed since the last time.
+
+        The first call gives all of them, and starts the watching, which costs each later triangle a little.
+        """
+        with self.chip.lock:
+            return self._core.take_changed_strips()
+
+    def refusals(self, start: int = 0) -> list[Refusal]:
+        """Each kind of call that was ignored so far, from kind number `start`. It is quick if there is none."""
+        if start >= self._core.refusal_count:
+            return []
+        with self.chip.lock:
+            return refusals_of(self.api, self._core, self.chip.card, start)
+
     def saved(self, slot: int, *, layout: bool = False) -> bytes | None:
         """What a slot of saved state, or of vertex layout, holds. Equal states give equal bytes."""
         return self._core.slots.get((int(layout), slot))
@@ -239,25 +280,13 @@ class Driver:
             stop.message = describe_mismatch(call, stop.reply, stop.expected)
         if events & _IGNORED_OR_ERROR:
             stop.argument, reason, stop.fatal, _, _ = core.status()
-            subject = self._name_argument(call, stop.argument, _payload(records, start, end))
+            subject = name_argument(call, stop.argument, _payload(records, start, end))
             stop.message = f"{call.name}: {subject}{reason}"
         return stop
 
     def _reply(self, call: Call) -> Reply:
         result, out = self._core.reply()
         return stream.make_reply(call, result if call.result else None, out or None)
-
-    def _name_argument(self, call: Call, name: str | None, payload: Bytes) -> str:
-        """The start of a sentence about an argument, with its value if that is a number."""
-        for position, param in enumerate(call.params):
-            if param.name == name and param.kind in SCALARS:
-                try:
-                    value = stream.decode(self.api, self._core.opcode, payload)[1][position]
-                except stream.StreamError:  # A later argument is damaged, and the driver never reached it.
-                    break
-                shown = f"{value:g}" if param.kind is Kind.F32 else spell(param.enum, value) if param.enum else value
-                return f"{name} = {shown} "
-        return f"{name} " if name else ""
 
     def _bad_record(self, records: Bytes, start: int, end: int) -> BadRecord:
         argument, reason, _, given, needed = self._core.status()

@@ -20,8 +20,8 @@ class Scrubber:
     def __init__(self, api: int, card: CardSpec) -> None:
         self._api, self._card = api, card
         self._core, self._lock = ScrubberCore(), threading.RLock()
-        others = [row for row in CARDS.values() if replace(row, mip_rule=card.mip_rule) != card]
-        self._core.follow([Core(api, each, None, False) for each in (card, *others)])
+        self._others = [row for row in CARDS.values() if replace(row, mip_rule=card.mip_rule) != card]
+        self._core.follow([Core(api, each, None, False) for each in (card, *self._others)])
 
     def scrub(self, records: Bytes) -> bytes:
         """The same whole records, with zeros in place of what is not read. It runs without the GIL.
@@ -41,9 +41,12 @@ class Scrubber:
             self._core.forget_strip()
 
     def _snapshot(self, payload: Bytes) -> bytes:
+        from glide.driver.snapshot_translation import driver_on  # It imports the model, which few runs need.
+
         chip_blob, driver_blob = split_blobs(self._api, payload)
         memory = decode_driver(self._api, driver_blob)
         core = Core(self._api, self._card, None, False)
         memory.load_into(core)
-        self._core.follow([core])  # No other card can restore this snapshot.
+        others = (driver_on(self._api, core, card) for card in self._others)
+        self._core.follow([core, *filter(None, others)])
         return join_blobs(self._api, chip_blob, encode_driver(self._api, scrubbed(members_of(memory))))

@@ -38,7 +38,12 @@ def restore_snapshot(api: int, core: Core, chip: Chip, payload: stream.Bytes) ->
     """Raises ValueError, with nothing changed, if the record cannot be restored."""
     chip_blob, driver_blob = split_blobs(api, payload)
     memory = decode_driver(api, driver_blob)
-    chip.restore(Snapshot.from_bytes(_inflate(chip_blob, _MAX_CHIP_BYTES)))
+    saved = Snapshot.from_bytes(_inflate(chip_blob, _MAX_CHIP_BYTES))
+    if not saved.card.has_same_hardware(chip.card):
+        from glide.driver.snapshot_translation import translate  # It imports the model, which few runs need.
+
+        saved, memory = translate(api, saved, memory, chip.card)
+    chip.restore(saved)
     memory.load_into(core)
 
 

@@ -1,5 +1,6 @@
 """The device's answers to the questions of its library (cext/dropin/channel.h)."""
 
+import re
 import struct
 from contextlib import suppress
 
@@ -7,12 +8,14 @@ import numpy as np
 
 from glide.api.stream import Reply
 from glide.api.structures import structures
-from glide.driver import Driver, utilities
-from glide.dropin._channel import MAX_OUTPUT_BYTES, Channel, Topic
-from hw import registers
+from glide.driver import Driver, LfbStatus, utilities
+from glide.dropin._channel import MAX_OUTPUT_BYTES, Channel, Topic, Use
 from hw.chip import BufferName
 
 _BUFFERS: tuple[BufferName, ...] = ("front", "back", "aux")
+_STRIPS = 64
+_FOR_LOADS, _FOR_STORES = int(Use.FOR_LOADS), int(Use.FOR_STORES)
+_RUN_OF_ONES = re.compile("1+")
 
 _MIPMAP_MEMBERS = [member.name for member in structures(2)["GrMipMapInfo"].members if not member.is_pointer]
 
@@ -25,34 +28,35 @@ class Answers:
         self._slots: dict[tuple[bool, bytes | None], int] = {}
         self._contents: dict[int, tuple[bool, bytes | None]] = {}
         self._snapshot = b""
+        self._stale_strips = [0] * len(_BUFFERS)  # These parts of the channel's pixels are out of date.
 
-    def give(self, topic: int, arguments: list[int], buffer: int, first_row: int, end_row: int) -> None:
-        status = self._card_status()
-        width, end_row = status["width"], min(end_row, status["height"])
-        has_rows = topic != Topic.WRITE_LOCK or bool(status["stores_plain_pixels"])
-        if has_rows and first_row < end_row:
-            rows = self._pixels[buffer, first_row * width : end_row * width].reshape(-1, width)
-            self._driver.chip.copy_rows(_BUFFERS[buffer], first_row, rows)
-        self._channel.answer(*self._result_and_output(topic, arguments), has_rows, status)
+    def give(self, topic: int, arguments: list[int], uses: int) -> None:
+        status, new_strips = self._driver.lfb_status, [0] * len(_BUFFERS)
+        if uses & _FOR_STORES and status.stores_plain_pixels:
+            new_strips[status.store_buffer] = self._update_pixels(status.store_buffer, status)
+        if uses & _FOR_LOADS:
+            new_strips[status.load_buffer] |= self._update_pixels(status.load_buffer, status)
+        result, output = self._result_and_output(topic, arguments)
+        self._channel.answer(result, output, new_strips, (*status, self._driver.chip.card.texture_bank_bytes))
 
-    def _card_status(self) -> dict[str, int]:
-        driver, chip, write_lock = self._driver, self._driver.chip, self._driver.write_lock
-        width, height = chip.size if driver.is_open else (0, 0)
-        return {
-            "width": width,
-            "height": height,
-            "lfb_mode": chip.read(registers.LFB_MODE.offset),
-            "fbz_mode": chip.read(registers.FBZ_MODE.offset),
-            "has_read_lock": driver.read_lock is not None,
-            "has_write_lock": write_lock is not None,
-            "stores_plain_pixels": write_lock is not None and write_lock.stores_plain_pixels,
-            "texture_bank_bytes": chip.card.texture_bank_bytes,
-        }
+    def _update_pixels(self, buffer: int, status: LfbStatus) -> int:
+        """Returns the strips that were copied."""
+        width, height = status.width, status.height
+        if not height:
+            return 0
+        changed = self._driver.take_changed_strips()
+        self._stale_strips = stale = [strips | changed for strips in self._stale_strips]
+        copied, stale[buffer] = stale[buffer], 0
+        pixels, rows = self._pixels[buffer, : height * width].reshape(height, width), -(-height // _STRIPS)
+        for run in _RUN_OF_ONES.finditer(f"{copied:b}"[::-1]):
+            first, end = run.span()
+            self._driver.chip.copy_rows(_BUFFERS[buffer], first * rows, pixels[first * rows : end * rows])
+        return copied
 
     def _result_and_output(self, topic: int, arguments: list[int]) -> tuple[int, bytes]:
         card, subject = self._driver.chip.card, arguments[0] & 0xFFFFFFFF
         match topic:
-            case Topic.RESULT | Topic.WRITE_LOCK:
+            case Topic.RESULT:
                 return _as_word_and_bytes(self.last_reply)
             case Topic.STATE_SLOT | Topic.LAYOUT_SLOT:
                 return self._first_slot_like(subject, is_layout=topic == Topic.LAYOUT_SLOT), b""

@@ -64,7 +64,8 @@ class RegisterFile:
 
 class Tmu(RegisterFile):
     def __init__(self, snapshot: Snapshot, number: int) -> None:
-        super().__init__(snapshot.state["tmu"][number], snapshot.card.features)
+        other_padding = Feature.UNPADDED_LEVELS if snapshot.state["other_padding"] else Feature.NONE
+        super().__init__(snapshot.state["tmu"][number], snapshot.card.features ^ other_padding)
         self.number = number
         self.palette = snapshot.state["palette"][number]
         self.memory = snapshot.texture_memory[number % snapshot.card.texture_memories]

@@ -21,7 +21,7 @@ SQUARE = [(0, 0), (8, 0), (8, 8), (0, 8)]
 @pytest.mark.parametrize("api", [2, 3])
 def test_every_call_is_a_typed_and_documented_method(api):
     for call in table.calls(api).values():
-        if call.linkage is not Linkage.NONE:
+        if call.linkage is not Linkage.NONE and not call.gives_pointer:
             method = getattr(LIBRARIES[api], call.name)
             _, *names = inspect.signature(method).parameters
             assert method.__doc__, call.name

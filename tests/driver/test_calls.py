@@ -181,7 +181,6 @@ def test_a_register_can_be_written_directly():
         (2, ("guFbWriteRegion", 0, 0, 4, 4, None, 8)),
         (3, ("grSetNumPendingBuffers", 1)),
         (3, ("grFinish",)),
-        (3, ("grTexDownloadTable", gr.TextureTable3.PALETTE_6666_EXT, b"")),
     ],
 )
 def test_some_calls_do_nothing(api, call):

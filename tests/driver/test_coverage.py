@@ -131,4 +131,6 @@ def test_every_call_is_carried_out_by_a_case_or_an_entry():
                     del left[trace.api][opcode]
     missing = {(api, call.name) for api, calls in left.items() for call in calls.values()}
     missing -= {(entry.api, call[0]) for entry in ENTRIES for call in entry.calls}
-    assert missing == {(2, "snapshot"), (3, "snapshot")}  # test_snapshots.py is about these.
+    missing -= {(2, call.name) for call in calls_by_opcode(2).values() if call.is_glide_2_1}
+    # test_glide21.py is about those and lfbStore, and test_snapshots.py about snapshots.
+    assert missing == {(api, name) for api in gr.VERSIONS for name in ("snapshot", "lfbStore")}

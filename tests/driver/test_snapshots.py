@@ -164,8 +164,3 @@ def test_a_damaged_header_is_refused(data, message):
 def test_a_version_1_snapshot_with_part_of_a_slot_is_refused():
     data = zlib.decompress(blobs_of(3, sample(1, 3))[1])
     assert_refused(zlib.compress(data[:-4]), "saved states are damaged")
-
-
-def test_the_snapshot_of_another_card_is_refused():
-    with pytest.raises(BadRecord, match="voodoo1-2mb"):
-        new_driver(2).restore(halfway(2, "voodoo1-2mb").snapshot())

@@ -112,6 +112,15 @@ void FX_CALL guTexMemReset(void)
 }
 
 /* A new screen resets the manager too. */
+static FxBool finish_opening(void)
+{
+    FxBool is_open = await_reply(FXFALSE).result;
+    if (is_open)
+        memset(records, 0, sizeof records);
+    session_leave();
+    return is_open;
+}
+
 FxBool FX_CALL grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
                             GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 color_buffers,
                             FxI32 aux_buffers)
@@ -119,9 +128,14 @@ FxBool FX_CALL grSstWinOpen(FxU32 window, GrScreenResolution_t resolution, GrScr
     if (!session_enter())
         return FXFALSE;
     put_grSstWinOpen(window, resolution, refresh, color_format, origin, color_buffers, aux_buffers);
-    FxBool is_open = await_reply(FXFALSE).result;
-    if (is_open)
-        memset(records, 0, sizeof records);
-    session_leave();
-    return is_open;
+    return finish_opening();
+}
+
+FxBool FX_CALL grSstOpen(GrScreenResolution_t resolution, GrScreenRefresh_t refresh, GrColorFormat_t color_format,
+                         GrOriginLocation_t origin, GrSmoothingMode_t smoothing, FxI32 buffers)
+{
+    if (!session_enter())
+        return FXFALSE;
+    put_grSstOpen(resolution, refresh, color_format, origin, smoothing, buffers);
+    return finish_opening();
 }

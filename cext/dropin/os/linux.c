@@ -17,10 +17,12 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -255,6 +257,8 @@ bool os_link_wait(struct os_link *link, int timeout_ms)
 
 /* The process */
 
+static void close_watch_in_child(void);
+
 void os_on_load(void (*before_fork)(void), void (*in_parent)(void), void (*in_child)(void))
 {
     KEEP_HOST_STATE;
@@ -264,6 +268,7 @@ void os_on_load(void (*before_fork)(void), void (*in_parent)(void), void (*in_ch
         strcpy(strrchr(path_beside_library, '/') + 1, "glide-device");
     os_mutex_reset();
     pthread_atfork(before_fork, in_parent, in_child);
+    pthread_atfork(NULL, NULL, close_watch_in_child);
 }
 
 static pthread_mutex_t mutex; /* Only glibc has an initialiser for one that checks errors, so os_on_load sets it up. */
@@ -349,4 +354,105 @@ void os_print_error(const char *text)
 char *os_environment_variable(const char *name)
 {
     return getenv(name);
+}
+
+/* Written pages
+ *
+ * Since Linux 6.7, the kernel itself can note the first write to each page that a userfaultfd protects, and an ioctl of
+ * /proc/self/pagemap lists those pages. The structures are declared here, since most systems' headers are older. */
+
+struct userfault_api {
+    uint64_t api, features, ioctls;
+};
+
+struct userfault_range {
+    uint64_t start, bytes, mode, ioctls;
+};
+
+struct page_range {
+    uint64_t start, end, categories;
+};
+
+struct pagemap_scan {
+    uint64_t size, flags, start, end, walk_end, ranges, range_count, max_pages;
+    uint64_t inverted_categories, all_categories, any_categories, returned_categories;
+};
+
+enum {
+    USERFAULT_MAGIC = 0xAA,
+    USERFAULT_USER_MODE_ONLY = 1, /* This kind needs no privilege. */
+    USERFAULT_PROTECT_UNPOPULATED = 1 << 13,
+    USERFAULT_PROTECT_ASYNC = 1 << 15,
+    USERFAULT_MODE_PROTECT = 2,
+    SCAN_PROTECT_AGAIN = 1,
+    SCAN_REQUIRE_ASYNC = 2,
+    PAGE_WRITTEN = 2,
+    MAX_PAGE_RANGES = 64,
+};
+
+static struct {
+    bool is_tried;
+    int userfault, pagemap;
+} watch = {.userfault = -1, .pagemap = -1};
+
+__attribute__((destructor(101))) static void close_watch(void)
+{
+    KEEP_HOST_STATE;
+    if (watch.userfault >= 0)
+        close(watch.userfault);
+    if (watch.pagemap >= 0)
+        close(watch.pagemap);
+    watch.userfault = watch.pagemap = -1;
+}
+
+static void open_watch(void)
+{
+    watch.is_tried = true;
+    watch.userfault = renumbered(syscall(SYS_userfaultfd, O_CLOEXEC | USERFAULT_USER_MODE_ONLY));
+    watch.pagemap = renumbered(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
+    struct userfault_api api = {USERFAULT_MAGIC, USERFAULT_PROTECT_UNPOPULATED | USERFAULT_PROTECT_ASYNC, 0};
+    if (watch.pagemap < 0 || ioctl(watch.userfault, _IOWR(USERFAULT_MAGIC, 0x3F, struct userfault_api), &api) != 0)
+        close_watch();
+}
+
+/* A forked child has copies of the two descriptors, but they stand for its parent's memory. */
+static void close_watch_in_child(void)
+{
+    close_watch();
+    watch.is_tried = false;
+}
+
+static bool scan_pages(void *memory, size_t bytes, bool *is_written, bool forget)
+{
+    struct page_range ranges[MAX_PAGE_RANGES];
+    const uintptr_t start = (uintptr_t)memory;
+    struct pagemap_scan scan = {.size = sizeof scan, .flags = SCAN_REQUIRE_ASYNC | (forget ? SCAN_PROTECT_AGAIN : 0),
+                                .start = start, .end = start + bytes, .ranges = (uintptr_t)ranges,
+                                .range_count = MAX_PAGE_RANGES, .all_categories = PAGE_WRITTEN,
+                                .returned_categories = PAGE_WRITTEN};
+    for (; scan.start < scan.end; scan.start = scan.walk_end) {
+        int count = ioctl(watch.pagemap, _IOWR('f', 16, struct pagemap_scan), &scan);
+        if (count < 0)
+            return false;
+        for (int i = 0; i < count; i++)
+            memset(is_written + (ranges[i].start - start) / OS_WATCHED_BYTES, true,
+                   (ranges[i].end - ranges[i].start) / OS_WATCHED_BYTES);
+    }
+    return true;
+}
+
+bool os_find_written(void *memory, size_t bytes, bool *is_written, bool forget)
+{
+    if (watch.is_tried && watch.pagemap < 0)
+        return false;
+    KEEP_HOST_STATE;
+    if (!watch.is_tried)
+        open_watch();
+    if (scan_pages(memory, bytes, is_written, forget))
+        return true;
+    /* A range that has just been registered counts as written throughout. */
+    struct userfault_range range = {(uintptr_t)memory, bytes, USERFAULT_MODE_PROTECT, 0};
+    if (errno != EPERM || ioctl(watch.userfault, _IOWR(USERFAULT_MAGIC, 0, struct userfault_range), &range) != 0)
+        watch.pagemap = watch.userfault = -1; /* The host may have closed them, and their numbers may be its own. */
+    return false;
 }

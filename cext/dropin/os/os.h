@@ -62,6 +62,13 @@ void os_yield(void);
 void *os_allocate_pages(size_t bytes);
 void os_free_pages(void *memory, size_t bytes);
 
+enum { OS_WATCHED_BYTES = 4096 };
+
+/* Sets the flag of each block of OS_WATCHED_BYTES that may have been written since the last call with `forget`.
+ * The range is in memory from os_allocate_pages, and is made of whole OS_LARGEST_PAGEs. Returns false if the system
+ * cannot tell. */
+bool os_find_written(void *memory, size_t bytes, bool *is_written, bool forget);
+
 /* Reads up to `capacity` bytes from the start of a file. Returns how many it read, which is 0 on failure. */
 size_t os_read_file(const char *path, void *buffer, size_t capacity);
 /* Writes to standard error, without the host's buffers. */

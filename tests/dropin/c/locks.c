@@ -132,15 +132,13 @@ SCENARIO(depths_are_stored_and_loaded)
     CHECK(pixel(AUX, 2, 2) == 0x1235);
 }
 
-SCENARIO(a_store_with_only_a_read_lock_is_lost)
+SCENARIO(a_store_under_a_read_lock_has_the_last_write_mode)
 {
     open_screen();
     GrLfbInfo_t info = lock(READ, BACK, GR_LFBWRITEMODE_ANY, TOP, FXFALSE);
     AT(FxU16, info, 0, 0) = RED;
     grLfbUnlock(READ, BACK);
-    lock(WRITE, BACK, GR_LFBWRITEMODE_565, TOP, FXFALSE);
-    grLfbUnlock(WRITE, BACK);
-    CHECK(pixel(BACK, 0, 0) == 0);
+    CHECK(pixel(FRONT, 0, 0) == RED && pixel(BACK, 0, 0) == 0); /* A new screen has 565, for the front buffer. */
 }
 
 SCENARIO(stores_off_the_screen_are_dropped)
