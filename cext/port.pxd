@@ -35,6 +35,10 @@ cdef struct Port:
     # `count` accesses of 32 or 16 bits at rising addresses. The data need not be aligned.
     void (*write_words)(Port*, uint32_t address, const void* words, Py_ssize_t count) noexcept nogil
     void (*write_halves)(Port*, uint32_t address, const void* halves, Py_ssize_t count) noexcept nogil
+
+    # The same as write_words for each of so many packed rows of a texture level, whose addresses are a row apart.
+    void (*write_rows)(Port*, uint32_t address, const void* words, Py_ssize_t row_words, Py_ssize_t rows) noexcept nogil
+
     void (*read_words)(Port*, uint32_t address, void* words, Py_ssize_t count) noexcept nogil
 
     void (*set_init_enable)(Port*, uint32_t value) noexcept nogil

@@ -18,6 +18,7 @@ from hw.platform import around_fork, untouched_zeros
 from hw.shortcuts import Shortcut
 from hw.snapshot import STATE, Snapshot, memory_bytes
 from hw.threads import MAX_THREADS, Workers, default_threads
+from hw.timeline import MAX_TIMELINE_ENTRIES, TIMELINE_ENTRY
 
 BufferName = Literal["front", "back", "aux"]
 _BUFFERS = {"front": registers.Buffer.FRONT, "back": registers.Buffer.BACK, "aux": registers.Buffer.AUX}
@@ -130,6 +131,23 @@ class Chip:
     def finish(self) -> None:
         """Wait until every pixel is drawn. Only timing needs this: whatever reads a result waits by itself."""
         self._device.finish()
+
+    @_while_open
+    def timeline(self, play: Callable[[], object]) -> NDArray[np.void]:
+        """Call `play` with all drawing on this thread, and give the times of its parts. See `hw.timeline`."""
+        entries = np.zeros(MAX_TIMELINE_ENTRIES, TIMELINE_ENTRY)
+        with self._workers.paused():
+            self._device.finish()
+            self._device.start_timeline(entries.view(np.int64))
+            try:
+                self._device.finish()
+                play()
+                self._device.finish()
+            finally:
+                count = self._device.stop_timeline()
+        if count > len(entries):
+            raise ValueError(f"a timeline holds {len(entries):,} entries, and this one needs {count:,}")
+        return entries[:count]
 
     @_while_open
     def start_tap(self, *, brief: bool = False) -> None:

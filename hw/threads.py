@@ -2,6 +2,8 @@
 
 import threading
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hw._chip import Device
 from hw.platform import around_fork, usable_cpus
@@ -34,6 +36,15 @@ class Workers:
         with _lock:
             self._count = 0
             self._stop()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with _lock:
+            self._stop()
+            try:
+                yield
+            finally:
+                self._start()
 
     def _start(self) -> None:
         self._device.set_stopping(False)

@@ -12,7 +12,7 @@ from chip.register_file cimport read_register, reset_registers, write_register
 from chip.scheduler cimport finish, share_open_buffer
 from chip.state cimport Chip, DownloadState, collect_counters, invalidate_pipelines
 from chip.texture_cache cimport empty_cache
-from chip.texture_memory cimport LEVELS, ROW_SHIFT, download, locate_level
+from chip.texture_memory cimport LEVELS, ROW_SHIFT, download, download_whole_rows, locate_level
 from chip.triangles cimport draw_triangle
 from chip.words cimport word_at
 from port cimport Port, TrianglePacket
@@ -24,21 +24,29 @@ cdef inline bint is_lfb(uint32_t address) noexcept nogil:
     return LFB_SPACE <= address < TEXTURE_SPACE or address >= WIDE_LFB_SPACE
 
 
+cdef inline bint start_download(Chip* chip, uint32_t address) noexcept nogil:
+    """False if the address names no level of any TMU."""
+    cdef int tmu = address >> 21 & 3, level = address >> 17 & 15
+    if tmu >= chip.tmus or level >= LEVELS:
+        return False
+    if chip.downloading.key != address >> 17:
+        located = locate_level(chip.texture_memory[tmu], chip.registers.tmu[tmu], level)
+        chip.downloading = DownloadState(address >> 17, located)
+        # A download takes long enough for other threads to draw what came before it.
+        share_open_buffer(&chip.scheduler)
+    chip.drawing.is_current = False
+    return True
+
+
 cdef inline Py_ssize_t write_texture_words(
     Chip* chip, uint32_t address, const void* words, Py_ssize_t count
 ) noexcept nogil:
     """Write some of the words, and return how many."""
-    cdef int tmu = address >> 21 & 3, level = address >> 17 & 15
+    cdef int tmu = address >> 21 & 3
     cdef uint32_t row_end = (address | (1 << ROW_SHIFT) - 1) + 1
     count = min(count, <Py_ssize_t>(row_end - address) >> 2)
-    if tmu < chip.tmus and level < LEVELS:
-        memory, registers = chip.texture_memory[tmu], &chip.registers.tmu[tmu][0]
-        if chip.downloading.key != address >> 17:
-            chip.downloading = DownloadState(address >> 17, locate_level(memory, registers, level))
-            # A download takes long enough for other threads to draw what came before it.
-            share_open_buffer(&chip.scheduler)
-        download(memory, registers, chip.downloading.level, address, words, count)
-        chip.drawing.is_current = False
+    if start_download(chip, address):
+        download(chip.texture_memory[tmu], chip.registers.tmu[tmu], chip.downloading.level, address, words, count)
     return count
 
 
@@ -54,6 +62,26 @@ cdef inline void write_words(Port* port, uint32_t address, const void* words, Py
             write_register(<Chip*>port, address, word_at(words, 0))
             done = 1
         address, words, count = address + 4 * done, <const uint8_t*>words + 4 * done, count - done
+
+
+cdef inline void write_each_row(
+    Port* port, uint32_t address, const void* words, Py_ssize_t row_words, Py_ssize_t rows
+) noexcept nogil:
+    for row in range(rows):
+        port.write_words(port, address + (row << ROW_SHIFT), <const uint8_t*>words + 4 * row * row_words, row_words)
+
+
+cdef inline void write_rows(
+    Port* port, uint32_t address, const void* words, Py_ssize_t row_words, Py_ssize_t rows
+) noexcept nogil:
+    cdef Chip* chip = <Chip*>port
+    cdef int tmu = address >> 21 & 3
+    if not (
+        TEXTURE_SPACE <= address < WIDE_LFB_SPACE and start_download(chip, address) and download_whole_rows(
+            chip.texture_memory[tmu], chip.registers.tmu[tmu], chip.downloading.level, address, words, row_words, rows
+        )
+    ):
+        write_each_row(port, address, words, row_words, rows)
 
 
 cdef inline void write(Port* port, uint32_t address, uint32_t value) noexcept nogil:
@@ -127,5 +155,6 @@ cdef inline void finish_drawing(Port* port) noexcept nogil:
 
 cdef inline void connect(Port* port) noexcept nogil:
     port[0] = Port(
-        port.tag, write, read, triangle, write_words, write_halves, read_words, set_init_enable, reset, finish_drawing
+        port.tag, write, read, triangle, write_words, write_halves, write_rows, read_words, set_init_enable, reset,
+        finish_drawing,
     )

@@ -22,6 +22,12 @@ cdef inline void write_run(Port* port, uint32_t address, const void* data, Py_ss
     pass
 
 
+cdef inline void write_rows(
+    Port* port, uint32_t address, const void* words, Py_ssize_t row_words, Py_ssize_t rows
+) noexcept nogil:
+    pass
+
+
 cdef inline void read_words(Port* port, uint32_t address, void* words, Py_ssize_t count) noexcept nogil:
     memset(words, 0xFF, 4 * count)
 
@@ -35,4 +41,6 @@ cdef inline void command(Port* port) noexcept nogil:
 
 
 cdef inline void connect(Port* port) noexcept nogil:
-    port[0] = Port(port.tag, write, read, triangle, write_run, write_run, read_words, set_init_enable, command, command)
+    port[0] = Port(
+        port.tag, write, read, triangle, write_run, write_run, write_rows, read_words, set_init_enable, command, command
+    )

@@ -44,8 +44,12 @@ cdef inline RangeLanes including_row(RangeLanes lanes, const uint32_t* colors, P
     """`count` is a power of two."""
     if count < 4:
         return including(lanes, bytes_of(four_ints(colors[0], colors[0], colors[0], colors[count - 1])))
-    for quad in range(count >> 2):
-        lanes = including(lanes, load_u8(colors + 4 * quad))
+    # Two chains of comparisons run side by side.
+    cdef RangeLanes second = lanes
+    cdef const uint32_t* middle = colors + (count >> 3 << 2)
+    for quad in range(max(count >> 3, 1)):
+        lanes, second = including(lanes, load_u8(colors + 4 * quad)), including(second, load_u8(middle + 4 * quad))
+    lanes = RangeLanes(minimum(lanes.low, second.low), maximum(lanes.high, second.high))
     return lanes
 
 

@@ -6,7 +6,7 @@
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_New
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
@@ -21,6 +21,7 @@ from chip.scheduler cimport RING_BUFFERS, finish, prepare_scheduler, set_stoppin
 from chip.state cimport Chip, SavedState, collect_counters, has
 from chip.texture_cache cimport TextureCache
 from chip.texture_memory cimport TextureMemory
+from chip.timeline cimport Timeline, TimelineEntry
 from port cimport SLOT_COUNT, SLOT_S1, Port
 from red_zones cimport RED_ZONE_BYTES, allow, forbid
 cimport register_map as r
@@ -153,6 +154,14 @@ cdef class Device:
     def finish(self):
         with nogil:
             finish(&self.chip.scheduler)
+
+    def start_timeline(self, int64_t[::1] entries):
+        """The workers must have ended. `entries` must last until `stop_timeline`."""
+        self.chip.scheduler.timeline = Timeline(<TimelineEntry*>&entries[0], entries.nbytes // sizeof(TimelineEntry), 0)
+
+    def stop_timeline(self):
+        self.chip.scheduler.timeline.entries = NULL
+        return self.chip.scheduler.timeline.count
 
     def pixel_totals(self):
         self.finish()

@@ -6,13 +6,14 @@
 # order, so the frame cannot depend on how many threads there are. The caller draws too whenever it would otherwise
 # wait.
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
 from libcpp.atomic cimport atomic
 
 from bits cimport leading_zeros64, trailing_zeros64
 from chip.bands cimport WorkerState, draw_band, prepare_worker
 from chip.command_buffer cimport BANDS, CommandBuffer, clear_buffer, is_full
 from chip.event cimport Event, notify, wait_for
+from chip.timeline cimport AWAITED, PUBLISHED, Timeline, note
 from red_zones cimport guard
 from vector.lanes cimport void_noinline
 
@@ -28,12 +29,18 @@ cdef enum:
     # A buffer with this many pixels is published before a download or the decoding of a texture.
     WORTH_SHARING_EARLY = 32768
 
+    # Many threads lose more by idling while the caller fills a large buffer than they gain from its hidden pixels.
+    MANY_THREADS = 4
+    MOST_COST = 400000
+
 
 cdef struct Scheduler:
     CommandBuffer* ring
     WorkerState* workers  # One for each thread.
     int threads
     uint64_t ring_mask
+    uint64_t most_cost
+    Timeline timeline
 
     # Only the caller uses these: the buffer being filled, its number, and how many are known to be drawn.
     CommandBuffer* open
@@ -56,6 +63,7 @@ cdef inline void prepare_scheduler(
     """All of the memory must start as zeros."""
     scheduler.ring, scheduler.workers, scheduler.threads, scheduler.open = ring, workers, threads, ring
     scheduler.ring_mask = RING_BUFFERS - 1 if threads > 1 else 0
+    scheduler.most_cost = MOST_COST if threads >= MANY_THREADS else UINT64_MAX
     scheduler.work.condition.construct()
     scheduler.progress.condition.construct()
     for thread in range(threads):
@@ -109,6 +117,7 @@ cdef inline bint draw_a_band(Scheduler* scheduler, int thread, uint64_t wanted) 
         if buffer.undrawn_bands.load() & bit and buffer.number.load() == number:
             draw_band(&scheduler.workers[thread], buffer, band)
             buffer.undrawn_bands.fetch_and(~bit)
+            note(&scheduler.timeline, number, band)
     scheduler.claimed_bands.fetch_and(~bit)
     if thread != CALLER:
         notify(&scheduler.progress)
@@ -155,12 +164,15 @@ cdef inline void_noinline draw_published(Scheduler* scheduler, uint64_t end) noe
 cdef inline void_noinline publish(Scheduler* scheduler) noexcept nogil:
     """Hand over the open command buffer, and open the next."""
     cdef CommandBuffer* buffer = scheduler.open
+    note(&scheduler.timeline, scheduler.open_number, PUBLISHED)
     buffer.number.store(scheduler.open_number)
     buffer.undrawn_bands.store(buffer.touched_bands)
     scheduler.open_number += 1
     scheduler.published.store(scheduler.open_number)
     if buffer.cost >= WORTH_SHARING:
         notify(&scheduler.work)
+    if scheduler.timeline.entries != NULL:
+        draw_published(scheduler, scheduler.open_number)
     draw_published(scheduler, oldest_in_ring(scheduler, scheduler.open_number + 1))
     scheduler.open = buffer_numbered(scheduler, scheduler.open_number)
     clear_buffer(scheduler.open)
@@ -175,8 +187,17 @@ cdef inline bint is_drawn(Scheduler* scheduler, uint64_t end) noexcept nogil:
     return scheduler.drawn >= end
 
 
+cdef inline uint64_t undrawn_cost(Scheduler* scheduler, uint64_t end) noexcept nogil:
+    """The cost of the command buffers before number `end` that are not yet wholly drawn."""
+    cdef uint64_t cost = 0
+    if not is_drawn(scheduler, end):
+        for number in range(scheduler.drawn, end):
+            cost += buffer_numbered(scheduler, number).cost
+    return cost
+
+
 cdef inline CommandBuffer* buffer_with_room(Scheduler* scheduler) noexcept nogil:
-    if is_full(scheduler.open):
+    if is_full(scheduler.open) or scheduler.open.cost >= scheduler.most_cost:
         publish(scheduler)
     return scheduler.open
 
@@ -192,6 +213,7 @@ cdef inline void draw_through(Scheduler* scheduler, uint64_t number) noexcept no
     """Return when the command buffer of this number, which may be the open one, and all before it are drawn."""
     if number == scheduler.open_number and scheduler.open.command_count:
         publish(scheduler)
+    note(&scheduler.timeline, min(number + 1, scheduler.open_number) - 1, AWAITED)
     draw_published(scheduler, min(number + 1, scheduler.open_number))
 
 

@@ -65,8 +65,8 @@ cdef inline void reset(Port* port) noexcept nogil:
 
 cdef inline void connect(Port* port) noexcept nogil:
     port[0] = Port(
-        port.tag, write, bus.read, triangle, write_words, write_halves, bus.read_words, set_init_enable, reset,
-        bus.finish_drawing,
+        port.tag, write, bus.read, triangle, write_words, write_halves, bus.write_each_row, bus.read_words,
+        set_init_enable, reset, bus.finish_drawing,
     )
 
 

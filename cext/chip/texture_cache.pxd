@@ -11,7 +11,7 @@ from chip.color_range cimport ColorRange, no_color
 from chip.decoded_texture cimport (
     Changes, TextureSource, changes_since, chroma_key, chroma_limits, decode, table_of, table_words, texel_words
 )
-from chip.scheduler cimport Scheduler, finish, is_drawn, share_open_buffer
+from chip.scheduler cimport Scheduler, finish, share_open_buffer, undrawn_cost
 from chip.texture_pool cimport TextureBlock, TexturePool, empty_pool, retire, take_block, wait_for_last_use
 from pixels.pipeline cimport WRAP
 cimport register_map as r
@@ -26,6 +26,9 @@ cdef enum:
     # advance.
     FREE_PALETTES = 4
     STABLE_USES = 8
+
+    # So many words are copied in the time that one pixel takes to draw.
+    WORDS_COPIED_A_PIXEL = 16
 
 
 cdef struct TextureKey:
@@ -127,10 +130,12 @@ cdef inline CachedTexture* add(TextureCache* cache, const TextureSource* source,
 cdef inline void update(
     TextureCache* cache, CachedTexture* texture, const TextureSource* source, bint is_mostly_new, Scheduler* scheduler
 ) noexcept nogil:
-    """Bring a copy up to date. If commands that other threads could be drawing still read it, it moves first."""
+    """Bring a copy up to date. It moves first, if that is quicker than drawing the commands that still read it."""
     cdef uint32_t words = table_words(source) + texel_words(source)
     cdef TextureBlock old = texture.block, moved = TextureBlock(NULL, 0, 0)
-    if scheduler.threads > 1 and not is_drawn(scheduler, old.buffers_needed):
+    if scheduler.threads > 1 and undrawn_cost(scheduler, old.buffers_needed) > (
+        0 if is_mostly_new else words // WORDS_COPIED_A_PIXEL
+    ):
         moved = take_block(&cache.pool, words, scheduler)
     if moved.capacity:
         retire(&cache.pool, old)

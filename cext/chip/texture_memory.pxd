@@ -85,6 +85,29 @@ cdef inline void store_bytes(TextureMemory* memory, uint32_t address, const void
         store_bytes(memory, 0, <const uint8_t*>data + before_end, size - before_end)
 
 
+cdef inline bint is_stored_as_sent(const uint32_t* registers, Level level) noexcept nogil:
+    cdef bint is_spread = level.texel_bytes == 1 and not registers[TEXTURE_MODE >> 2] & TEXTURE_MODE_PACKED_DOWNLOADS
+    return not (is_spread or registers[T_LOD >> 2] & (T_LOD_REVERSE_BYTES | T_LOD_SWAP_HALVES))
+
+
+cdef inline bint download_whole_rows(
+    TextureMemory* memory, const uint32_t* registers, Level level, uint32_t address, const void* words,
+    Py_ssize_t row_words, Py_ssize_t rows,
+) noexcept nogil:
+    """Store rows that follow one another in memory as one run. False, with nothing stored, if these do not."""
+    cdef Py_ssize_t row_bytes = level.texel_bytes * level.width, first_row = address >> ROW_SHIFT & 255
+    cdef Py_ssize_t size = rows * row_bytes, page = 1 << PAGE_SHIFT, done = 0
+    cdef uint32_t start = level.start + first_row * row_bytes
+    if 4 * row_words != row_bytes or address & (1 << ROW_SHIFT) - 1 or first_row + rows > 256:
+        return False
+    if not is_stored_as_sent(registers, level):
+        return False
+    while done < size:
+        store_bytes(memory, start + done, <const uint8_t*>words + done, min(page, size - done))
+        done += page
+    return True
+
+
 cdef inline void download(
     TextureMemory* memory, const uint32_t* registers, Level level, uint32_t address, const void* words, Py_ssize_t count
 ) noexcept nogil:
@@ -95,10 +118,9 @@ cdef inline void download(
     cdef bint is_packed = registers[TEXTURE_MODE >> 2] & TEXTURE_MODE_PACKED_DOWNLOADS != 0
     cdef uint32_t columns = 512 if level.texel_bytes == 2 else 256
     cdef bint is_spread = level.texel_bytes == 1 and not is_packed
-    cdef bint is_swizzled = t_lod & (T_LOD_REVERSE_BYTES | T_LOD_SWAP_HALVES) != 0
 
     column = address & (columns - 1)
-    if row_bytes >= 4 and not is_spread and not is_swizzled and column + 4 * count <= columns:
+    if row_bytes >= 4 and is_stored_as_sent(registers, level) and column + 4 * count <= columns:
         store_bytes(memory, row_start + column, words, 4 * count)
         return
     for n in range(count):

@@ -33,3 +33,7 @@ inline bool spin_while_equal(std::atomic<uint32_t>& value, uint32_t seen, int mi
     while (value == seen && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
     return value == seen;
 }
+
+inline int64_t nanoseconds_now() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}

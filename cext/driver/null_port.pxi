@@ -16,6 +16,10 @@ cdef void drop_run(Port* target, u32 address, const void* data, Py_ssize_t count
     pass
 
 
+cdef void drop_rows(Port* target, u32 address, const void* words, Py_ssize_t row_words, Py_ssize_t rows) noexcept nogil:
+    pass
+
+
 cdef void read_zeros(Port* target, u32 address, void* words, Py_ssize_t count) noexcept nogil:
     libc.memset(words, 0, 4 * count)
 
@@ -31,5 +35,6 @@ cdef void do_nothing(Port* target) noexcept nogil:
 cdef Port* make_null_port(Port* target) noexcept:
     target.write, target.read, target.triangle = drop_write, read_zero, drop_triangle
     target.write_words, target.write_halves, target.read_words = drop_run, drop_run, read_zeros
+    target.write_rows = drop_rows
     target.set_init_enable, target.reset, target.finish = drop_value, do_nothing, do_nothing
     return target

@@ -49,14 +49,11 @@ def write_rows(
     glide: pointer[Glide], tmu: u32, chain: Chain, level: u32, texels: array_ptr[u8], first: u32, end: u32
 ) -> void:
     row_bytes = lengths.level_width(level, chain.aspect) * lengths.texel_bytes(chain.format)
-    if row_bytes == ROW_SPACING:
-        glide.port.write_words(glide.port, row_address(tmu, level, first), texels, (end - first) * row_bytes >> 2)
+    if row_bytes >= 4:
+        glide.port.write_rows(glide.port, row_address(tmu, level, first), texels, row_bytes >> 2, end - first)
         return
     for row in range(first, end):
-        if row_bytes >= 4:
-            glide.port.write_words(glide.port, row_address(tmu, level, row), texels, row_bytes >> 2)
-        else:
-            send(glide, row_address(tmu, level, row), texels[0] | (texels[1] << 8 if row_bytes == 2 else 0))
+        send(glide, row_address(tmu, level, row), texels[0] | (texels[1] << 8 if row_bytes == 2 else 0))
         texels += row_bytes
 
 

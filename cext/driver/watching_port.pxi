@@ -90,6 +90,10 @@ cdef u32 pass_read(Port* target, u32 place) noexcept nogil:
     return pass_on(target).read(pass_on(target), place)
 
 
+cdef void pass_rows(Port* target, u32 place, const void* words, Py_ssize_t row_words, Py_ssize_t rows) noexcept nogil:
+    pass_on(target).write_rows(pass_on(target), place, words, row_words, rows)
+
+
 cdef void pass_read_words(Port* target, u32 place, void* words, Py_ssize_t count) noexcept nogil:
     pass_on(target).read_words(pass_on(target), place, words, count)
 
@@ -112,6 +116,7 @@ cdef Port* make_watching_port(WatchingPort* watch, Port* chip) noexcept:
     watch.chip = chip
     target.write, target.read, target.triangle = watch_write, pass_read, watch_triangle
     target.write_words, target.write_halves, target.read_words = watch_words, watch_halves, pass_read_words
+    target.write_rows = pass_rows
     target.set_init_enable, target.reset, target.finish = pass_init_enable, watch_reset, pass_finish
     note_everything(target)
     return target

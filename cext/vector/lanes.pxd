@@ -99,8 +99,9 @@ cdef extern from "vector/lanes.hpp" nogil:
     u32x8 load_u32 "lanes::load<lanes::u32x8>"(const void*)
     u16x16 load_w16 "lanes::load<lanes::u16x16>"(const void*)
 
-    # The top 3, 5 or 6 bits of each byte, and below them the top bits of the rest.
+    # The top 3 to 6 bits of each byte, and below them the top bits of the rest.
     u8x16 top3_over "lanes::under<3>"(u8x16 top, u8x16 rest)
+    u8x16 top4_over "lanes::under<4>"(u8x16 top, u8x16 rest)
     u8x16 top5_over "lanes::under<5>"(u8x16 top, u8x16 rest)
     u8x16 top6_over "lanes::under<6>"(u8x16 top, u8x16 rest)
 

@@ -5,8 +5,11 @@ import subprocess
 import sys
 
 import pytest
+from benchmarks.many_cores import predicted_time, work_of
 from benchmarks.processes import GLIDE
 from benchmarks.scenery import WORKLOADS
+
+from glide.traces.bench import open_loop
 
 ROUNDS = 3
 OURS = [sys.executable, "-c", GLIDE]
@@ -45,3 +48,16 @@ def test_game(pytestconfig, report, trace, threads):
     if other:
         row |= {"The other installation": f"{rates['other']:.1f}", "Ratio": f"{rates['dosbox'] / rates['other']:.2f}"}
     report("games", row)
+
+
+def test_many_cores(report, trace):
+    with open_loop(trace, threads=1) as loop:
+        loop.play()
+        one_thread = work_of([loop.chip.timeline(loop.play) for _ in range(ROUNDS)]).total_time
+    with open_loop(trace, threads=8) as loop:
+        loop.play()
+        work = work_of([loop.chip.timeline(loop.play) for _ in range(ROUNDS)])
+    row = {"Trace": name_of(trace), "Serial share": f"{work.serial_time / work.total_time:.1%}"}
+    row["Heaviest band"] = f"{work.heaviest_band_share:.1%}"
+    row |= {f"{threads} threads": f"{one_thread / predicted_time(work, threads):.1f}" for threads in (2, 4, 8, 16)}
+    report("predicted gain from more cores", row)

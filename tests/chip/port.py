@@ -55,6 +55,7 @@ class _Port(ctypes.Structure):
         ("triangle", ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p)),
         ("write_words", _Run),
         ("write_halves", _Run),
+        ("write_rows", ctypes.CFUNCTYPE(None, *_Run._argtypes_, ctypes.c_ssize_t)),
     )
 
 
@@ -81,6 +82,9 @@ class NativePort:
     def write_halves(self, address, halves):
         self._port.write_halves(self._address, address, np.array(halves, np.uint16).tobytes(), len(halves))
 
+    def write_rows(self, address, rows):
+        self._port.write_rows(self._address, address, np.array(rows, np.uint32).tobytes(), len(rows[0]), len(rows))
+
     def read_words(self, address, count):
         return self.card.read_words(address, count).tolist()
 
@@ -100,6 +104,10 @@ class PlainPort:
     def write_halves(self, address, halves):
         for index, half in enumerate(halves):
             self.card.write16(address + 2 * index, half)
+
+    def write_rows(self, address, rows):
+        for index, words in enumerate(rows):
+            self.write_words(address + 512 * index, words)
 
     def read_words(self, address, count):
         return [self.card.read(address + 4 * index) for index in range(count)]

@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from chip import script as scripts
-from chip import shortcut_suites
+from chip import shortcut_suites, states
 from chip.suites import SUITES, card_for, make_script
 
 from hw import CARDS, Chip
@@ -63,6 +63,19 @@ def test_each_suite_draws_something(suite):
         return np.count_nonzero(snapshot.frame_memory != scripts.noisy_card(script.card).frame_memory)
 
     assert any(changed_pixels(seed) > 20 for seed in range(SUITES[suite]))
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_run_of_texture_rows_equals_its_single_writes(seed):
+    script = scripts.Script(f"rows-{seed}", card_for(shortcut_suites.plain_textures, seed))
+    for _ in range(40):
+        level, tmu = script.randint(2, 7), script.randrange(2)
+        states.game_tmu(script, tmu, reverse_bytes=script.chance(0.1))
+        row_words = max(1, 256 >> level >> script.randint(1, 3))
+        rows = [[script.word() for _ in range(row_words)] for _ in range(script.randint(1, 24))]
+        first = script.choice([0, 0, 3 << 9, 250 << 9, 8])
+        script.do("write_rows", reg.TEXTURE_SPACE + (tmu << 21 | level << 17 | first), rows)
+    assert scripts.difference(scripts.on_model(script), scripts.on_chip(script, threads=1)) is None
 
 
 SHORTCUT_SUITES = {
