@@ -23,4 +23,6 @@ from .errors import MismatchError as MismatchError
 from .errors import OutputError as OutputError
 from .errors import TraceError as TraceError
 from .errors import UsageError as UsageError
+from .scene.description.camera import Camera as Camera
 from .traces.playing import replay as replay
+from .viewer.window import Window as Window

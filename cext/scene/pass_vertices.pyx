@@ -58,15 +58,17 @@ cdef class VertexBuilder:
     cdef float[3] color
     cdef Py_ssize_t[3] shades
     cdef bint is_shaded
+    cdef Py_ssize_t opacity  # A column, or 0 for none.
     cdef float oow_scale, oow_offset
     cdef TmuMapping[2] mappings
     cdef Py_ssize_t tmu_count, last_column
 
-    def __init__(self, color, shades, oow, mappings):
+    def __init__(self, color, shades, opacity, oow, mappings):
         if len(mappings) > 2:
             raise ValueError("there are two TMUs")
-        columns = [OOW, *(shades or ())]
+        columns = [OOW, opacity, *(shades or ())]
         self.color = color.tolist()
+        self.opacity = opacity
         self.is_shaded = shades is not None
         self.shades = list(shades or (0, 0, 0))
         self.oow_scale, self.oow_offset = oow
@@ -101,7 +103,8 @@ cdef class VertexBuilder:
 
     cdef inline void shade(self, const float* vertex, float* out) noexcept nogil:
         cdef Py_ssize_t k
-        out[X], out[Y], out[ALPHA] = vertex[X], vertex[Y], 255
+        out[X], out[Y] = vertex[X], vertex[Y]
+        out[ALPHA] = 255 * vertex[self.opacity] if self.opacity else 255
         out[OOW] = vertex[OOW] * self.oow_scale + self.oow_offset
         for k in range(3):
             out[RED + k] = self.color[k] * vertex[self.shades[k]] if self.is_shaded else self.color[k]

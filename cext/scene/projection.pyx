@@ -1,4 +1,4 @@
-# module: glide.scene.geometry._projection
+# module: glide.scene.projection._projection
 """Transform, cull, clip, project and fan, with any number of attributes carried along (docs/reference/scene.md §4).
 
 A corner is a row of floats: x, y and z in the space where the view is |x| <= z and |y| <= z, then its attributes.
@@ -91,6 +91,7 @@ cdef class Projector:
 
     cdef float[:, ::1] vertices
     cdef int32_t[:, ::1] fans
+    cdef int32_t[::1] sources  # For each row of `fans`, the triangle that it is a piece of.
     cdef Py_ssize_t vertex_count, fan_count
 
     def __init__(self, float near, float far, double width, double height, const float[::1] blank):
@@ -111,7 +112,7 @@ cdef class Projector:
         double handedness,
         list attributes,
     ):
-        """Returns the vertices and their triangles. See `View.project`."""
+        """Returns the vertices, their triangles and the source of each. See `View.project_side`."""
         cdef Py_ssize_t count = positions.shape[0], crossing
         if positions.shape[1] != 3 or triangles.shape[1] != 3 or matrix.shape[0] != 3 or matrix.shape[1] != 4:
             raise ValueError("positions and triangles must have three columns, and the matrix must be 3x4")
@@ -127,10 +128,11 @@ cdef class Projector:
 
         self.vertices = vertices = np.empty((count + MAX_CORNERS * crossing, self.blank.shape[0]), np.float32)
         self.fans = fans = np.empty((triangles.shape[0] + MAX_CORNERS * crossing, 3), np.int32)
+        self.sources = sources = np.empty(self.fans.shape[0], np.int32)
         self.vertex_count = self.fan_count = 0
         with nogil:
             self.emit_triangles(triangles, handedness)
-        return vertices[:self.vertex_count], fans[:self.fan_count]
+        return vertices[:self.vertex_count], fans[:self.fan_count], sources[:self.fan_count]
 
     cdef find_channels(self, list attributes, Py_ssize_t count):
         cdef const float[:, ::1] values
@@ -194,10 +196,11 @@ cdef class Projector:
             if faces_away(points + 3 * a, points + 3 * b, points + 3 * c, handedness):
                 continue
             if outside[a] | outside[b] | outside[c]:
-                self.emit_clipped(&triangles[i, 0])
+                self.emit_clipped(&triangles[i, 0], i)
                 continue
             fan = &self.fans[self.fan_count, 0]
             fan[0], fan[1], fan[2] = self.shared_vertex(a), self.shared_vertex(b), self.shared_vertex(c)
+            self.sources[self.fan_count] = i
             self.fan_count += 1
 
     cdef inline int32_t shared_vertex(self, Py_ssize_t point) noexcept nogil:
@@ -207,7 +210,7 @@ cdef class Projector:
             self.emitted[point] = self.emit_vertex(&self.polygons[0, 0])
         return self.emitted[point]
 
-    cdef void emit_clipped(self, const int32_t* triangle) noexcept nogil:
+    cdef void emit_clipped(self, const int32_t* triangle, Py_ssize_t source) noexcept nogil:
         cdef Py_ssize_t k, count = 3, width = FIRST_ATTRIBUTE + self.channel_count
         cdef float* corners = &self.polygons[0, 0]
         cdef float* spare = &self.polygons[1, 0]
@@ -233,6 +236,7 @@ cdef class Projector:
             self.fans[self.fan_count, 0] = first
             self.fans[self.fan_count, 1] = first + k
             self.fans[self.fan_count, 2] = first + k + 1
+            self.sources[self.fan_count] = source
             self.fan_count += 1
 
     cdef inline float depth_on(self, const float* corner, int plane) noexcept nogil:

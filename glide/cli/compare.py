@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from glide.cli._options import PATH, card_option, from_start_option, json_option, mip_rule_option, threads_option
+from glide.cli._options import (
+    PATH,
+    allow_option,
+    card_option,
+    from_start_option,
+    json_option,
+    mip_rule_option,
+    threads_option,
+)
 from glide.cli._terminal import Status, printable, progress, warn
 from glide.errors import UsageError
 from glide.text import parse_range, parse_size
@@ -36,6 +44,7 @@ def _parse_region(text: str) -> tuple[int, ...]:
 @from_start_option
 @card_option
 @mip_rule_option
+@allow_option
 @json_option
 @threads_option
 def command(
@@ -54,14 +63,15 @@ def command(
     from_start: bool,
     card: str | None,
     mip_rule: str | None,
+    allow: tuple[Path, ...],
     as_json: bool,
     threads: int | None,
 ) -> None:
     """Compare frames bit for bit, and explain how they differ.
 
-    A and B are each a trace, an image, raw RGB565, a folder of frames or a baseline. A screenshot may be the colour
-    buffer, widened in any way, or the displayed picture. The status is 0 if they are equal. It is 1 if anything
-    differs or is missing, a logged result included. --card and --mip-rule override those of each trace.
+    A and B are each a trace, an image, raw RGB565, a folder of frames, a baseline, a scene or a model. A screenshot may
+    be the colour buffer, widened in any way, or the displayed picture. The status is 0 if they are equal. It is 1 if
+    anything differs or is missing, a logged result included. --card and --mip-rule override those of each trace.
     """
     from glide.compare import compare
 
@@ -77,6 +87,7 @@ def command(
             report=report,
             explain=explain,
             from_start=from_start,
+            allow=allow,
             threads=threads,
             on_progress=update,
             tolerance=tolerance,

@@ -1,34 +1,39 @@
+import math
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from glide.cli._options import PATH, allow_option, card_option, filter_option, mip_rule_option, threads_option
-from glide.cli._terminal import progress
+from glide.cli._scene_options import scene_options
+from glide.cli._terminal import progress, warn
 from glide.errors import UsageError
 from glide.files import refuse_overwriting, write_bytes
-from glide.text import parse_size
 
 if TYPE_CHECKING:
     from glide import Card, Frame
-    from glide.scene import Renderer, Scene
+    from glide.scene import Renderer
 
-_MAX_FRAMES_FROM_FILE = 1800
+_FOLDER = "/"
 
 
 @click.command
 @click.argument(
     "source", type=PATH, metavar="SCENE", help="A scene (.toml), a model (.glb, .gltf, .obj) or a heightmap."
 )
-@click.option("--out", "-o", type=PATH, required=True, metavar="OUT", help="A .png, an animation or a trace.")
+@click.option(
+    "--out",
+    "-o",
+    "name",
+    required=True,
+    metavar="OUT",
+    help="A .png, a folder for numbered PNGs, an animation, a trace, or a .toml for the scene itself.",
+)
 @click.option("--turntable", is_flag=True, help="Circle the camera once about its target.")
 @click.option("--frames", type=click.IntRange(1), metavar="N", help="The length of an animation.")
-@click.option("--size", metavar="WxH", help="One of the card's screen sizes.")
-@click.option(
-    "--tick", type=click.IntRange(0, 1 << 31), default=0, metavar="T", help="The time, at 18.2 ticks a second."
-)
+@scene_options
 @click.option("--debug-foliage", is_flag=True, help="Draw a baked scene's tree walls cyan and its trees magenta.")
 @card_option
 @mip_rule_option
@@ -37,11 +42,10 @@ _MAX_FRAMES_FROM_FILE = 1800
 @threads_option
 def command(
     source: Path,
-    out: Path,
+    name: str,
     turntable: bool,
     frames: int | None,
-    size: str | None,
-    tick: int,
+    changes: dict[str, Any],
     debug_foliage: bool,
     card: str | None,
     mip_rule: str | None,
@@ -51,48 +55,79 @@ def command(
 ) -> None:
     """Draw a scene, a model or a heightmap."""
     from glide import animation
-    from glide.scene import Renderer, load_scene
+    from glide.scene import Renderer, load_scene, write_scene
     from glide.scene.assets.files import AssetFile
-    from glide.traces import EXTENSIONS
-    from glide.traces.pictures import encode_frame
+    from glide.scene.description.documents import saved_notice
+    from glide.scene.description.tables import MAX_FRAMES_FROM_FILE
 
-    name, endings = out.name.lower(), (".png", *animation.EXTENSIONS, *EXTENSIONS)
-    if not name.endswith(endings):
-        raise UsageError(f"{out}: the output's name must end in one of {', '.join(endings)}")
-    if name.endswith(".png") and (turntable or (frames or 1) > 1):
-        raise UsageError(f"{out}: a .png holds one frame. For more, name an animation or a trace")
-    if filtered and name.endswith(EXTENSIONS):
-        raise UsageError(f"{out}: --filter is for pictures and animations, and a trace holds neither")
-
+    out, ending = Path(name), _ending_of(name, turntable or (frames or 1) > 1, filtered)
+    if ending == ".toml" and (card or mip_rule):
+        raise UsageError(f"{out}: a scene file names no card and no mip rule. Give those when you draw it")
     file = AssetFile.chosen(source, allow)
-    scene = load_scene(file)
-    if size is not None:
-        scene.size = parse_size("--size", size)
-    if scene.animation and scene.animation.frames > _MAX_FRAMES_FROM_FILE and not (frames or name.endswith(".png")):
+    scene = load_scene(file, changes=changes)
+    if (
+        scene.animation
+        and scene.animation.frames > MAX_FRAMES_FROM_FILE
+        and not (frames or ending in (".png", ".toml"))
+    ):
         raise UsageError(
-            f"{source}: animation.frames: a scene file alone may ask for {_MAX_FRAMES_FROM_FILE:,} frames. "
+            f"{source}: animation.frames: a scene file alone may ask for {MAX_FRAMES_FROM_FILE:,} frames. "
             f"If you mean to wait for them all, add --frames {scene.animation.frames}"
         )
-    if turntable or frames or animation.is_animation(out):
-        _animate(scene, turntable, frames)
     renderer = Renderer(scene, source)
+    if turntable or frames or ending in animation.EXTENSIONS:
+        _animate(renderer, turntable, frames)
     if debug_foliage:
         _mark_foliage(renderer, source)
-    refuse_overwriting(out, *set(file.folders.found))
-
+    inputs = list(set(file.folders.found))
+    refuse_overwriting(out, *inputs)
+    if ending == ".toml":
+        renderer.camera()  # This finds a camera that the models lack.
+        if outside := write_scene(scene, out):
+            warn(saved_notice(out, outside))
+        return
     with renderer.open_card(card=card, mip_rule=mip_rule, threads=threads) as opened:
-        if name.endswith(".png"):
-            write_bytes(out, encode_frame(next(renderer.frames(opened, tick)), filtered=filtered))
-            return
-        with closing(_frames(renderer, opened, tick)) as drawn:
-            if scene.animation and animation.is_animation(out):
-                with animation.AnimationWriter(out, scene.animation.rate) as writer:
-                    for frame in drawn:
-                        writer.add(frame.picture(filter=filtered))
-            else:
-                with opened.record(out, title=source.name, live=False):
-                    for _ in drawn:
-                        pass
+        _draw(renderer, opened, out, ending, filtered, inputs)
+
+
+def _ending_of(name: str, is_animated: bool, filtered: bool) -> str:
+    """The ending that says what to write. A folder has a final slash, or no suffix, or exists already."""
+    from glide import animation
+    from glide.traces import EXTENSIONS
+
+    endings = (".png", *animation.EXTENSIONS, *EXTENSIONS, ".toml")
+    ending = next((ending for ending in endings if name.lower().endswith(ending)), None)
+    if ending is None and (name.endswith(("/", "\\")) or not Path(name).suffix or Path(name).is_dir()):
+        return _FOLDER
+    if ending is None:
+        raise UsageError(f"{name}: the output must be a folder, or its name must end in one of {', '.join(endings)}")
+    if ending == ".png" and is_animated:
+        raise UsageError(f"{name}: a .png holds one frame. For more, name a folder, an animation or a trace")
+    if filtered and ending in (*EXTENSIONS, ".toml"):
+        raise UsageError(f"{name}: --filter is for pictures and animations, and this file holds neither")
+    return ending
+
+
+def _draw(renderer: "Renderer", card: "Card", out: Path, ending: str, filtered: bool, inputs: list[Path]) -> None:
+    from glide import animation
+    from glide.traces.pictures import FrameFolder, encode_frame
+
+    if ending == ".png":
+        write_bytes(out, encode_frame(renderer.frame(card), filtered=filtered))
+        return
+    with closing(_frames(renderer, card)) as drawn:
+        if ending == _FOLDER:
+            with FrameFolder(out, card.spec, on_notice=warn, filtered=filtered, inputs=inputs) as folder:
+                for number, frame in enumerate(drawn):
+                    folder.add(number, frame)
+        elif renderer.scene.animation and ending in animation.EXTENSIONS:
+            with animation.AnimationWriter(out, renderer.scene.animation.rate) as writer:
+                for frame in drawn:
+                    writer.add(frame.picture(filter=filtered))
+        else:
+            with card.record(out, title=Path(renderer.name).name, live=False):
+                for _ in drawn:
+                    pass
 
 
 def _mark_foliage(renderer: "Renderer", source: Path) -> None:
@@ -104,20 +139,27 @@ def _mark_foliage(renderer: "Renderer", source: Path) -> None:
     renderer.scene.baked.debug_foliage = True
 
 
-def _animate(scene: "Scene", turntable: bool, frames: int | None) -> None:
-    """A scene that has no animation of its own gets a turntable."""
+def _animate(renderer: "Renderer", turntable: bool, frames: int | None) -> None:
+    """A scene that has no `[animation]` plays its longest clip once or, if it has no clips, gets a turntable."""
     from glide.scene import Animation
+    from glide.scene.description.tables import MAX_FRAMES, MAX_FRAMES_FROM_FILE
 
-    scene.animation = scene.animation or Animation(turntable=frames != 1)
+    scene, seconds = renderer.scene, renderer.world.longest_clip_seconds()
+    if frames is not None and frames > MAX_FRAMES:
+        raise UsageError(f"--frames: animation.frames may be at most {MAX_FRAMES:,}, not {frames:,}")
+    if scene.animation is None:
+        scene.animation = Animation(turntable=frames != 1 and not seconds)
+        if seconds:
+            scene.animation.frames = math.ceil(min(round(seconds * scene.animation.rate, 3), MAX_FRAMES_FROM_FILE)) or 1
     if turntable:
         scene.animation.turntable, scene.animation.path = True, []
     if frames is not None:
         scene.animation.frames = frames
 
 
-def _frames(renderer: "Renderer", card: "Card", tick: int) -> Generator["Frame", None, None]:
-    count = renderer.scene.animation.frames if renderer.scene.animation else 1
+def _frames(renderer: "Renderer", card: "Card") -> Generator["Frame", None, None]:
+    count = renderer.frame_count
     with progress("Rendering") as update:
-        for number, frame in enumerate(renderer.frames(card, tick), 1):
+        for number, frame in enumerate(renderer.frames(card), 1):
             yield frame
             update(number / count, f"frame {number} of {count}")

@@ -1,12 +1,13 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from glide.cli._cursor import open_cursor
 from glide.cli._options import PATH, allow_option, card_option, filter_option, mip_rule_option, threads_option
-from glide.cli._terminal import printable
+from glide.cli._scene_options import scene_options
+from glide.cli._terminal import printable, warn
 from glide.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 @click.command
 @click.argument("source", type=PATH, metavar="TRACE|SCENE", help="A trace, or anything that `render` takes.")
 @click.option("--frame", type=click.IntRange(0), metavar="N", help="Start a trace paused at this frame.")
+@click.option("--over", type=PATH, metavar="PICTURE", help="Lay a screenshot over a scene. Tab changes how much shows.")
+@scene_options
 @allow_option
 @filter_option
 @threads_option
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 def command(
     source: Path,
     frame: int | None,
+    over: Path | None,
+    changes: dict[str, Any],
     allow: tuple[Path, ...],
     filtered: bool,
     threads: int | None,
@@ -34,10 +39,12 @@ def command(
     from glide.scene.description.loading import SUFFIXES
 
     if source.suffix.lower() not in SUFFIXES:
+        if changes or over:
+            raise UsageError(f"{source}: --over and the options that change keys are for a scene, and this is a trace")
         with open_cursor(source, card, mip_rule, threads=threads, goes_back=True) as cursor:
             _view_trace(cursor, source, frame, filtered)
     elif frame is None:
-        _fly(source, allow, threads, card, mip_rule, filtered)
+        _fly(source, allow, changes, over, threads, card, mip_rule, filtered)
     else:
         raise UsageError(f"{source}: --frame is for a trace, and this is a scene")
 
@@ -57,12 +64,27 @@ def _view_trace(cursor: "TraceCursor", trace: Path, frame: int | None, filtered:
 
 
 def _fly(
-    scene: Path, allow: tuple[Path, ...], threads: int | None, card: str | None, mip_rule: str | None, filtered: bool
+    scene: Path,
+    allow: tuple[Path, ...],
+    changes: dict[str, Any],
+    over: Path | None,
+    threads: int | None,
+    card: str | None,
+    mip_rule: str | None,
+    filtered: bool,
 ) -> None:
-    from glide.scene import Renderer, flight, load_scene
-    from glide.window import Window
+    from glide.images import read_image
+    from glide.scene import Renderer, load_scene
+    from glide.viewer.flight import HELP, Flight
+    from glide.viewer.window import Window
 
-    renderer = Renderer(load_scene(scene, allow), scene)
-    with Window(printable(scene.name)) as window:
-        print(flight.HELP, file=sys.stderr)
-        flight.fly(renderer, window, threads, card=card, mip_rule=mip_rule, filtered=filtered)
+    renderer = Renderer(load_scene(scene, allow, changes), scene)
+    flight = Flight(
+        renderer, Path(scene.stem), warn, filtered=filtered, over=None if over is None else read_image(over)
+    )
+    with (
+        renderer.open_card(card=card, mip_rule=mip_rule, threads=threads) as opened,
+        Window(printable(scene.name)) as window,
+    ):
+        print(HELP, file=sys.stderr)
+        flight.run(window, opened)

@@ -1,10 +1,10 @@
 """A whole comparison: every frame, then the explanation of the first that differs."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glide.compare.causes import find_causes
 from glide.compare.frame_data import Size
@@ -12,6 +12,7 @@ from glide.compare.hints import hints
 from glide.compare.pairs import Pair, pair_by_number, pair_with_lone_picture
 from glide.compare.results import ONLY_A, ONLY_B, ComparisonResult
 from glide.compare.rules import Rules
+from glide.compare.scene_side import SceneSide, is_scene
 from glide.compare.sides import Baseline, Comparable, LonePicture, Side, TraceSide, open_side
 from glide.compare.table import spans
 from glide.compare.text import describe
@@ -22,6 +23,9 @@ from glide.progress import Progress, ignore_progress
 from glide.text import counted
 from glide.traces.tracebacks import release_locals
 from hw.cards import CardSpec, MipRule
+
+if TYPE_CHECKING:
+    from glide.scene import Scene
 
 _NO_END = 10**256  # This is past any number in a file's name.
 
@@ -34,8 +38,8 @@ class Comparison(ComparisonResult):
 
 
 def compare(
-    a: Comparable,
-    b: Comparable,
+    a: "Comparable | Scene",
+    b: "Comparable | Scene",
     *,
     frames: int | range | None = None,
     offset: int = 0,
@@ -45,14 +49,16 @@ def compare(
     report: StrPath | None = None,
     explain: bool = True,
     from_start: bool = False,
+    allow: Iterable[StrPath] = (),
     threads: int | None = None,
     on_progress: Progress = ignore_progress,
     **rules: Any,
 ) -> Comparison:
     """Compare the expected `a` with the actual `b`, holding one frame of each at a time.
 
-    Each is the path of a trace, an image, raw RGB565, a folder of frames or a baseline; or a frame, a Pillow image
-    or an array. `frames` picks among A's frames, and B's frame n goes with A's frame n + `offset`. `size` is the width
+    Each is the path of a trace, an image, raw RGB565, a folder of frames, a baseline, a scene or a model; or a
+    frame, a Pillow image, an array or a `Scene`. A scene may also read from the folders of `allow`.
+    `frames` picks among A's frames, and B's frame n goes with A's frame n + `offset`. `size` is the width
     and height of raw files. `card` and `mip_rule` override those of each trace. `report` is a folder to write a web
     page in. Without `explain`, no call is looked for. A trace goes to the first of `frames` by a key frame, unless
     it is to be played `from_start`. The other arguments are those of `Rules`.
@@ -61,11 +67,19 @@ def compare(
     open_cursor = partial(
         TraceCursor, card=card, mip_rule=mip_rule, threads=threads, bookmarks=explain, key_frames=seeks
     )
+
+    def opened(source: Any) -> Side:
+        if is_scene(source):
+            return SceneSide(source, allow, card, mip_rule, threads)
+        return open_side(source, size, open_cursor)
+
     try:
         with ExitStack() as stack:
-            sides = [stack.enter_context(closing(open_side(source, size, open_cursor))) for source in (a, b)]
-            if (card or mip_rule) and not any(isinstance(side, TraceSide) for side in sides):
-                raise UsageError("a card or a mip rule can be chosen only for a trace, and neither side is one")
+            sides = [stack.enter_context(closing(opened(source))) for source in (a, b)]
+            if (card or mip_rule) and not any(isinstance(side, TraceSide | SceneSide) for side in sides):
+                raise UsageError(
+                    "a card or a mip rule can be chosen only for a trace or a scene, and neither side is one"
+                )
             return compare_sides(sides[0], sides[1], Rules(**rules), frames, offset, report, explain, on_progress)
     except GlideError as error:
         sides = []
@@ -166,7 +180,7 @@ def _pairs(a: Side, b: Side, asked: range | None, wanted: range, offset: int, re
 
 def _account_for_leading_frames(b: Side, offset: int, result: Comparison) -> None:
     """An offset puts some frames of one side before the other side's first."""
-    if offset > 0 or isinstance(b, TraceSide):
+    if offset > 0 or isinstance(b, TraceSide | SceneSide):
         result.notes.append(f"The offset leaves out {'A' if offset > 0 else 'B'}'s frames before {abs(offset)}.")
     elif early := [data.number for data in b.frames(range(-offset))]:
         result.problems.append(

@@ -1,13 +1,15 @@
 """The scene front end: it draws terrain and models with Glide calls. See docs/scenes.md."""
 
 from glide.scene.assets.formats import load_mesh
-from glide.scene.assets.mesh import Map, Material, Mesh, Surface
+from glide.scene.assets.material import Map, Material
+from glide.scene.assets.mesh import Mesh, Surface
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.baked_tables import Baked, Dome, Environment
+from glide.scene.description.camera import Camera
+from glide.scene.description.documents import write_scene
 from glide.scene.description.loading import load_scene
 from glide.scene.description.tables import (
     Animation,
-    Camera,
     Detail,
     Finish,
     Flat,
@@ -17,10 +19,13 @@ from glide.scene.description.tables import (
     Lighting,
     Model,
     Overlay,
+    Road,
     Scene,
     Sky,
+    SkyBox,
     Sun,
     Terrain,
+    TerrainOverlay,
     Textures,
     Waves,
     Waypoint,
@@ -49,11 +54,14 @@ __all__ = [
     "Overlay",
     "Picture",
     "Renderer",
+    "Road",
     "Scene",
     "Sky",
+    "SkyBox",
     "Sun",
     "Surface",
     "Terrain",
+    "TerrainOverlay",
     "Textures",
     "Waves",
     "Waypoint",
@@ -61,4 +69,5 @@ __all__ = [
     "load_scene",
     "overlap",
     "render",
+    "write_scene",
 ]

@@ -15,7 +15,8 @@ FOR_A_FRAME = 1 << 30
 FOR_LOADING = 1 << 31
 
 _NUMPY_CALLS = 4000
-_LIT_VERTEX = 20
+_LIGHT = 50
+_LIT_VERTEX = 6
 _POSED_VERTEX = 4
 _POSED_NODE = 10
 _DECODED_PIXEL = 4
@@ -47,7 +48,7 @@ def spend_on_drawing(pixels: float) -> None:
 
 
 def spend_on_lights(lights: int, vertices: int) -> None:
-    _spend(lights * (_NUMPY_CALLS + _LIT_VERTEX * vertices), "too many lights reach too many models")
+    _spend(_NUMPY_CALLS + lights * (_LIGHT + _LIT_VERTEX * vertices), "too many lights reach too many models")
 
 
 def spend_on_posing(vertices: int, influences: int) -> None:

@@ -5,7 +5,6 @@ import pytest
 from benchmarks.scenery import hills, speckled, torus
 
 from glide.scene import Camera, Fog, Model, Renderer, Scene, Terrain
-from glide.scene.geometry.view import View
 
 CELL = 256
 FRAMES = 30
@@ -33,5 +32,5 @@ def fly_over(side):
 def test_fly_over(side, threads, scene_figures, report):
     renderer, cameras = fly_over(side)
     for camera in cameras:
-        assert len(renderer.world.instances_in(View.of(camera, (640, 480)))) == MODELS
+        assert len(renderer.world.instances_in(camera.view((640, 480)))) == MODELS
     report("Fly-over with 50 models", {"Terrain": f"{side}x{side}"} | scene_figures(renderer, cameras, threads))

@@ -120,7 +120,7 @@ def corner_colors(draw):
 def lit_colors(scene, model=0):
     """The colour at each vertex of a model's first surface."""
     renderer = Renderer(scene)
-    return renderer.world_renderer.objects.models.colors(renderer.world.instances[model])[0]
+    return renderer.world_renderer.objects.lighter.lit(renderer.world.instances[model]).colors(0)
 
 
 def floor_triangle(normal=(0, 1, 0), image=None, **material):

@@ -51,6 +51,7 @@ def test_glass_that_needs_two_tmus_is_refused_by_name(keys):
 
 @pytest.mark.parametrize("name", ["voodoo2", "voodoo3"])
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.filterwarnings("ignore:.*no effect. materials")
 def test_paletted_maps_keep_their_colours_where_the_tmus_share_a_palette(name, seed):
     assert_within(every_pass_errors(seed, card=name), "one TMU, every pass")
 

@@ -4,7 +4,7 @@ from scene.staging import QUAD, at_pixel, draw_with_spy, indexed, models, panel,
 
 import glide
 from glide.scene import Camera, Map, Material, Mesh, Picture, Renderer, Surface
-from glide.scene.geometry.view import RGB, ST0, Slot, View, clip_triangles
+from glide.scene.projection.view import RGB, ST0, Slot, View, clip_triangles
 
 # With this tangent and this scale on Y, world points are (x, y, z) of §4.
 SQUARE = View(np.zeros(3), np.diag([1, 0.75, 1]), tangent=1)

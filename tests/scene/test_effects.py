@@ -21,9 +21,8 @@ from scene.staging import (
 from glide import AssetError
 from glide import glide2 as gr
 from glide.scene import Camera, Detail, Flat, Fog, Light, Lighting, Model, Overlay, Renderer, Sky, Sun, Terrain
-from glide.scene.geometry.view import View
-from glide.scene.rendering.classic.fog import SKY_POINTS, density_at, scene_table, table_from
 from glide.scene.rendering.classic.sky import sky_corners
+from glide.scene.rendering.fog import SKY_POINTS, density_at, scene_table, table_from
 
 SKY_TABLE = table_from(SKY_POINTS)
 MIDDLE = at_pixel(320, 240)
@@ -139,7 +138,7 @@ def test_flats_are_within_the_error_limits(seed):
 
 def test_the_sky_plane_has_its_own_fog_table_and_writes_no_depth():
     sky = Sky(plain((40, 90, 250)), speed=16, angle=512)
-    corners, texels = sky_corners(sky, View.of(Camera((1000, 200, 0), (1000, 200, -1)), (640, 480)), tick=300)
+    corners, texels = sky_corners(sky, Camera((1000, 200, 0), (1000, 200, -1)).view((640, 480)), tick=300)
     assert corners[0] == pytest.approx((-65000, -1481.70, -64823.88), abs=0.005)
     assert texels[0] == pytest.approx((-2000 + 9, -2000 + 44))
 

@@ -26,8 +26,8 @@ def test_too_much_to_draw_is_refused_before_it_is_drawn(corners, count):
 
 @pytest.mark.parametrize(("kind", "task"), [("static", "loading"), ("dynamic", "a frame")])
 def test_lights_times_models_have_a_limit(monkeypatch, kind, task):
-    monkeypatch.setattr(budget, "FOR_LOADING", 10**6)
-    monkeypatch.setattr(budget, "FOR_A_FRAME", 10**6)
+    monkeypatch.setattr(budget, "FOR_LOADING", 10**5)
+    monkeypatch.setattr(budget, "FOR_A_FRAME", 10**5)
     mesh, lights = repeated([(0, 0), (0, 1), (1, 0)], 1), [Light((0, 0, 0), 1000, kind=kind)] * 20
     render(stage(models=[Model(mesh)], lights=lights))
     with pytest.raises(AssetError, match=f"{task} takes more than the limit.*lights"):

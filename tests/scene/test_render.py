@@ -6,12 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from scene.staging import models, panel, stage
 
 from glide.scene import Animation, Camera, Renderer, Scene, Terrain, Waypoint, load_scene, render
 from glide.scene.description.preview import BACKDROP
-from glide.scene.flight import FlyCamera, fly
-from glide.scene.geometry.camera_path import frame_cameras
+from glide.scene.geometry.camera_path import frame_camera, frame_ticks
 
 ROOT = Path(__file__).parents[2]
 
@@ -56,7 +54,7 @@ def test_a_terrain_too_large_to_frame_is_seen_from_over_its_middle():
 
 def test_a_turntable_keeps_the_model_whole(tmp_path):
     scene = load_scene(write_octahedron(tmp_path / "a.obj", 1, 0))
-    scene.models[1:], scene.models[0].scale = [], (1, 1, 0.2)
+    scene.models[0].shadow, scene.models[0].scale = False, (1, 1, 0.2)
     scene.animation = Animation(frames=7, turntable=True)
     renderer = Renderer(scene)
     with renderer.open_card() as card:
@@ -67,11 +65,11 @@ def test_a_turntable_keeps_the_model_whole(tmp_path):
 
 def test_a_path_goes_through_its_waypoints_and_time_does_not_depend_on_the_rate():
     path = [Waypoint(position, (0, 0, -9)) for position in ((0, 0, 0), (10, 0, 0), (10, 8, 0))]
-    cameras, ticks = zip(*frame_cameras(Camera(), Animation(frames=5, rate=2, path=path)), strict=True)
-    assert [camera.position for camera in cameras[::2]] == [waypoint.position for waypoint in path]
-    assert ticks == (0, 9, 18, 27, 36)
-    looped = [camera.position for camera, _ in frame_cameras(Camera(), Animation(frames=3, path=path, loop=True))]
-    assert looped == [waypoint.position for waypoint in path]
+    animation = Animation(frames=5, rate=2, path=path)
+    assert [frame_camera(Camera(), animation, n).position for n in (0, 2, 4)] == [point.position for point in path]
+    assert [int(frame_ticks(animation, n)) for n in range(5)] == [0, 9, 18, 27, 36]
+    looped = Animation(frames=3, path=path, loop=True)
+    assert [frame_camera(Camera(), looped, n).position for n in range(3)] == [point.position for point in path]
 
 
 def test_a_frame_does_not_depend_on_the_card_s_state_or_threads(folder):
@@ -134,36 +132,6 @@ def test_the_command_refuses_and_changes_nothing(folder, cli, monkeypatch, argum
     assert result.exit_code == 2
     assert message in result.stderr
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
-
-
-def test_a_flight_follows_the_keys_and_stays_above_the_ground():
-    camera = Camera((500, 300, -100), (500, 300, -900))
-    flight = FlyCamera(Renderer(stage(camera=camera, terrain=Terrain(np.full((9, 9), 100, np.uint8), scale=1))))
-    flight.steer({"w"}, 1)
-    assert flight.current().position == (500, 300, -500)
-    flight.turn(90, 0)
-    flight.steer({"w", "q"}, 1)
-    assert flight.current().position == pytest.approx((900, 121, -500))
-    flight.restart()
-    assert flight.current().position == camera.position
-
-
-def test_flying_draws_until_escape(monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    from glide.window import Window, pygame
-
-    pictures = []
-    with Window("test") as window:
-
-        def show(picture):
-            pictures.append(picture)
-            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_LEFT if len(pictures) < 3 else pygame.K_ESCAPE))
-
-        monkeypatch.setattr(window, "show", show)
-        fly(Renderer(stage(models=models(panel()))), window)
-    lefts = [picture[240, :, 0].argmax() for picture in pictures]
-    assert len(lefts) == 3
-    assert lefts[0] < lefts[1] < lefts[2]
 
 
 def test_the_valley_is_the_picture_in_the_docs(tmp_path, monkeypatch):

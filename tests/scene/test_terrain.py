@@ -5,7 +5,6 @@ from scene.staging import assert_patches_within, corner_colors, draw_with_spy, p
 from glide.scene import Camera, Lighting, Renderer, Terrain, Waves
 from glide.scene.geometry.approx_sqrt import approx_unit
 from glide.scene.geometry.terrain import Blocks, TerrainGrid, cell_corners, split_hash
-from glide.scene.geometry.view import View
 from glide.scene.rendering.classic.lighting import GlobalLight
 
 EXAMPLE = [(0, 0, 0), (0, 64, 128), (0, 32, 256)]
@@ -185,7 +184,7 @@ def test_culling_landblocks_drops_nothing_that_shows():
     grid = TerrainGrid(terrain(hills((65, 65)), cell_size=64))
     corners = triangles_of(grid).reshape(-1, 3)
     for position, target in np.random.default_rng(3).random((20, 2, 3)) * (4096, 900, -4096):
-        view = View.of(Camera(position, target, far=1500), (640, 480))
+        view = Camera(position, target, far=1500).view((640, 480))
         seen = grid.blocks_in(view)
         numbers = np.arange(len(corners), dtype=np.int32).reshape(8, 8, -1)
         assert len(seen.rows) < 40

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from glide.scene.assets.mesh import UV_SETS
+from glide.scene.assets.material import UV_SETS
 from glide.scene.description.values import Color, ImageSource, MeshSource, Number, Positive, Settings
 
 FamilyName = Literal[
@@ -56,6 +56,13 @@ class BakedKeys(Settings, kw_only=True):
     def __post_init__(self) -> None:
         if self.mask is not None and self.mask_color is not None:
             raise ValueError("a material takes a mask or a mask_color, not both")
+
+
+def asks_for_baking(keys: BakedKeys) -> bool:
+    """Whether a table asks for a baked material. The keys left out here only adjust a map."""
+    images = keys.lightmap, keys.decal, keys.macro, keys.normal_map, keys.mask, keys.mask_color, *keys.cube
+    asked = keys.family or keys.tree_wall or keys.cutout or any(image is not None for image in images)
+    return bool(asked) and keys.family != "classic"
 
 
 class Dome(Settings):

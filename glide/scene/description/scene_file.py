@@ -10,6 +10,7 @@ from glide.files import StrPath
 from glide.scene.assets.files import AssetFile
 from glide.scene.description.tables import Scene
 from glide.scene.description.validation import convert_document
+from glide.scene.description.values import AssetFolder
 
 MAX_SCENE_BYTES = 8 << 20
 
@@ -28,7 +29,12 @@ def read_scene(path: StrPath, allow: Iterable[StrPath] = ()) -> Scene:
         raise AssetError(f"{file}: values are nested too deeply") from error
     if not document:
         raise AssetError(f"{file}: the scene is empty")
-    return convert_document(document, str(file), cache(file.resolve), strict=False)
+
+    @cache
+    def find(kind: type, name: str) -> AssetFile:
+        return AssetFolder.named_by(file, name) if kind is AssetFolder else file.resolve(name)
+
+    return convert_document(document, str(file), find, strict=False)
 
 
 def _number(text: str) -> int | float:

@@ -12,11 +12,21 @@ import numpy as np
 from glide.errors import AssetError
 from glide.scene.assets.files import AllowedFolders, AssetFile
 from glide.scene.description.tables import FORMAT_VERSION, Scene
+from glide.scene.description.values import AssetFolder
+
+Finder = Callable[[type, str], AssetFile]
+"""Finds the asset of a name. The type says whether a folder is meant."""
 
 
 def check_scene(scene: Scene, name: str) -> None:
     """Raise AssetError, naming the key, if a value has the wrong type or is out of range."""
-    convert_document(_as_document(scene), name, lambda path: AssetFile(Path(path), AllowedFolders([])), strict=True)
+    convert_document(_as_document(scene), name, _unread, strict=True)
+
+
+def _unread(kind: type, name: str) -> AssetFile:
+    """A stand-in for an asset, which is not looked for until the scene is loaded."""
+    file = AssetFile(Path(name), AllowedFolders([]))
+    return AssetFolder(file, []) if kind is AssetFolder else file
 
 
 def _as_document(value: Any) -> Any:
@@ -32,12 +42,14 @@ def _as_document(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else type(value).__name__
 
 
-def convert_document(document: dict[str, Any], name: str, find: Callable[[str], AssetFile], strict: bool) -> Scene:
-    def asset(_: type, value: object) -> AssetFile:
+def convert_document(document: dict[str, Any], name: str, find: Finder, strict: bool) -> Scene:
+    def asset(kind: type, value: object) -> AssetFile:
+        if isinstance(value, AssetFile):
+            return value
         if not isinstance(value, str):
             raise TypeError(f"Expected a file's name, got `{type(value).__name__}`")
         try:
-            return find(value)
+            return find(kind, value)
         except LookupError as error:
             raise ValueError(str(error)) from error
 

@@ -1,32 +1,41 @@
 """The camera and the time of each frame of an animation."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from msgspec.structs import replace
 
 from glide.scene.arrays import Doubles, rotation
-from glide.scene.description.tables import Animation, Camera
+from glide.scene.description.camera import MAX_FIELD, MIN_FIELD, Camera, as_vector
+from glide.scene.description.tables import Animation, Waypoint
 
 TICKS_PER_SECOND = 1193182 / 65536
 
 
-def frame_cameras(camera: Camera, animation: Animation) -> Iterator[tuple[Camera, int]]:
-    """Each frame's camera and tick. `camera` has a position and a target, unless there is a path."""
-    waypoints = np.array([(*waypoint.position, *waypoint.target) for waypoint in animation.path], np.float64)
-    for frame in range(animation.frames):
-        moved = camera
-        if animation.path:
-            progress = frame / (animation.frames if animation.loop else max(animation.frames - 1, 1))
-            pose = _spline_point(waypoints, progress, animation.loop).tolist()
-            moved = replace(camera, position=tuple(pose[:3]), target=tuple(pose[3:]))
-        elif animation.turntable:
-            arm = rotation(1, 360 * frame / animation.frames) @ (np.array(camera.position) - np.array(camera.target))
-            moved = replace(camera, position=tuple((camera.target + arm).tolist()))
-        yield moved, int(frame / animation.rate * TICKS_PER_SECOND)
+def frame_ticks(animation: Animation, frame: int) -> float:
+    """The time from the first frame to this one."""
+    return frame / animation.rate * TICKS_PER_SECOND
 
 
-def _spline_point(points: Doubles, progress: float, loop: bool) -> Doubles:
+def frame_camera(camera: Camera, animation: Animation, frame: int) -> Camera:
+    """The camera of one frame. `camera` has a position and a target, unless there is a path."""
+    if animation.path:
+        progress = frame / (animation.frames if animation.loop else max(animation.frames - 1, 1))
+        pose = spline_point(np.array([_pose(point, camera) for point in animation.path]), progress, animation.loop)
+        moved = replace(camera, position=as_vector(pose[:3]), target=as_vector(pose[3:6]), roll=float(pose[6]))
+        if any(point.field_of_view for point in animation.path):
+            moved.field_of_view = float(np.clip(pose[7], MIN_FIELD, MAX_FIELD))
+        return moved
+    if animation.turntable:
+        arm = rotation(1, 360 * frame / animation.frames) @ (np.array(camera.position) - np.array(camera.target))
+        return replace(camera, position=as_vector(camera.target + arm))
+    return camera
+
+
+def _pose(waypoint: Waypoint, camera: Camera) -> tuple[float, ...]:
+    roll = camera.roll if waypoint.roll is None else waypoint.roll
+    return *waypoint.position, *waypoint.target, roll, waypoint.field_of_view or camera.degrees
+
+
+def spline_point(points: Doubles, progress: float, loop: bool) -> Doubles:
     """A point of the Catmull-Rom spline through `points`, which takes equal times from each to the next."""
     span, t = divmod(progress * (len(points) if loop else len(points) - 1), 1)
     before, start, end, after = points.take(int(span) + np.arange(-1, 3), axis=0, mode="wrap" if loop else "clip")

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from glide.scene.arrays import Array, Doubles, length, rotation
-from glide.scene.description.tables import MAX_FAR, Camera
-from glide.scene.geometry.view import DEFAULT_FAR, DEFAULT_NEAR, View
+from glide.scene.arrays import Doubles, length, rotation
+from glide.scene.description.camera import Camera, as_vector
+from glide.scene.geometry.instances import poses_of
 from glide.scene.geometry.world import World
+from glide.scene.projection.view import DEFAULT_FAR, DEFAULT_NEAR, MAX_FAR
 
 _FILL = 0.88  # The scene fills this share of the picture's width or height.
 _MAX_POINTS = 300_000
@@ -21,10 +22,10 @@ def framed(camera: Camera, world: World, *, from_all_sides: bool = False) -> Cam
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     target = middle if camera.target is None else np.array(camera.target, np.float64)
     if camera.position is not None:
-        return replace(camera, target=_tuple(target))
+        return replace(camera, target=as_vector(target))
 
     backward = rotation(1, camera.azimuth) @ rotation(0, -camera.elevation) @ (0, 0, 1)
-    view = View.of(Camera(_tuple(backward), (0, 0, 0), camera.field_of_view), world.scene.size)
+    view = Camera(as_vector(backward), (0, 0, 0), camera.field_of_view, roll=camera.roll).view(world.scene.size)
     tangents = _FILL * view.tangent * np.array([1, view.size[1] / view.size[0]])
     turns = [rotation(1, angle) for angle in (_TURNTABLE_ANGLES if from_all_sides else [0])]
     aim = target
@@ -41,12 +42,7 @@ def framed(camera: Camera, world: World, *, from_all_sides: bool = False) -> Cam
     near = camera.near or max(min(distance / 20, abs(distance - radius), DEFAULT_NEAR), 1)
     # The default fog is slight up to a quarter of `far`.
     far = camera.far or min(max(4 * (distance + radius), DEFAULT_FAR, 2 * near), MAX_FAR)
-    return replace(camera, position=_tuple(aim + distance * backward), target=_tuple(aim), near=near, far=far)
-
-
-def _tuple(vector: Array) -> tuple[float, float, float]:
-    x, y, z = vector.tolist()
-    return x, y, z
+    return replace(camera, position=as_vector(aim + distance * backward), target=as_vector(aim), near=near, far=far)
 
 
 def _distance(points: Doubles, tangents: Doubles) -> float:
@@ -69,14 +65,15 @@ def _sample_points(world: World) -> Doubles:
     """Sample points of everything in the scene. `landscape` models count only if there are no other models."""
     instances = [i for i in world.instances if i.model.category != "landscape"] or world.instances
     allowance = _MAX_POINTS // max(len(instances), 1)
+    poses_each = int(np.clip(_MAX_POINTS * 4 // max(sum(i.mesh.triangle_count for i in instances), 1), 2, 24))
     groups = []
     for instance in instances:
-        surfaces = instance.prepared.mesh.surfaces
-        points = np.concatenate([surface.positions for surface in surfaces])
+        poses = poses_of(instance.prepared.mesh, instance.clip, poses_each)
+        points = np.concatenate([surface.positions for mesh in poses for surface in mesh.surfaces])
         if len(points) > allowance:
             extremes = np.concatenate([points.argmin(axis=0), points.argmax(axis=0)])
             points = np.concatenate([points[:: math.ceil(len(points) / max(allowance, 1))], points[extremes]])
-        groups.append(points @ instance.placement[:, :3].T + instance.placement[:, 3])
+        groups.append(instance.to_world(points))
     if world.terrain is not None:
         low, high = world.terrain.bounds()
         x, z = np.meshgrid(np.linspace(low[0], high[0], 129), np.linspace(low[2], high[2], 129))

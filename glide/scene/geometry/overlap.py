@@ -60,7 +60,7 @@ def _keys(world: World, names: set[str], box: Doubles | None) -> Array:
         for surface in instance.prepared.mesh.surfaces:
             if surface.material.name not in names:
                 continue
-            corners = (surface.positions @ instance.placement[:, :3].T + instance.placement[:, 3])[surface.triangles]
+            corners = instance.to_world(surface.positions)[surface.triangles]
             if box is not None:
                 centres = corners.mean(axis=1)
                 corners = corners[((box[0] <= centres) & (centres <= box[1])).all(axis=1)]

@@ -7,14 +7,16 @@ Everything is worked out for the blocks asked for, so the cost of a frame does n
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from glide.scene.arrays import Array, Bytes, Doubles, Floats, Indices, Mask, floats
+from glide.scene.description.preview import unit_heights
 from glide.scene.description.tables import BLOCK, Terrain
 from glide.scene.geometry import water
 from glide.scene.geometry.heightmap import read_grids
 from glide.scene.geometry.terrain_normals import SPLITS, central_normals, incident_normals
-from glide.scene.geometry.view import View
+from glide.scene.projection.view import View
 
 
 def split_hash(x: ArrayLike, y: ArrayLike) -> Array:
@@ -47,7 +49,7 @@ class TerrainGrid:
 
     def __init__(self, settings: Terrain) -> None:
         self.settings = settings
-        heights, cells = read_grids(settings)
+        heights, cells = read_grids(settings if settings.relief is None else _with_relief(settings, settings.relief))
         self.image_shape: tuple[int, int] = heights.shape
         self.heights: Floats = _whole_blocks(heights)
         self.cells: Bytes | None = None if cells is None else _whole_blocks(cells)
@@ -68,6 +70,10 @@ class TerrainGrid:
     def bounds(self) -> tuple[Doubles, Doubles]:
         north, east = np.multiply(self.block_shape, BLOCK * self.settings.cell_size)
         return np.array([0, self._lowest.min(), -north]), np.array([east, self._highest.max(), 0])
+
+    def to_cells(self, points: Doubles) -> Doubles:
+        """Convert rows of the world's x and z to cells east and north of the first sample."""
+        return points * (1, -1) / self.settings.cell_size
 
     def blocks_in(self, view: View) -> Blocks:
         side = BLOCK * self.settings.cell_size
@@ -146,6 +152,18 @@ class TerrainGrid:
     def _points(self, j: Array, i: Array, tick: int | None) -> tuple[Floats, ...]:
         size = np.float32(self.settings.cell_size)
         return np.broadcast_arrays(floats(i) * size, floats(j) * size, self._heights(j, i, tick))
+
+
+def _with_relief(settings: Terrain, relief: float) -> Terrain:
+    return replace(
+        settings,
+        heightmap=unit_heights(settings) * np.float64(relief),
+        scale=1,
+        no_data=None,
+        raw_width=None,
+        relief=None,
+        resample=None,
+    )
 
 
 def _over_blocks(combine: np.ufunc, grid: Array) -> Array:

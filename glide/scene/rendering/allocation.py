@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from glide import fitting
 from glide.scene.arrays import Bytes, Floats, floats
@@ -35,3 +36,10 @@ class Allocation(NamedTuple):
             kept = pixels[:: self.strides[1], :: self.strides[0]]
             return np.pad(kept, [(0, height - kept.shape[0]), (0, width - kept.shape[1])] + [(0, 0)] * (kept.ndim - 2))
         return fitting.resize(pixels, self.size, "nearest" if indexed else "area")
+
+    def filled_by_alpha(self, rgba: Bytes) -> Bytes:
+        """Colours are weighted by their alpha, so that the colour under a hole does not bleed out of it."""
+        if self.padded or rgba.shape[1::-1] == self.size:
+            return self.filled(rgba)
+        weighted = self.filled(np.asarray(Image.fromarray(rgba).convert("RGBa")))
+        return np.asarray(Image.frombytes("RGBa", self.size, weighted.tobytes()).convert("RGBA"))

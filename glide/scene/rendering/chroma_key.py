@@ -11,14 +11,10 @@ from glide.scene.rendering.passes import packed
 MIN_SOLID_ALPHA = 128
 
 
-def keyed_texture(image: Image.Image, allocation: Allocation) -> tuple[Texture, int]:
+def keyed_texture(image: Image.Image, allocation: Allocation, cutoff: int) -> tuple[Texture, int]:
     """Returns the texture of an RGBA image, and its key colour, which is entry 0 of its palette."""
-    if allocation.padded or image.size == allocation.size:
-        rgba = allocation.filled(np.asarray(image))
-    else:  # Alpha is premultiplied, so that the colour under a hole does not bleed out of it.
-        weighted = allocation.filled(np.asarray(image.convert("RGBa")))
-        rgba = np.asarray(Image.frombytes("RGBa", allocation.size, weighted.tobytes()).convert("RGBA"))
-    is_solid = rgba[..., 3] >= MIN_SOLID_ALPHA
+    rgba = allocation.filled_by_alpha(np.asarray(image))
+    is_solid = rgba[..., 3] >= cutoff
     solid = rgba[is_solid, :3] if is_solid.any() else np.zeros((1, 3), np.uint8)
     colors = fit_palette(solid, 255)
     indices = np.where(is_solid, nearest_color(rgba[..., :3], colors) + 1, 0)

@@ -10,7 +10,7 @@ from glide import glide2 as gr
 from glide.scene.arrays import Array, quad_triangles
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import Hud, Textures
-from glide.scene.geometry.view import ST0, Projected, blank_vertices
+from glide.scene.projection.view import ST0, Projected, blank_vertices
 from glide.scene.rendering.passes import TEXTURE, Pass, PassDrawer, Sampler
 from glide.scene.rendering.textures import color_texture
 

@@ -3,29 +3,50 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from glide import Card, Texture
 from glide import glide2 as gr
 from glide.scene import budget
-from glide.scene.geometry import _projection
-from glide.scene.geometry.view import Projected
+from glide.scene.arrays import Doubles
+from glide.scene.assets.material import MIN_OPAQUE_ALPHA
+from glide.scene.projection import _projection
+from glide.scene.projection.view import Projected
 from hw.cards import CardSpec, DriverRule
 
 Combine = tuple[int, int, int, int]
 """The function, factor, local and other of `grColorCombine` or `grAlphaCombine`."""
 
-_LOCAL = gr.GR_COMBINE_FUNCTION_LOCAL, gr.GR_COMBINE_FACTOR_NONE
+Mix = tuple[int, int]
+"""The function and factor of a TMU's combiner."""
+
+LOCAL: Mix = gr.GR_COMBINE_FUNCTION_LOCAL, gr.GR_COMBINE_FACTOR_NONE
+PRODUCT: Mix = gr.GR_COMBINE_FUNCTION_SCALE_OTHER, gr.GR_COMBINE_FACTOR_LOCAL
 _ZERO = gr.GR_COMBINE_FUNCTION_ZERO, gr.GR_COMBINE_FACTOR_NONE
 _SCALED = gr.GR_COMBINE_FUNCTION_SCALE_OTHER
 
-ITERATED: Combine = (*_LOCAL, gr.GR_COMBINE_LOCAL_ITERATED, gr.GR_COMBINE_OTHER_NONE)
-CONSTANT: Combine = (*_LOCAL, gr.GR_COMBINE_LOCAL_CONSTANT, gr.GR_COMBINE_OTHER_NONE)
+ITERATED: Combine = (*LOCAL, gr.GR_COMBINE_LOCAL_ITERATED, gr.GR_COMBINE_OTHER_NONE)
+CONSTANT: Combine = (*LOCAL, gr.GR_COMBINE_LOCAL_CONSTANT, gr.GR_COMBINE_OTHER_NONE)
 TEXTURE: Combine = _SCALED, gr.GR_COMBINE_FACTOR_ONE, gr.GR_COMBINE_LOCAL_NONE, gr.GR_COMBINE_OTHER_TEXTURE
 LIT_TEXTURE: Combine = _SCALED, gr.GR_COMBINE_FACTOR_LOCAL, gr.GR_COMBINE_LOCAL_ITERATED, gr.GR_COMBINE_OTHER_TEXTURE
+LIT_CONSTANT: Combine = _SCALED, gr.GR_COMBINE_FACTOR_LOCAL, gr.GR_COMBINE_LOCAL_ITERATED, gr.GR_COMBINE_OTHER_CONSTANT
 
 OPAQUE = gr.GR_BLEND_ONE, gr.GR_BLEND_ZERO
 BLENDED = gr.GR_BLEND_SRC_ALPHA, gr.GR_BLEND_ONE_MINUS_SRC_ALPHA
+ADDED = gr.GR_BLEND_ONE, gr.GR_BLEND_ONE
+ADDED_BY_ALPHA = gr.GR_BLEND_SRC_ALPHA, gr.GR_BLEND_ONE
+DOUBLED = gr.GR_BLEND_DST_COLOR, gr.GR_BLEND_SRC_COLOR
+
+# Blending loses a little brightness, which these factors restore. Red and blue are stored times 31/255 but read back
+# times 8, green is stored times 63/255 but read back times 4, and each product is rounded down.
+# Under the 4x4 dither the blender adds up to 7 to the red and blue that it reads, and up to 3 to the green. That gives
+# less grain than the 2x2 dither, but it would turn shadows purple.
+BLEND_LOSS: dict[int, Doubles] = {
+    gr.GR_DITHER_2x2: np.array([1.045, 1.03, 1.045]),
+    gr.GR_DITHER_4x4: np.array([1, 1.015, 1]),
+}
 
 
 def packed(color: tuple[int, ...], alpha: int = 0) -> int:
@@ -34,14 +55,15 @@ def packed(color: tuple[int, ...], alpha: int = 0) -> int:
 
 
 class Sampler(NamedTuple):
-    """What one TMU does in a pass. It uses the texture's mip-maps if there are any."""
+    """What one TMU does in a pass. With `mipmaps`, it uses those of the texture if there are any."""
 
     texture: Texture
     bilinear: bool = True
     clamp: tuple[bool, bool] = (False, False)
     lod_bias: float = 0
-    combine: tuple[int, int, int, int] = (*_LOCAL, *_LOCAL)
+    combine: tuple[int, int, int, int] = (*LOCAL, *LOCAL)
     """The function and factor for colour, then for alpha. On TMU 0, the other input is TMU 1's output."""
+    mipmaps: bool = True
 
 
 class Tmus(NamedTuple):
@@ -107,27 +129,42 @@ class Pass:
             calls["grFogColorValue",], calls["grFogTable",] = (self.fog.color,), (self.fog.table,)
         for tmu, sampler in enumerate(self.samplers):
             filtering = gr.GR_TEXTUREFILTER_BILINEAR if sampler.bilinear else gr.GR_TEXTUREFILTER_POINT_SAMPLED
-            mipmaps = gr.GR_MIPMAP_NEAREST if len(sampler.texture.texels) > 1 else gr.GR_MIPMAP_DISABLE
+            has_mipmaps = sampler.mipmaps and len(sampler.texture.texels) > 1
             calls["bind", tmu] = (sampler.texture,)
             calls["grTexCombine", tmu] = (*sampler.combine, False, False)
             calls["grTexFilterMode", tmu] = filtering, filtering
             calls["grTexClampMode", tmu] = tuple(
                 gr.GR_TEXTURECLAMP_CLAMP if clamp else gr.GR_TEXTURECLAMP_WRAP for clamp in sampler.clamp
             )
-            calls["grTexMipMapMode", tmu] = mipmaps, False
+            calls["grTexMipMapMode", tmu] = gr.GR_MIPMAP_NEAREST if has_mipmaps else gr.GR_MIPMAP_DISABLE, False
             calls["grTexLodBiasValue", tmu] = (sampler.lod_bias,)
         return calls
+
+
+def lit_pass(sampler: Sampler | None, key: int | None = None, alpha: int = 255) -> Pass:
+    """Make a pass of iterated light, times a texture if there is one. It tests and writes depth even if it blends."""
+    return Pass(
+        LIT_TEXTURE if sampler else ITERATED,
+        samplers=(sampler,) if sampler else (),
+        constant=int(alpha) << 24 | 0xFFFFFF,
+        blend=OPAQUE if alpha >= MIN_OPAQUE_ALPHA else BLENDED,
+        chroma_key=key,
+    )
+
+
+class Drawer(Protocol):
+    def draw(self, state: Pass, projected: Projected) -> None: ...
 
 
 class PassDrawer:
     """Draws the passes of one frame. It assumes nothing about the card's state, and skips redundant calls."""
 
-    def __init__(self, card: Card) -> None:
+    def __init__(self, card: Card, gamma: float = 1) -> None:
         self.card = card
         self.tmus = Tmus.of(card.spec)
         self._settings: dict[tuple[Any, ...], tuple[Any, ...]] = {}
         self._pass: Pass | None = None
-        card.grGammaCorrectionValue(1.0)
+        card.grGammaCorrectionValue(gamma)
         card.grSstOrigin(gr.GR_ORIGIN_UPPER_LEFT)
         card.grRenderBuffer(gr.GR_BUFFER_BACKBUFFER)
         card.grClipWindow(0, 0, card.width, card.height)
@@ -147,7 +184,8 @@ class PassDrawer:
             return
         budget.spend_on_drawing(_projection.drawing_cost(projected.vertices, projected.triangles))
         if state is not self._pass:
-            for setting, values in state.calls.items():
+            current = self._settings.get
+            for setting, values in [item for item in state.calls.items() if current(item[0]) != item[1]]:
                 self._set(setting, values)
             if len(state.samplers) == 1 < self.tmus.number:
                 self._idle_second_tmu()

@@ -77,11 +77,8 @@ def near(lin):
     return pytest.approx(formula.displayed(lin), abs=6)
 
 
-@pytest.mark.parametrize(
-    "material", [LIGHTMAP, {"extensions": {"MOZ_lightmap": {"index": 1}, "KHR_materials_unlit": {}}}]
-)
-def test_a_gltf_lightmap_needs_no_settings(tmp_path, material):
-    path = write_gltf(tmp_path, material)
+def test_a_gltf_lightmap_needs_no_settings(tmp_path):
+    path = write_gltf(tmp_path, {"extensions": {"MOZ_lightmap": {"index": 1}, "KHR_materials_unlit": {}}})
     assert shown(baked_stage(path)) == near(formula.lin("base", D, L))
     assert Renderer(load_scene(path)).is_baked
 
@@ -91,12 +88,12 @@ def test_gltf_occlusion_is_red_alone_when_the_other_channels_are_no_picture(tmp_
     packed = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}}}
     for material, light in ((packed, LIGHT), ({}, solid(198, 255, 255)), ({}, solid(198, 0, 0))):
         path = write_gltf(tmp_path, LIGHTMAP | material, light=light)
-        assert shown(baked_stage(path)) == near(formula.lin("base", D, L[[0, 0, 0]]))
+        assert shown(baked_stage(path, baked=Baked())) == near(formula.lin("base", D, L[[0, 0, 0]]))
 
 
 def test_a_gltf_normal_map_alpha_mode_and_sides_map_across(tmp_path):
     def scene(material, alpha=255):
-        return baked_stage(write_gltf(tmp_path, LIGHTMAP | material, alpha))
+        return baked_stage(write_gltf(tmp_path, LIGHTMAP | material, alpha), baked=Baked())
 
     lit = formula.lin("base", D, L)
     assert shown(scene({"normalTexture": {"index": 2}})) == near(lit * 1.19331 / 0.93429)
@@ -112,7 +109,9 @@ def test_a_gltf_alone_does_not_make_a_classic_scene_baked(tmp_path):
     def is_baked(material, **settings):
         return Renderer(stage(models=[Model(write_gltf(tmp_path, material))], **settings)).is_baked
 
-    assert not is_baked({"occlusionTexture": {"index": 1}, "normalTexture": {"index": 2}})
+    assert not is_baked({"occlusionTexture": {"index": 1}})
+    assert not is_baked(LIGHTMAP)
+    assert is_baked(LIGHTMAP, look="baked")
     assert not is_baked(LIGHTMAP, fog=Fog((170, 190, 220)))
     assert not is_baked(LIGHTMAP, materials={"board": Finish(family="classic")})
     assert is_baked(LIGHTMAP, fog=Fog((170, 190, 220)), baked=Baked())
@@ -190,7 +189,8 @@ def test_the_sample_of_version_1_is_read(folder):
     shutil.copy(ROOT / "tests/scene/samples/version1_baked.toml", folder)
     scene = load_scene(folder / "version1_baked.toml")
     assert (scene.baked.environments["town"].sky.height, scene.materials["paint"].detail_scale) == (-5, 4)
-    assert len(np.unique(render(scene).color)) > 100
+    with pytest.warns(glide.GlideWarning, match=r"materials\.(paint\.decal|hedge\.mask_color), since the family"):
+        assert len(np.unique(render(scene).color)) > 100
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_the_sample_of_version_1_is_read(folder):
 )
 @pytest.mark.parametrize("family", ["reflective", "glass"])
 def test_extreme_settings_draw_without_a_warning(tmp_path, family, model, text):
-    maps = "".join(f"{key} = 'light.png'\n" for key in ("lightmap", "normal_map", "mask"))
+    maps = "".join(f"{key} = 'light.png'\n" for key in ["lightmap", "mask"] + ["normal_map"] * (family != "glass"))
     path = write_scene(tmp_path, f"{text}\n[materials.board]\nfamily = '{family}'\n{maps}cube = {['light.png'] * 6}")
     path.write_text(path.read_text().replace('"board.gltf"', f'"board.gltf"{model and ", "}{model}'))
     assert render(path).color.shape == (480, 640)

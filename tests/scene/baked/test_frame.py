@@ -201,7 +201,7 @@ def test_specular_layers_are_skipped_when_nothing_in_view_needs_them():
 
 def test_a_scene_with_no_baked_material_stays_classic():
     plain = stage(models=[Model(board(image=GREY))])
-    named = stage(models=plain.models, materials={"board": Finish(family="classic", lightmap=GREY)})
+    named = stage(models=plain.models, materials={"board": Finish(family="classic")})
     calls = [[name for name, _ in draw_with_spy(scene)[1].calls] for scene in (plain, named)]
     assert calls[0] == calls[1]
     assert not {"grLfbReadRegion", "write"} & set(calls[0])

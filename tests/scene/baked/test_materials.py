@@ -25,6 +25,9 @@ from scene.staging import QUAD, corner_colors, draw_with_spy, mean_color, rgb
 import glide
 from glide.scene import Baked, Camera, Dome, Finish, Material, Mesh, Model, Renderer, Surface, render
 
+# Many of these tests give a family more maps than it has, to see that it leaves them out.
+pytestmark = pytest.mark.filterwarnings("ignore:.*(no effect. materials|not drawn. the lightmap)")
+
 D, L = np.full(3, 132 / 255), np.full(3, 198 / 255)
 GREY, LIGHT, WHITE = solid(132, 132, 132), solid(198, 198, 198), solid(255, 255, 255)
 EVERYTHING = ["lightmap", "decal", "macro", "normal", "mask", "cube"]

@@ -7,6 +7,7 @@ class VertexBuilder:
         self,
         color: Array,
         shades: tuple[int, int, int] | None,
+        opacity: int,
         oow: tuple[float, float],
         mappings: Sequence[tuple[tuple[int, int, int], Array, Array, bool]],
     ) -> None: ...

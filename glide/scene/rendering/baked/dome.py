@@ -14,15 +14,16 @@ from glide import glide2 as gr
 from glide.errors import AssetError
 from glide.scene.arrays import Array, Bytes, Doubles, Floats, Indices, cross, length, unit
 from glide.scene.assets.formats import load_mesh
-from glide.scene.assets.mesh import Map, Mesh, Surface
+from glide.scene.assets.material import Map
+from glide.scene.assets.mesh import Mesh, Surface
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.baked_tables import Baked, Dome
-from glide.scene.geometry.view import View, clip_triangles
-from glide.scene.rendering.baked.cubes import texel_directions
+from glide.scene.projection.view import View, clip_triangles
 from glide.scene.rendering.baked.surface_pass import SurfacePass, TextureLookup, surface_pass
 from glide.scene.rendering.baked.texture_baker import TextureBaker, cube_of, textures_of
 from glide.scene.rendering.baked.tone import HIGHLIGHT_WEIGHT
 from glide.scene.rendering.baked.vertex_table import TableGeometry, split_by_face, vertex_table, with_faces
+from glide.scene.rendering.cubes import texel_directions
 from glide.scene.rendering.passes import PassDrawer
 
 SUN_SIDE = 256

@@ -11,30 +11,30 @@ import numpy as np
 
 from glide.scene.arrays import Array, Doubles, Indices, length
 from glide.scene.assets.mesh import Surface
-from glide.scene.geometry.view import View
+from glide.scene.projection.view import View
+from glide.scene.rendering.baked.material_passes import HIGHLIGHTS
 from glide.scene.rendering.baked.parts import VisiblePart
 from glide.scene.rendering.baked.vertex_table import FACE, TRIANGLE_INDEX
-from glide.scene.rendering.passes import PassDrawer
+from glide.scene.rendering.panes import panes_of
+from glide.scene.rendering.passes import Drawer
 
 
 class GlassPanes(NamedTuple):
-    """The pane of each triangle of a surface, and the centre of each pane."""
+    """The pane of each triangle of a surface."""
 
     of_triangles: Array
-    centres: Doubles
+    points: Array
+    """A vertex for each distinct point, and its pane, as two rows."""
 
     @classmethod
     def of(cls, surface: Surface) -> "GlassPanes":
-        points, welded = np.unique(surface.positions, axis=0, return_inverse=True)
-        corners = welded.ravel()[surface.triangles]
-        roots = np.arange(len(points))  # This is a union-find over the points.
-        while np.ptp(ends := roots[corners], axis=1).any():
-            np.minimum.at(roots, ends, ends.min(axis=1, keepdims=True))
-            while (roots != roots[roots]).any():
-                roots = roots[roots]
-        panes = np.unique(roots, return_inverse=True)[1]
-        centres = np.stack([np.bincount(panes, axis) for axis in points.T], axis=1) / np.bincount(panes)[:, None]
-        return cls(panes[corners[:, 0]], centres)
+        return cls(*panes_of(surface))
+
+    def centres(self, positions: Array) -> Doubles:
+        vertices, panes = self.points
+        return (
+            np.stack([np.bincount(panes, axis) for axis in positions[vertices].T], axis=1) / np.bincount(panes)[:, None]
+        )
 
 
 class _Run(NamedTuple):
@@ -62,24 +62,28 @@ class SortedGlass:
     def adds_to(self, layer: int) -> bool:
         return any(visible.adds_to(layer) for visible in self._visible_parts)
 
-    def draw_surfaces(self, drawer: PassDrawer) -> None:
+    def draw_surfaces(self, drawer: Drawer) -> None:
         for visible, _, triangles in self._runs:
-            visible.part.passes.surface[0].draw(drawer, visible.vertices, triangles)
+            visible.passes.surface[0].draw(drawer, visible.vertices, triangles)
 
-    def draw_specular(self, drawer: PassDrawer, layer: int) -> None:
+    def draw_specular(self, drawer: Drawer, layer: int) -> None:
         for visible, face, triangles in self._runs:
-            passes = visible.part.passes
+            passes = visible.passes
             specular = passes.speculars[layer]
             one_pass = specular.faces.get(face, passes.black) if specular else passes.black
             assert one_pass
             one_pass.draw(drawer, visible.vertices, triangles)
+            if layer == HIGHLIGHTS and passes.emitted:
+                passes.emitted.draw(drawer, visible.vertices, triangles)
 
 
 def _sort_keys(visible: VisiblePart, panes: GlassPanes, owner: int, view: View) -> Doubles:
     """Five keys for each triangle: minus its pane's distance, its part, its pane, is it a front, its cube face."""
     triangles, placement = visible.triangles, visible.placement
     pane = panes.of_triangles[visible.column(TRIANGLE_INDEX.column, triangles)]
-    distances = length(panes.centres @ placement[:, :3].T + placement[:, 3] - view.position)
+    distances = length(
+        panes.centres(visible.part.surface.positions) @ placement[:, :3].T + placement[:, 3] - view.position
+    )
     (x0, x1, x2), (y0, y1, y2) = visible.vertices[triangles, :2].T
     is_front = ((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)) * np.linalg.det(placement[:, :3]) < 0
     return np.stack(

@@ -8,14 +8,12 @@ from numpy.typing import ArrayLike
 
 from glide import glide2 as gr
 from glide.errors import UsageError
-from glide.scene.arrays import Array, Doubles
-from glide.scene.assets.mesh import Map
-from glide.scene.rendering.baked.materials import BakedMaterial
+from glide.scene.arrays import Array, Doubles, Floats, floats
+from glide.scene.assets.material import BLACK, Map
+from glide.scene.rendering.baked.materials import MIN_ALPHA, BakedMaterial
 from glide.scene.rendering.baked.surface_pass import (
     DECAL_BLEND,
-    LOCAL,
     OTHER,
-    PRODUCT,
     SIGNED_SUM,
     SurfacePass,
     TextureLookup,
@@ -24,18 +22,18 @@ from glide.scene.rendering.baked.surface_pass import (
 )
 from glide.scene.rendering.baked.texture_baker import RELIEF_SCALE, TREE_MIN_LIGHT, Cube, TextureBaker
 from glide.scene.rendering.baked.tone import HIGHLIGHT_WEIGHT
-from glide.scene.rendering.baked.vertex_table import SHADES
-from glide.scene.rendering.passes import BLENDED, Tmus
+from glide.scene.rendering.baked.vertex_table import LOCAL_LIGHT, SHADES
+from glide.scene.rendering.passes import ADDED, ADDED_BY_ALPHA, BLENDED, LOCAL, PRODUCT, Tmus
 
 HIGHLIGHTS, REFLECTIONS = range(2)
 """The two specular layers, which follow the layer of surfaces."""
 
-MIN_ALPHA = 30
 HIGHLIGHT_COLOR = np.array([2.1, 1.8, 1.5])
 CYAN, MAGENTA = (0, 1, 1), (1, 0, 1)
 
 _CRACK_FILL_OOW = 0.98  # This puts a triangle just behind its own pieces, so that it shows only in their cracks.
 _VERTEX_COLOR = SHADES.column, SHADES.column + 1, SHADES.column + 2
+_LOCAL_LIGHT = LOCAL_LIGHT.column, LOCAL_LIGHT.column + 1, LOCAL_LIGHT.column + 2
 _SAME_DEPTH: dict[str, Any] = {"depth_test": gr.GR_CMP_EQUAL, "depth_write": False}
 _GLASS: dict[str, Any] = {
     "blend": BLENDED,
@@ -79,6 +77,12 @@ class MaterialPasses:
         """These passes fill the cracks along a clipped edge, where the next triangle was clipped at another point."""
         self.black: SurfacePass | None = None
         """This pass draws glass in a layer to which it adds nothing, so that it still dims what is behind it."""
+        self.lit: SurfacePass | None = None
+        """This pass adds the local lights to the layer of highlights."""
+        self.coordinates: tuple[SurfacePass, Floats] | None = None
+        """This pass gives the vertices that the detail overlay starts from, with their s and t at a UV of 1."""
+        self.emitted = self._emission(headroom)
+        """This pass adds the emission to the layer of highlights."""
         color = np.sqrt(material.factor / headroom)
         if material.is_glass:
             self._plan_glass(color)
@@ -103,8 +107,15 @@ class MaterialPasses:
     def _plan_opaque(self, color: Doubles) -> None:
         material, baker = self.material, self._baker
         has_holes = material.cutout and int(baker.pixels(material.diffuse.picture)[..., 3].min()) < MIN_ALPHA
-        diffuse = baker.diffuse(material.diffuse.picture, material.tint, has_holes)
+        has_vertex_holes = material.cutout and material.has_vertex_alpha
+        diffuse = baker.diffuse(material.diffuse.picture, material.tint, has_holes or has_vertex_holes)
         first, factors = [TextureLookup.of_map(diffuse, material.diffuse)], self._factors()
+        if material.source.texture:
+            self.coordinates = surface_pass([first[0]._replace(clamp=(True, True))]), floats(diffuse.st_scale)
+        if material.family.maps:  # The other families are unlit.
+            self.lit = surface_pass(
+                first, color / math.sqrt(HIGHLIGHT_WEIGHT), shades=_LOCAL_LIGHT, blend=ADDED, **_SAME_DEPTH
+            )
         if texture_map := material.decal:
             first.append(TextureLookup.of_map(baker.diffuse(texture_map.picture, (255, 255, 255), True), texture_map))
         elif factors:
@@ -121,7 +132,8 @@ class MaterialPasses:
                     color,
                     mix=DECAL_BLEND if material.decal else PRODUCT,
                     depth_test=gr.GR_CMP_LEQUAL,
-                    min_alpha=MIN_ALPHA if has_holes else None,
+                    min_alpha=MIN_ALPHA if has_holes or has_vertex_holes else None,
+                    has_opacity=has_vertex_holes,
                     **vertices,
                 )
             ]
@@ -137,6 +149,23 @@ class MaterialPasses:
 
         self.surface = first_passes((1, 0)) + self._multipliers(factors, gr.GR_DITHER_2x2)
         self.crack_fill = first_passes((_CRACK_FILL_OOW, 0))
+
+    def _emission(self, headroom: float) -> SurfacePass | None:
+        material, source = self.material, self.material.source
+        if source.emission == BLACK:
+            return None
+        color = np.array(source.emission) / 255 / math.sqrt(HIGHLIGHT_WEIGHT * headroom)
+        lookups = []
+        if texture_map := source.emission_map:
+            lookups.append(
+                TextureLookup.of_map(self._baker.diffuse(texture_map.picture, (255, 255, 255), False), texture_map)
+            )
+        if not material.is_glass:
+            return surface_pass(lookups, color, blend=ADDED, chroma_key=0 if lookups else None, **_SAME_DEPTH)
+        alpha = round(float(self._baker.pixels(material.diffuse.picture)[..., 3].mean()) * source.alpha / 255)
+        return surface_pass(
+            lookups, color, constant_alpha=alpha, blend=ADDED_BY_ALPHA, depth_test=gr.GR_CMP_LEQUAL, depth_write=False
+        )
 
     def _plan_glass(self, color: Doubles) -> None:
         material = self.material
@@ -157,14 +186,19 @@ class MaterialPasses:
                 lookup if index == alpha_from else lookup._replace(texture=self._baker.unpaletted(lookup.texture))
                 for index, lookup in enumerate(lookups)
             ]
+        has_opacity = self.material.has_vertex_alpha
         if len(lookups) <= self._tmus.number:
-            return surface_pass(lookups, color, alpha=(OTHER, LOCAL)[alpha_from], shades=shades, **_GLASS)
+            return surface_pass(
+                lookups, color, alpha=(OTHER, LOCAL)[alpha_from], shades=shades, has_opacity=has_opacity, **_GLASS
+            )
         for index, lookup in enumerate(lookups):
             texels = lookup.texture.decode().reshape(-1, 4)
             if (texels == texels[0]).all():
                 alpha = int(texels[0, 3]) if index == alpha_from else None
                 tinted = texels[0, :3] / 255 * np.asarray(color)
-                return surface_pass([lookups[1 - index]], tinted, constant_alpha=alpha, shades=shades, **_GLASS)
+                return surface_pass(
+                    [lookups[1 - index]], tinted, constant_alpha=alpha, shades=shades, has_opacity=has_opacity, **_GLASS
+                )
         raise UsageError(
             "this glass blends the product of two textures, which takes two TMUs, and the card has one. "
             "Choose another card, or give the glass one colour, one alpha and a mask_color"

@@ -9,30 +9,31 @@ from numpy.typing import ArrayLike
 from glide import Texture
 from glide import glide2 as gr
 from glide.scene.arrays import Doubles, Floats, Indices
-from glide.scene.assets.mesh import UV_SETS, Map
-from glide.scene.geometry.view import OOW_COLUMN, Projected
+from glide.scene.assets.material import UV_SETS, Map
+from glide.scene.projection.view import OOW_COLUMN, Projected
 from glide.scene.rendering.baked._pass_vertices import VertexBuilder
-from glide.scene.rendering.baked.cubes import FACE_COORDINATES
-from glide.scene.rendering.baked.vertex_table import UVS, VECTOR
-from glide.scene.rendering.passes import CONSTANT, ITERATED, LIT_TEXTURE, TEXTURE, Pass, PassDrawer, Sampler, packed
+from glide.scene.rendering.baked.vertex_table import OPACITY, UVS, VECTOR
+from glide.scene.rendering.cubes import FACE_COORDINATES
+from glide.scene.rendering.passes import (
+    BLEND_LOSS,
+    CONSTANT,
+    DOUBLED,
+    ITERATED,
+    LIT_CONSTANT,
+    LIT_TEXTURE,
+    LOCAL,
+    PRODUCT,
+    TEXTURE,
+    Drawer,
+    Mix,
+    Pass,
+    Sampler,
+    packed,
+)
 
-Mix = tuple[int, int]
-"""The function and factor of a TMU's combiner."""
-
-LOCAL: Mix = gr.GR_COMBINE_FUNCTION_LOCAL, gr.GR_COMBINE_FACTOR_NONE
 OTHER: Mix = gr.GR_COMBINE_FUNCTION_SCALE_OTHER, gr.GR_COMBINE_FACTOR_ONE
-PRODUCT: Mix = gr.GR_COMBINE_FUNCTION_SCALE_OTHER, gr.GR_COMBINE_FACTOR_LOCAL
 DECAL_BLEND: Mix = gr.GR_COMBINE_FUNCTION_BLEND, gr.GR_COMBINE_FACTOR_ONE_MINUS_LOCAL_ALPHA
 SIGNED_SUM: Mix = gr.GR_COMBINE_FUNCTION_SCALE_OTHER_MINUS_LOCAL_ADD_LOCAL_ALPHA, gr.GR_COMBINE_FACTOR_ONE
-
-# Blending loses a little brightness, which these factors restore. Red and blue are stored times 31/255 but read back
-# times 8, green is stored times 63/255 but read back times 4, and each product is rounded down.
-# Under the 4x4 dither the blender adds up to 7 to the red and blue that it reads, and up to 3 to the green. That gives
-# less grain than the 2x2 dither, but it would turn shadows purple.
-_BLEND_LOSS: dict[int, Doubles] = {
-    gr.GR_DITHER_2x2: np.array([1.045, 1.03, 1.045]),
-    gr.GR_DITHER_4x4: np.array([1, 1.015, 1]),
-}
 
 
 class TextureLookup(NamedTuple):
@@ -44,12 +45,21 @@ class TextureLookup(NamedTuple):
     """This matrix takes those columns to Glide's homogeneous s, t and w."""
     clamp: tuple[bool, bool] = (True, True)
     lod_bias: float = 0
+    bilinear: bool = True
+    mipmaps: bool = True
 
     @classmethod
     def of_map(cls, texture: Texture, texture_map: Map) -> "TextureLookup":
         u = UVS.column + 2 * min(texture_map.uv_set, UV_SETS - 1)
         rows = np.reshape(texture_map.transform, (2, 3)) * np.array(texture.st_scale)[:, None]
-        return cls(texture, (u, u + 1, OOW_COLUMN), np.vstack([rows, (0, 0, 1)]), texture_map.clamp)
+        return cls(
+            texture,
+            (u, u + 1, OOW_COLUMN),
+            np.vstack([rows, (0, 0, 1)]),
+            texture_map.clamp,
+            bilinear=not texture_map.nearest,
+            mipmaps=texture_map.mipmaps is not False,
+        )
 
     @classmethod
     def of_face(cls, texture: Texture, face: int, lod_bias: float = 0) -> "TextureLookup":
@@ -65,7 +75,7 @@ class SurfacePass(NamedTuple):
     state: Pass
     builder: VertexBuilder
 
-    def draw(self, drawer: PassDrawer, vertices: Floats, triangles: Indices) -> None:
+    def draw(self, drawer: Drawer, vertices: Floats, triangles: Indices) -> None:
         if len(triangles):
             drawer.draw(self.state, Projected(*self.builder.apply(vertices, triangles)))
 
@@ -78,20 +88,23 @@ def surface_pass(
     alpha: Mix = OTHER,
     constant_alpha: int | None = None,
     shades: tuple[int, int, int] | None = None,
+    has_opacity: bool = False,
     oow: tuple[float, float] = (1, 0),
     **state: Any,
 ) -> SurfacePass:
     """Make a pass that draws `color` times up to two textures. Of two, the first is on TMU 1.
 
     `mix` combines the colours of the two textures, and `alpha` their alphas, unless `constant_alpha` replaces those.
-    `shades` are the vertex's columns that multiply the colour. The pass's 1/z is the vertex's times `oow[0]`, plus
-    `oow[1]`. Other keywords go to `Pass`.
+    `shades` are the vertex's columns that multiply the colour, and with `has_opacity` the vertex multiplies the alpha.
+    The pass's 1/z is the vertex's times `oow[0]`, plus `oow[1]`. Other keywords go to `Pass`.
     """
     by_tmu = lookups[::-1]
     combines = [(*mix, *alpha), (*LOCAL, *LOCAL)][-len(lookups) :]
     samplers, mappings, hint = [], [], gr.GR_STWHINT_ST_DIFF_TMU1 if len(lookups) == 2 else 0
     for tmu, lookup in enumerate(by_tmu):
-        samplers.append(Sampler(lookup.texture, clamp=lookup.clamp, lod_bias=lookup.lod_bias, combine=combines[tmu]))
+        samplers.append(
+            Sampler(lookup.texture, lookup.bilinear, lookup.clamp, lookup.lod_bias, combines[tmu], lookup.mipmaps)
+        )
         periods = np.where(lookup.clamp, 0, lookup.texture.st_scale)
         mappings.append(
             (lookup.columns, lookup.matrix * (1 if lookup.has_own_w else oow[0]), periods, lookup.has_own_w)
@@ -100,9 +113,17 @@ def surface_pass(
             hint |= (gr.GR_STWHINT_W_DIFF_TMU0, gr.GR_STWHINT_W_DIFF_TMU1)[tmu]
     rgb = np.rint(255 * np.broadcast_to(color, 3).clip(0, 1))
     combine = (LIT_TEXTURE, TEXTURE) if lookups else (ITERATED, CONSTANT)
+    if has_opacity:
+        combine = combine[0], combine[0]
     if constant_alpha is not None:
-        combine, state["constant"] = (combine[0], CONSTANT), packed((255, 255, 255), constant_alpha)
-    return SurfacePass(Pass(*combine, tuple(samplers), hint, **state), VertexBuilder(rgb, shades, oow, mappings))
+        combine, state["constant"] = (
+            (combine[0], LIT_CONSTANT if has_opacity else CONSTANT),
+            packed((255, 255, 255), constant_alpha),
+        )
+    return SurfacePass(
+        Pass(*combine, tuple(samplers), hint, **state),
+        VertexBuilder(rgb, shades, OPACITY.column if has_opacity else 0, oow, mappings),
+    )
 
 
 def multiplying_pass(
@@ -118,10 +139,10 @@ def multiplying_pass(
     """
     return surface_pass(
         lookups,
-        0.5 / stored_for_one * _BLEND_LOSS[dither],
+        0.5 / stored_for_one * BLEND_LOSS[dither],
         mix=mix,
         oow=oow,
-        blend=(gr.GR_BLEND_DST_COLOR, gr.GR_BLEND_SRC_COLOR),
+        blend=DOUBLED,
         depth_test=gr.GR_CMP_EQUAL,
         depth_write=False,
         dither=dither,

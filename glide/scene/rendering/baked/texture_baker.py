@@ -15,8 +15,8 @@ from glide.scene.arrays import Array, Bytes, unit
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import Textures
 from glide.scene.rendering.allocation import Allocation
-from glide.scene.rendering.baked.cubes import texel_directions
 from glide.scene.rendering.baked.materials import FLAT_RELIEF, RELIEF_GAIN, RELIEF_WEIGHTS
+from glide.scene.rendering.cubes import texel_directions
 
 RELIEF_SCALE = 0.525
 """A relief stores a factor of 1 as this. The blend doubles it, and the excess over a half restores the blend's loss."""

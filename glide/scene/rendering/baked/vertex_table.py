@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 
 from glide.scene.arrays import Array, Doubles, Floats, Indices, floats
-from glide.scene.assets.mesh import UV_SETS, Surface
-from glide.scene.geometry.view import VERTEX_COLUMNS, Projected, Slot, View
-from glide.scene.rendering.baked.cubes import FACES, clip_by_face
+from glide.scene.assets.material import UV_SETS
+from glide.scene.assets.mesh import Surface
+from glide.scene.projection.view import VERTEX_COLUMNS, Projected, Slot, View
+from glide.scene.rendering.cubes import FACES, clip_by_face
 
 # These columns follow the GrVertex in a projected vertex.
 UVS = Slot(VERTEX_COLUMNS, perspective=True)
@@ -15,7 +16,11 @@ VECTOR = Slot(UVS.column + 2 * UV_SETS, perspective=True)
 """The direction in which a cube map is looked up."""
 SHADES = Slot(VECTOR.column + 3)
 """The vertex's own red, green and blue, then its light for a highlight and for a reflection."""
-TRIANGLE_INDEX = Slot(SHADES.column + 5)
+OPACITY = Slot(SHADES.column + 5)
+"""The factor on a pass's alpha."""
+LOCAL_LIGHT = Slot(OPACITY.column + 1)
+"""The red, green and blue of the local lights, times the vertex's own."""
+TRIANGLE_INDEX = Slot(LOCAL_LIGHT.column + 3)
 """The index of the source triangle."""
 FACE = Slot(TRIANGLE_INDEX.column + 1)
 """The face of the cube that the triangle sees."""
@@ -32,7 +37,7 @@ def vertex_table(surface: Surface) -> Floats:
     table[:, :3] = surface.positions
     for number in surface.uvs.keys() & range(UV_SETS):
         table[:, TO_TABLE + UVS.column + 2 * number :][:, :2] = surface.uvs[number]
-    table[:, TO_TABLE + SHADES.column : TO_TABLE + TRIANGLE_INDEX.column] = 1
+    table[:, TO_TABLE + SHADES.column : TO_TABLE + LOCAL_LIGHT.column] = 1
     if surface.colors is not None:
         table[:, TO_TABLE + SHADES.column :][:, :3] = surface.colors.clip(0, 1)
     return table

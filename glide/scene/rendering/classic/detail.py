@@ -6,9 +6,9 @@ from glide import glide2 as gr
 from glide.scene.arrays import Array, Floats
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import Overlay, Scene
-from glide.scene.geometry.view import ALPHA, OOW_COLUMN, RGB, ST0, Projected
-from glide.scene.rendering.classic.fog import density_at
-from glide.scene.rendering.passes import LIT_TEXTURE, Pass, PassDrawer, Sampler, TableFog
+from glide.scene.projection.view import ALPHA, OOW_COLUMN, RGB, ST0, Projected
+from glide.scene.rendering.fog import density_at
+from glide.scene.rendering.passes import LIT_TEXTURE, Drawer, Pass, Sampler, TableFog
 from glide.scene.rendering.textures import TextureLibrary
 
 FULL_METRES, GONE_METRES = 10, 50
@@ -34,7 +34,7 @@ class DetailOverlay:
             depth_write=False,
         )
 
-    def draw(self, drawer: PassDrawer, base: Projected, base_scale: Floats, fog: TableFog | None) -> None:
+    def draw(self, drawer: Drawer, base: Projected, base_scale: Floats, fog: TableFog | None) -> None:
         """Draw over a base pass, whose texture coordinates are its faces' UV times `base_scale`."""
         depths = 1 / base.vertices[:, OOW_COLUMN]
         weights = fade(depths / self._units_per_metre)

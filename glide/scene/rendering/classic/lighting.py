@@ -1,14 +1,13 @@
 """Light at polygon corners, with every operation rounded to single precision (docs/reference/scene.md §1)."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from glide.scene import budget
-from glide.scene.arrays import Array, Bytes, Floats, Mask, dot, floats, unit
-from glide.scene.description.tables import Light, Lighting
-from glide.scene.geometry.approx_sqrt import approx_rsqrt, approx_sqrt
+from glide.scene.arrays import Array, Bytes, Doubles, Floats, cross, dot, floats, unit
+from glide.scene.description.tables import Lighting
+from glide.scene.rendering.classic import _lighting
 
 
 class GlobalLight(NamedTuple):
@@ -23,20 +22,27 @@ class GlobalLight(NamedTuple):
         direction = unit(np.array(lighting.direction, np.float64))
         return cls(floats(lighting.ambient), floats(lighting.color), floats(direction))
 
-    def on_model(self, normals: Floats, matrix: Floats, brightness: Floats | int = 0) -> Floats:
+    @property
+    def direct_share(self) -> float:
+        """About how much of the light on a typical face is not ambient."""
+        direct = float(self.color.mean()) / 2 * bool(self.direction.any())
+        return direct / max(direct + float(self.ambient.mean()), 1)
+
+    def on_model(self, normals: Floats, matrix: Floats, brightness: float = 0) -> Floats:
         """The base light, not yet clamped. The matrix's transpose takes the light into the model's space."""
-        facing = np.maximum(0, -dot(dot(matrix.T, self.direction), normals))
-        return floats(self.ambient + brightness + self.color * facing[..., None])
+        return _lighting.global_light(normals, self.ambient + brightness, self.color, dot(matrix.T, self.direction))
 
     def on_terrain(self, normals: Floats) -> Floats:
         """The clamped light on the terrain, whose normals are (east, north, up)."""
         east, up, south = self.direction
-        facing = np.maximum(0, -dot(floats([east, -south, up]), normals))
-        return clamped(self.ambient + self.color * facing[..., None])
+        rows = floats(normals).reshape(-1, 3)
+        return clamped(_lighting.global_light(rows, self.ambient, self.color, floats([east, -south, up]))).reshape(
+            normals.shape
+        )
 
 
 def clamped(light: Array) -> Floats:
-    return floats(light.clip(0, 255))
+    return floats(np.minimum(np.maximum(light, 0), 255))
 
 
 def solid(light: Floats, color: Array) -> Floats:
@@ -48,36 +54,29 @@ def rounded(rgb: Floats) -> Bytes:
     return np.rint(rgb).astype(np.uint8)
 
 
-def admits(light: Light, origins: Floats, radii: Floats) -> Mask:
-    """Whether a light reaches instances at `origins`, whose models have the bounding `radii`."""
-    away, radius = floats(light.position) - origins, np.float32(light.radius)
-    admitted: Mask = dot(away, away) - radii * radii <= radius * radius
-    return admitted
-
-
-def admitted(lights: Sequence[Light], origin: Floats, radius: float) -> list[Light]:
+def admitted(lights: Floats, origin: Floats, radius: float) -> Floats:
+    """The rows of the lights that reach an instance at `origin`, whose model has the bounding `radius`."""
+    if not len(lights):
+        return lights
     budget.spend_on_lights(len(lights), 0)
-    return [light for light in lights if admits(light, origin, floats(radius))]
+    away, bound = lights[:, :3] - origin, np.float32(radius)
+    return lights[dot(away, away) - bound * bound <= lights[:, 3] * lights[:, 3]]
 
 
-def local_light(light: Light, positions: Floats, normals: Floats, matrix: Floats, origins: Floats) -> Floats:
-    """The light that one source adds at positions in the model's space. `origins` is broadcast against `positions`."""
-    budget.spend_on_lights(1, positions.size // 3)
-    radius = np.float32(light.radius)
-    away = positions - dot(matrix.T, (floats(light.position) - origins)[..., None, :])
-    with np.errstate(all="ignore"):  # A distance of 0 divides by zero, and is masked out below.
-        squared = dot(away, away)
-        distance = approx_sqrt(squared)
-        cosine = -dot(away * approx_rsqrt(squared)[..., None], normals)
-        falloff = (2 * radius + radius * radius + radius) / 256 / (2 * distance + squared + distance)
-        share = np.where((squared > 0) & (cosine > 0) & (falloff >= 0), falloff * cosine, 0)
-        return floats(floats(light.color) * share[..., None])
-
-
-def with_lights(
-    base: Array, lights: Sequence[Light], positions: Floats, normals: Floats, matrix: Floats, origin: Floats
+def radial_light(
+    lights: Floats, positions: Floats, normals: Floats, matrix: Floats, origins: Floats, radii: Floats
 ) -> Floats:
-    """`base` plus the sum of the lights in their order, not yet clamped."""
-    if not lights:
-        return floats(base)
-    return floats(base + sum(local_light(light, positions, normals, matrix, origin) for light in lights))
+    """What lights add to instances that share a matrix. Positions and normals are (instance, vertex, axis)."""
+    budget.spend_on_lights(len(lights), positions.size // 3)
+    return _lighting.radial_light(lights, floats(positions), floats(normals), floats(matrix), floats(origins), radii)
+
+
+def with_photometric(light: Floats, lights: Floats, positions: Floats, normals: Floats, placement: Doubles) -> Floats:
+    """Add the lights of glTF to encoded light. They add up in linear light, for which squares stand in."""
+    budget.spend_on_lights(len(lights), len(positions))
+    matrix = placement[:, :3]
+    cofactors = cross(matrix[[1, 2, 0]], matrix[[2, 0, 1]]) * np.sign(np.linalg.det(matrix))
+    linear = _lighting.photometric_light(
+        lights, floats(positions @ matrix.T + placement[:, 3]), floats(unit(normals @ cofactors.T))
+    )
+    return floats(np.sqrt(np.square(clamped(light)) + 255**2 * linear))

@@ -8,9 +8,9 @@ from glide import glide2 as gr
 from glide.scene.arrays import QUAD, Doubles, Floats
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import Sky, Sun
-from glide.scene.geometry.view import ST0, View
 from glide.scene.geometry.water import TURN
-from glide.scene.rendering.classic.fog import SKY_POINTS, table_from
+from glide.scene.projection.view import ST0, View
+from glide.scene.rendering.fog import SKY_POINTS, table_from
 from glide.scene.rendering.passes import BLENDED, CONSTANT, TEXTURE, Pass, PassDrawer, Sampler, TableFog, packed
 from glide.scene.rendering.textures import TextureLibrary
 

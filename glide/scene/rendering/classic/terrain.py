@@ -8,16 +8,19 @@ import numpy as np
 from PIL import Image
 
 from glide import fitting
-from glide.scene.arrays import Array, Floats, floats
+from glide.errors import AssetError
+from glide.scene.arrays import Array, Floats, Indices, floats
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import BLOCK, Textures
 from glide.scene.geometry.terrain import Blocks, TerrainGrid, cell_corners
-from glide.scene.geometry.view import RGB, ST0, View
+from glide.scene.geometry.world import World
+from glide.scene.projection.view import ALPHA, RGB, ST0, Projected, Slot, View
 from glide.scene.rendering.classic.lighting import GlobalLight
-from glide.scene.rendering.classic.lit_passes import FrameShading, lit_pass
 from glide.scene.rendering.classic.terrain_colors import terrain_colors
-from glide.scene.rendering.passes import Pass, PassDrawer, Sampler
-from glide.scene.rendering.textures import TextureLibrary, color_texture
+from glide.scene.rendering.classic.terrain_layers import OverlayLayer, RoadLayer, TerrainLayer
+from glide.scene.rendering.passes import Pass, PassDrawer, Sampler, lit_pass
+from glide.scene.rendering.shading import FrameShading
+from glide.scene.rendering.textures import TextureLibrary, color_texture, same_sized, with_mipmaps
 
 FIRST_TEXEL, TEXEL_SPAN = 1, 253
 
@@ -30,14 +33,18 @@ _TURNED = np.array([np.rot90([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], turns)[::-1].
 class TiledTexture:
     """Covers each cell with one whole tile."""
 
-    def __init__(self, grid: TerrainGrid, textures: TextureLibrary) -> None:
-        fitted_textures = [textures.color(Picture.of(tile)) for tile in grid.settings.tiles]
-        self._cells = grid.cells
-        self._passes = [lit_pass(Sampler(fitted.texture)) for fitted in fitted_textures]
-        self._texels = floats([(FIRST_TEXEL + TEXEL_SPAN * _TURNED) * fitted.scale / 256 for fitted in fitted_textures])
+    def __init__(self, world: World, grid: TerrainGrid, textures: TextureLibrary) -> None:
+        self._world, self._cells = world, grid.cells
+        self._animations = [world.materials.animation(tile) for tile in grid.settings.tiles]
+        fitted = [[textures.color(frame) for frame in same_sized(animation)] for animation in self._animations]
+        # The texels of the smaller mip levels are too large for the inset to keep the opposite edge out.
+        clamp = bool(textures.settings.mipmaps)
+        self._passes = [[lit_pass(Sampler(frame.texture, clamp=(clamp, clamp))) for frame in tile] for tile in fitted]
+        self._texels = floats([(FIRST_TEXEL + TEXEL_SPAN * _TURNED) * tile[0].scale / 256 for tile in fitted])
 
     def state(self, number: int) -> Pass:
-        return self._passes[number]
+        frames = self._passes[number]
+        return frames[self._animations[number].index_at(self._world.seconds) if len(frames) > 1 else 0]
 
     def coordinates(self, j: Array, i: Array) -> tuple[Array, Floats]:
         """For each cell, the number of its texture and the coordinates of its corners."""
@@ -52,6 +59,7 @@ class DrapedTexture:
 
     def __init__(self, grid: TerrainGrid, picture: Picture, textures: TextureLibrary) -> None:
         self._cells = np.maximum(np.array(grid.image_shape[::-1]) - 1, 1)
+        self._mipmaps = textures.settings.mipmaps
         image = picture.image()
         if max(image.size) <= fitting.MAX_SIDE:
             fitted = textures.color(picture)
@@ -67,7 +75,11 @@ class DrapedTexture:
 
     def state(self, number: int) -> Pass:
         if number not in self._passes:
-            self._passes[number] = lit_pass(Sampler(color_texture(self._page(number), Textures(), False, None).texture))
+            page = color_texture(self._page(number), Textures(), False, None)
+            sampler = (
+                Sampler(with_mipmaps(page).texture, clamp=(True, True)) if self._mipmaps else Sampler(page.texture)
+            )
+            self._passes[number] = lit_pass(sampler)
         return self._passes[number]
 
     def coordinates(self, j: Array, i: Array) -> tuple[Array, Floats]:
@@ -91,16 +103,22 @@ class DrapedTexture:
 
 
 class TerrainRenderer:
-    def __init__(self, grid: TerrainGrid, global_light: GlobalLight, textures: TextureLibrary) -> None:
-        self._grid = grid
+    def __init__(self, world: World, grid: TerrainGrid, global_light: GlobalLight, textures: TextureLibrary) -> None:
+        self._world, self._grid = world, grid
         self._global_light = global_light
         settings = grid.settings
         self._texture: TiledTexture | DrapedTexture
         if settings.tiles:
-            self._texture = TiledTexture(grid, textures)
+            self._texture = TiledTexture(world, grid, textures)
         else:
             source = terrain_colors(grid, global_light.direction) if settings.texture is None else settings.texture
             self._texture = DrapedTexture(grid, Picture.of(source), textures)
+        self._layers: list[TerrainLayer] = [OverlayLayer(overlay, grid, textures) for overlay in settings.overlays]
+        for number, road in enumerate(settings.roads):
+            try:
+                self._layers.append(RoadLayer(road, grid, textures))
+            except AssetError as error:
+                raise AssetError(f"terrain.roads[{number}]: {error}") from error
         # A block is lit when it is first seen. Until then its part of this array takes no memory.
         self._still_light = np.zeros((*grid.block_shape, BLOCK + 1, BLOCK + 1, 3), np.float32)
         self._is_lit = np.zeros(grid.block_shape, bool)
@@ -119,31 +137,37 @@ class TerrainRenderer:
             light[is_wet] = np.where(self._grid.marked[wet.indices()][..., None], moved, light[is_wet])
         return light
 
-    def draw(self, drawer: PassDrawer, view: View, tick: int, shading: FrameShading) -> None:
+    def draw(self, drawer: PassDrawer, view: View, shading: FrameShading) -> None:
         blocks = self._grid.blocks_in(view)
         for start in range(0, len(blocks.rows), _BLOCKS_AT_ONCE):
-            self._draw_blocks(drawer, view, tick, shading, blocks.where(slice(start, start + _BLOCKS_AT_ONCE)))
+            self._draw_blocks(drawer, view, shading, blocks.where(slice(start, start + _BLOCKS_AT_ONCE)))
 
-    def _draw_blocks(self, drawer: PassDrawer, view: View, tick: int, shading: FrameShading, blocks: Blocks) -> None:
+    def _draw_blocks(self, drawer: PassDrawer, view: View, shading: FrameShading, blocks: Blocks) -> None:
+        tick = int(self._world.tick)
         j, i = (indices.ravel() for indices in np.broadcast_arrays(*blocks.indices(0, BLOCK)))
         numbers, texels = self._texture.coordinates(j, i)
+        points = self._grid.positions(blocks, tick).reshape(-1, 3)
+        light = shading.dimmed(self.light(blocks, tick)).reshape(-1, 3)
+        splits = self._grid.triangles(blocks).reshape(-1, 6)
 
-        # Cells are sorted by texture. They share no vertices, because each has its own texture coordinates.
+        def project(cells: Array, attributes: dict[Slot, Floats]) -> tuple[Projected, Indices]:
+            """Cells share no vertices, because each has its own texture coordinates."""
+            samples = _corner_samples().take(cells, axis=0).ravel()
+            triangles = splits.take(cells, axis=0) + np.arange(0, len(samples), 4, dtype=np.int32)[:, None]
+            attributes = attributes | {RGB: light.take(samples, axis=0)}
+            return view.project_side(points.take(samples, axis=0), triangles.reshape(-1, 3), attributes, None, "front")
+
         order = np.argsort(numbers, kind="stable")
-        samples = _corner_samples()[: len(order)].take(order, axis=0).ravel()
-        positions = self._grid.positions(blocks, tick).reshape(-1, 3).take(samples, axis=0)
-        rgb = shading.dimmed(self.light(blocks, tick)).reshape(-1, 3).take(samples, axis=0)
-        texels = texels.take(order, axis=0).reshape(-1, 2)
-        triangles = self._grid.triangles(blocks).reshape(-1, 6).take(order, axis=0)
-        triangles += np.arange(0, len(samples), 4, dtype=np.int32)[:, None]
-
-        used, starts = np.unique(numbers[order], return_index=True)
-        for number, (start, stop) in zip(used.tolist(), pairwise([*starts.tolist(), len(order)]), strict=True):
-            own = slice(4 * start, 4 * stop)
-            cells = triangles[start:stop].reshape(-1, 3) - np.int32(own.start)
-            projected = view.project(positions[own], cells, {RGB: rgb[own], ST0: texels[own]})
-            if len(projected.triangles):
-                shading.draw(drawer, self._texture.state(number), projected)
+        (vertices, triangles), sources = project(order, {ST0: texels.take(order, axis=0).reshape(-1, 2)})
+        numbers = numbers[order][sources >> 1].astype(np.intp)
+        for start, stop in pairwise([*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(numbers)]):
+            state = shading.fogged(self._texture.state(int(numbers[start])))
+            drawer.draw(state, Projected(vertices, triangles[start:stop]))
+        for layer in self._layers:
+            cells, texels, alphas = layer.covered(j, i)
+            if len(cells):
+                projected, _ = project(cells, {ST0: floats(texels).reshape(-1, 2), ALPHA: alphas.reshape(-1, 1)})
+                drawer.draw(shading.fogged(layer.state), projected)
 
 
 @cache

@@ -92,7 +92,6 @@ def _with_surface_maps(document: Document, source: schema.Material, material: Ma
             is_packed = roughness is not None and roughness.picture == occlusion.picture
             light = occlusion.picture.derived(("light", is_packed), _red if is_packed else _light)
             material = replace(material, occlusion_as_lightmap=replace(occlusion, picture=light))
-            material = material.with_occlusion_as_lightmap()
     return material
 
 

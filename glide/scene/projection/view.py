@@ -5,18 +5,31 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from glide.errors import UsageError
-from glide.scene.arrays import Array, Doubles, Floats, Indices, Mask, cross, dot, floats, length, quad_triangles, unit
-from glide.scene.description.tables import MAX_FAR, Camera
-from glide.scene.geometry import _projection
+from glide.scene.arrays import (
+    Array,
+    Doubles,
+    Floats,
+    Indices,
+    Mask,
+    cross,
+    dot,
+    floats,
+    length,
+    quad_triangles,
+    rotation,
+    unit,
+)
+from glide.scene.projection import _projection
 
 DEFAULT_TANGENT = 0.788
 DEFAULT_NEAR = 7
 DEFAULT_FAR = 3800
+MAX_FAR = 65000
 
 _CULLING_MARGIN = 1.0  # Rounding to single precision moves a vertex by less than this.
 
@@ -33,6 +46,8 @@ class Slot(NamedTuple):
 RGB = Slot(3)
 ALPHA = Slot(7)
 ST0 = Slot(9, perspective=True)
+ST1 = Slot(12, perspective=True)
+OOZ_COLUMN = 6
 OOW_COLUMN = 8
 VERTEX_COLUMNS = 15
 
@@ -52,42 +67,56 @@ def blank_vertices(count: int, columns: int = VERTEX_COLUMNS) -> Floats:
     return vertices
 
 
-def tangent_of(camera: Camera) -> float:
-    """The tangent of half the horizontal field."""
-    return DEFAULT_TANGENT if camera.field_of_view is None else math.tan(math.radians(camera.field_of_view / 2))
+Side = Literal["front", "back", "both"]
+_HANDEDNESS = {"front": 1, "back": -1, "both": 0}
 
 
 @dataclass(frozen=True, eq=False)
 class View:
     position: Doubles
-    axes: Doubles
-    """The camera's right, down and forward, as rows."""
+    level_axes: Doubles
+    """The camera's right, down and forward before its roll, as rows."""
     size: tuple[int, int] = (640, 480)
     tangent: float = DEFAULT_TANGENT
     near: float = DEFAULT_NEAR
     far: float = DEFAULT_FAR
+    roll: float = 0
 
     @classmethod
-    def of(cls, camera: Camera, size: tuple[int, int]) -> Self:
-        """The view of a camera that has a position and a target. If it looks straight up or down, it heads north."""
-        position = np.array(camera.position, np.float64)
-        forward = unit(np.array(camera.target, np.float64) - position)
-        near, far = camera.near or DEFAULT_NEAR, camera.far or DEFAULT_FAR
+    def looking(
+        cls,
+        position: Doubles,
+        sight: Doubles,
+        roll: float,
+        size: tuple[int, int],
+        tangent: float,
+        near: float,
+        far: float,
+    ) -> Self:
+        """The view along a line of sight. If that is straight up or down, the camera heads north."""
+        forward = unit(sight)
         if not (np.isfinite(forward).all() and forward.any()):
             raise UsageError("camera: the position and the target must be two different points")
         if not 1 <= near < far <= MAX_FAR:
             raise UsageError(f"camera: 1 <= near < far <= {MAX_FAR} must hold, but near is {near:g} and far is {far:g}")
+        if not math.isfinite(roll):
+            raise UsageError(f"camera: roll must be a number of degrees, not {roll}")
         right = unit(np.array([-forward[2], 0, forward[0]])) if forward[[0, 2]].any() else np.array([1.0, 0, 0])
-        return cls(position, np.array([right, cross(forward, right), forward]), size, tangent_of(camera), near, far)
+        return cls(position, np.array([right, cross(forward, right), forward]), size, tangent, near, far, roll)
 
     def from_origin(self, near: float, far: float) -> Self:
         """The same view for positions that are relative to the camera, with other limits of depth."""
         return replace(self, position=np.zeros(3), near=near, far=far)
 
+    @cached_property
+    def axes(self) -> Doubles:
+        """The camera's right, down and forward, as rows."""
+        return rotation(2, -self.roll) @ self.level_axes if self.roll else self.level_axes
+
     @property
     def heading(self) -> Doubles:
         """The horizontal unit vector ahead."""
-        return np.array([self.axes[0, 2], 0, -self.axes[0, 0]])
+        return np.array([self.level_axes[0, 2], 0, -self.level_axes[0, 0]])
 
     def project(
         self,
@@ -103,6 +132,17 @@ class View:
         Each attribute has a row for each position. A slot past the end of a GrVertex widens the vertices, to carry
         values for later passes. `placement` is a 3x4 matrix from the positions' space to the world.
         """
+        return self.project_side(positions, triangles, attributes, placement, "both" if two_sided else "front")[0]
+
+    def project_side(
+        self,
+        positions: Floats,
+        triangles: Indices,
+        attributes: Mapping[Slot, Floats],
+        placement: Doubles | None,
+        side: Side,
+    ) -> tuple[Projected, Indices]:
+        """Project the triangles that show this side. Also returns which triangle each projected one is a piece of."""
         matrix, handedness = self._matrix, 1.0
         if placement is not None:
             matrix = self._to_view_volume @ placement
@@ -112,7 +152,8 @@ class View:
         columns = max([VERTEX_COLUMNS, *(slot.column + values.shape[1] for slot, values in attributes.items())])
         projector = self._projector if columns == VERTEX_COLUMNS else self._projector_with(columns)
         carried = [(values, *slot) for slot, values in attributes.items()]
-        return Projected(*projector.run(positions, triangles, matrix, 0 if two_sided else handedness, carried))
+        vertices, fans, sources = projector.run(positions, triangles, matrix, _HANDEDNESS[side] * handedness, carried)
+        return Projected(vertices, fans), sources
 
     def project_quads(self, corners: Array, attributes: Mapping[Slot, Array]) -> Projected:
         """Project quads that are seen from both sides. Every array is (quad, corner, value)."""

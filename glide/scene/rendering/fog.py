@@ -9,7 +9,7 @@ import numpy as np
 from glide.errors import AssetError
 from glide.scene.arrays import Array
 from glide.scene.description.tables import Fog
-from glide.scene.geometry.view import DEFAULT_FAR
+from glide.scene.projection.view import DEFAULT_FAR
 
 ENTRIES = 64
 SCENE_POINTS = (0, 0), (32, 0), (36, 6), (40, 14), (44, 38), (48, 255)

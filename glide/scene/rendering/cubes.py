@@ -3,7 +3,7 @@
 import numpy as np
 
 from glide.scene.arrays import Array, Doubles, Floats, unit
-from glide.scene.geometry.view import clip_triangles
+from glide.scene.projection.view import clip_triangles
 
 FACES = np.array(
     [
