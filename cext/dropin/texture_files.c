@@ -12,8 +12,14 @@ static FxBool read_file(const char *path, Gu3dfInfo *info, bool header_only)
         return FXFALSE;
     struct reader_3df reader = {.bytes = content, .size = os_read_file(path, content, capacity)};
     bool is_read = read_3df_header(&reader, GLIDE_API, info);
-    if (!header_only)
-        is_read = is_read && info->data && read_3df_body(&reader, info);
+    is_read = is_read && (header_only || info->data || !info->mem_required);
+    if (is_read && !header_only)
+        read_3df_body(&reader, info);
+    if (reader.missing) { /* The error callback is not told, since a program may stop at any error. */
+        snprintf(reader.reason, sizeof reader.reason, "glide: %.180s ends %u bytes early. The rest is zeros.\n", path,
+                 (unsigned)reader.missing);
+        os_print_error(reader.reason);
+    }
     free(content);
     return is_read;
 }

@@ -12,10 +12,8 @@ from hw.cards import CARDS, DEFAULT_CARD
 NATIVE = Path("cext")
 
 # Programs include these too, though glide.h has all that they declare.
-FORWARDING_HEADERS = {
-    2: ["glidesys.h", "glideutl.h", "sst1vid.h"],
-    3: ["glidesys.h", "glideutl.h", "sst1vid.h", "g3ext.h"],
-}
+FORWARDING_HEADERS = ["glideutl.h", "sst1vid.h"]
+HEADERS = {2: ["3dfx.h", "glidesys.h", "glide.h"], 3: ["3dfx.h", "glidesys.h", "glide.h", "g3ext.h"]}
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(NATIVE / "generate/templates/library"),
@@ -70,13 +68,13 @@ def generated_files(api: int) -> dict[str, str]:
     """The keys are paths in the folder that `glide libdir` prints."""
     include, source = f"include/glide{api}x", f"source/glide{api}"
     templates = {
-        **{f"{include}/{name}": name for name in ("3dfx.h", "glide.h")},
+        **{f"{include}/{name}": name for name in HEADERS[api]},
         **{f"{source}/{name}": name for name in ("exports.h", "calls.h", "calls.c")},
         f"pkgconfig/glide{api}x.pc": "glide.pc",
     }
     values = template_values(api)
     files = {path: TEMPLATES.get_template(f"{name}.j2").render(values) for path, name in templates.items()}
-    return files | {f"{include}/{name}": '#include "glide.h"\n' for name in FORWARDING_HEADERS[api]}
+    return files | {f"{include}/{name}": '#include "glide.h"\n' for name in FORWARDING_HEADERS}
 
 
 def library_files(generated: Path) -> dict[str, str]:

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lengths.h"
@@ -13,7 +14,6 @@
 enum {
     HEADER_3DF_LINES = 4,
     MAX_3DF_HEADER_BYTES = 99,
-    NCC_3DF_BYTES = 80,
     MAX_3DF_BYTES = 256 << 10, /* No header asks for more than this, so the rest of a file need not be read. */
 };
 
@@ -21,6 +21,7 @@ enum {
 struct reader_3df {
     const uint8_t *bytes;
     size_t size;
+    size_t missing; /* The file ended this many bytes early. */
     char reason[256];
 };
 
@@ -48,6 +49,17 @@ static inline int exact_log2(int number, int largest)
     return number > 0 && number <= largest && __builtin_popcount(number) == 1 ? __builtin_ctz(number) : -1;
 }
 
+/* 3dfx's loader takes any number that C does, so 0x40 and 0100 are 64 as well. Returns -1 for anything else. */
+static inline int number_of_3df(const char *word)
+{
+    char *end;
+    long decimal = strtol(word, &end, 10);
+    if (!*end && decimal > 0 && decimal <= 256 && exact_log2(decimal, 256) >= 0)
+        return decimal;
+    long number = strtol(word, &end, 0);
+    return !*end && number > 0 && number <= 0xFFFFFF ? number : -1;
+}
+
 static inline bool take_3df_text(struct reader_3df *reader, char text[MAX_3DF_HEADER_BYTES + 1])
 {
     size_t length = 0;
@@ -65,11 +77,15 @@ static inline bool take_3df_text(struct reader_3df *reader, char text[MAX_3DF_HE
 /* Fills in `header` and `mem_required`, with the numbering of that version of Glide. */
 static inline bool read_3df_header(struct reader_3df *reader, int api, Gu3dfInfo *info)
 {
-    char text[MAX_3DF_HEADER_BYTES + 1], name[sizeof text];
-    int shortest, longest, across, down;
-    if (!take_3df_text(reader, text) || sscanf(text, "3df v%*s %s lod range: %9d %9d aspect ratio: %9d %9d", name,
-                                               &shortest, &longest, &across, &down) != 5)
+    char text[MAX_3DF_HEADER_BYTES + 1], name[sizeof text], words[4][16];
+    if (!take_3df_text(reader, text) || sscanf(text, "3df v%*s %s lod range: %15s %15s aspect ratio: %15s %15[0-9a-fA-FxX+]",
+                                               name, words[0], words[1], words[2], words[3]) != 5)
         return REFUSE_3DF(reader, "it does not start with the four lines of a .3df header");
+    int shortest = number_of_3df(words[0]), longest = number_of_3df(words[1]);
+    int across = number_of_3df(words[2]), down = number_of_3df(words[3]);
+    int unit = across < down ? across : down;
+    if (unit > 0 && across % unit == 0 && down % unit == 0)
+        across /= unit, down /= unit;
     for (char *letter = name; *letter; letter++)
         *letter |= *letter >= 'A' && *letter <= 'Z' ? 0x20 : 0;
 
@@ -79,10 +95,11 @@ static inline bool read_3df_header(struct reader_3df *reader, int api, Gu3dfInfo
     if (format < 0)
         return REFUSE_3DF(reader, "its format '%s' is none of these:" FORMATS_3DF(LISTED), name);
 #undef LISTED
-    if (small_log2 < 0 || large_log2 < small_log2)
-        return REFUSE_3DF(reader, "its lod range %d %d is not two rising powers of two up to 256", shortest, longest);
+    if (small_log2 < 0 || large_log2 < 0)
+        return REFUSE_3DF(reader, "its lod range %s %s is not two powers of two up to 256", words[0], words[1]);
     if (across_log2 < 0 || down_log2 < 0 || (across > 1 && down > 1))
-        return REFUSE_3DF(reader, "its aspect ratio %d %d is not 1 to 1, 2, 4 or 8, either way round", across, down);
+        return REFUSE_3DF(reader, "its aspect ratio %s %s is not 1 to 1, 2, 4 or 8, either way round", words[2],
+                          words[3]);
 
     /* The renumbering between the two versions is its own inverse. */
     uint32_t small = glide2_level(api, SMALLEST_LEVEL - small_log2);
@@ -100,11 +117,17 @@ static inline bool read_3df_header(struct reader_3df *reader, int api, Gu3dfInfo
     return true;
 }
 
+/* Bytes past the end of the file are zeros. */
 static inline uint32_t take_3df_number(struct reader_3df *reader, int bytes)
 {
     uint32_t number = 0;
-    for (reader->size -= bytes; bytes; bytes--)
-        number = number << 8 | *reader->bytes++;
+    for (; bytes; bytes--) {
+        number <<= 8;
+        if (reader->size)
+            number |= *reader->bytes++, reader->size--;
+        else
+            reader->missing++;
+    }
     return number;
 }
 
@@ -129,26 +152,21 @@ static inline size_t table_bytes_of_3df(int format)
     return format == GR_TEXFMT_P_8 || format == GR_TEXFMT_AP_88 ? sizeof(GuTexPalette) : 0;
 }
 
-/* After the header, this fills in `table` and the `mem_required` bytes behind `data`. */
-static inline bool read_3df_body(struct reader_3df *reader, Gu3dfInfo *info)
+/* After the header, this fills in `table` and the `mem_required` bytes behind `data`. Like 3dfx's loader, it takes a
+ * file that ends early. */
+static inline void read_3df_body(struct reader_3df *reader, Gu3dfInfo *info)
 {
     size_t table_bytes = table_bytes_of_3df(info->header.format);
-    bool has_ncc_table = table_bytes == sizeof(GuNccTable);
-    size_t needed = (has_ncc_table ? NCC_3DF_BYTES : table_bytes) + info->mem_required;
-    if (reader->size < needed) {
-        unsigned missing = needed - reader->size;
-        return REFUSE_3DF(reader, "it ends at least %u byte%s early", missing, missing == 1 ? "" : "s");
-    }
-
-    if (has_ncc_table)
+    reader->missing = 0;
+    if (table_bytes == sizeof(GuNccTable))
         take_3df_ncc_table(reader, &info->table.nccTable);
     else
         for (size_t n = 0; n < table_bytes / 4; n++)
             info->table.palette.data[n] = take_3df_number(reader, 4);
 
-    uint8_t *texels = (uint8_t *)info->data;
-    const uint32_t swap = texel_bytes(info->header.format) - 1;
-    for (uint32_t at = 0; at < info->mem_required; at++)
-        texels[at] = reader->bytes[at ^ swap];
-    return true;
+    const uint32_t size = texel_bytes(info->header.format);
+    for (uint32_t at = 0; at < info->mem_required; at += size) {
+        uint16_t texel = take_3df_number(reader, size);
+        memcpy((uint8_t *)info->data + at, &texel, size);
+    }
 }

@@ -23,11 +23,11 @@ cdef extern from "utilities/texture_file.h":
 
     struct reader_3df:
         const uint8_t* bytes
-        size_t size
+        size_t size, missing
         char* reason
 
     bint read_3df_header(reader_3df*, int api, Gu3dfInfo*)
-    bint read_3df_body(reader_3df*, Gu3dfInfo*)
+    void read_3df_body(reader_3df*, Gu3dfInfo*)
     size_t table_bytes_of_3df(int format)
 
 cdef extern from "utilities/pixel_helpers.h":
@@ -46,13 +46,12 @@ def parse_3df(bytes content not None, bint header_only):
     if not read_3df_header(&reader, 2, &info):
         raise ValueError(reader.reason.decode(errors="replace"))
     if header_only:
-        return info.header, info.mem_required, None, None
+        return info.header, info.mem_required, None, None, 0
     texels = bytearray(info.mem_required)
     info.data = <char*>texels
-    if not read_3df_body(&reader, &info):
-        raise ValueError(reader.reason.decode(errors="replace"))
+    read_3df_body(&reader, &info)
     table = (<char*>&info.table)[:table_bytes_of_3df(info.header.format)]
-    return info.header, info.mem_required, table or None, bytes(texels)
+    return info.header, info.mem_required, table or None, bytes(texels), reader.missing
 
 
 def rle16_words(const uint16_t[::1] pixels not None):

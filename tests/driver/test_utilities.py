@@ -7,7 +7,7 @@ import glide
 from glide.api.constants import Aspect, Lod, Refresh, Resolution, TextureFormat
 from glide.driver.texture_file import read_3df
 from glide.driver.utilities import color_mipmap, encode_rle16, query_resolutions, resolution_size
-from glide.errors import AssetError
+from glide.errors import AssetError, GlideWarning
 from hw.cards import CARDS
 
 
@@ -55,10 +55,10 @@ def test_an_ncc_table_is_cut_to_size_and_packed(read):
         (header("x" * 80), "four lines"),
         (header("argb8888"), "format 'argb8888'"),
         (header(levels="1 3"), "lod range 1 3"),
-        (header(levels="4 2"), "lod range 4 2"),
+        (header(levels="4 2"), "smallest level first"),
         (header(levels="1 512"), "lod range 1 512"),
-        (header(ratio="2 2"), "aspect ratio 2 2"),
-        (header() + bytes(9), "ends at least 1 byte"),
+        (header(ratio="3 2"), "aspect ratio 3 2"),
+        (header() + bytes(7), "ends 3 bytes early"),
     ],
 )
 def test_a_malformed_file_is_named_with_its_fault(read, data, cause):
@@ -114,3 +114,8 @@ def test_movies_are_an_error_and_video_timings_are_not():
         library.guMovieSetName("a")
         library.guMovieStop()
     assert heard == [False, False]
+
+
+def test_a_file_that_lacks_part_of_its_small_levels_is_read_with_a_warning(read):
+    with pytest.warns(GlideWarning, match="a.3df: it ends 1 byte early"):
+        assert read(header("i8") + b"abcd").data == b"abcd\0"

@@ -58,6 +58,17 @@ def test_the_headers_compile_with_the_right_sizes(api, language):
     subprocess.run(["cc", *language, *flags, "-"], input=source, text=True, check=True)
 
 
+@pytest.mark.parametrize("api", constants.VERSIONS)
+def test_the_headers_have_what_programs_test_and_name(api):
+    guards = ["__GLIDE_H__", "__3DFX_H__", "__GLIDESYS_H__", "__GLIDEUTL_H__", "__SST1VID_H__"]
+    source = "#include <glide.h>\n" + "".join(f"#ifndef {name}\n#error {name}\n#endif\n" for name in guards)
+    source += "#if !(GLIDE_PLATFORM & GLIDE_OS_UNIX) || GLIDE_PLATFORM & GLIDE_OS_DOS32\n#error platform\n#endif\n"
+    if api == 3:  # Programs compile their code for the Voodoo5 in, and choose at run time.
+        source += "#include <g3ext.h>\nGrPixelFormat_t format = GR_PIXFMT_ARGB_8888 + GR_CMBX_ITRGB + GR_LOD_LOG2_2048;"
+    flags = ["-Wall", "-Werror", "-fsyntax-only", f"-I{LIBDIR}/include/glide{api}x"]
+    subprocess.run(["cc", "-xc", *flags, "-"], input=source, text=True, check=True)
+
+
 def test_dosbox_xs_pass_through_works_and_unloads(tmp_path):
     texture = tmp_path / "two.3df"
     texture.write_bytes(b"3df v1.1\nrgb565\nlod range: 1 2\naspect ratio: 1 1\n" + b"\x12\x34" * 5)
@@ -82,7 +93,25 @@ def test_a_3df_file_is_read_in_each_versions_numbering(tmp_path, api, header):
     content = text + struct.pack(">256I6H", *range(256), *range(6))
     expected = header, struct.pack("<256I", *range(256)), struct.pack("<6H", *range(6))
     assert load_3df(api, tmp_path / "a.3df", content) == expected
-    assert load_3df(api, tmp_path / "a.3df", content[:-1]) is None
+    assert load_3df(api, tmp_path / "a.3df", content[:20]) is None
+
+
+@pytest.mark.parametrize(
+    ("levels", "ratio", "body", "size", "texels"),
+    [
+        ("1 2", "1 1", b"abc", (2, 2), b"abc\0\0"),
+        ("1 2", "1 1", b"", (2, 2), bytes(5)),
+        ("2 2", "6 3", b"ab", (2, 1), b"ab"),
+        ("0x10 020", "8 1", b"a" * 32, (16, 2), b"a" * 32),
+        ("016 016", "256 32", b"a" * 32, (16, 2), b"a" * 32),
+        ("2 1", "1 1", b"ab", (1, 1), b""),
+    ],
+)
+def test_a_3df_file_that_3dfxs_loader_took_is_loaded(tmp_path, capfd, levels, ratio, body, size, texels):
+    text = f"3df v1.0\ni8\nlod range: {levels}\naspect ratio: {ratio}\n".encode()
+    header, _, loaded = load_3df(2, tmp_path / "a.3df", text + body)
+    assert (header[:2], loaded) == (size, texels)
+    assert ("bytes early" in capfd.readouterr().err) == (len(body) < len(texels))
 
 
 def test_runs_cross_rows_and_are_split():

@@ -1,18 +1,19 @@
 """The reader of .3df files gives a texture with as many texels as its header says, or a reason."""
 
 import random
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
 from glide.driver.texture_file import read_3df
-from glide.errors import AssetError
+from glide.errors import AssetError, GlideWarning
 
 FILE = Path("texture.3df")
 
 
 def read(data):
     FILE.write_bytes(data)
-    with suppress(AssetError):
+    with suppress(AssetError), warnings.catch_warnings(action="ignore", category=GlideWarning):
         header = read_3df(FILE, header_only=True)
         assert len(read_3df(FILE).data) == header.mem_required
 
