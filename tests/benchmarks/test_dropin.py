@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from dropin import hosts
 
-from glide.api.constants import LfbWriteMode
 from glide.api.schema import Role
 from glide.traces.bench import open_loop
 from glide.traces.search import calls_with
@@ -13,7 +12,6 @@ from glide.traces.search import calls_with
 WORKLOADS = Path(__file__).parent / "workloads"
 THREADS = 2
 LOOPS = 20
-LOCKS = 1000
 
 
 def asker(host, line):
@@ -49,14 +47,3 @@ def test_sixty_frames(benchmark, player, tmp_path, workload, way):
     with hosts.start(player, stream, str(start), str(end), **settings) as host:
         benchmark.pedantic(asker(host, LOOPS), rounds=10, warmup_rounds=2)
     recording.unlink(missing_ok=True)
-
-
-@pytest.mark.parametrize("pipeline", ["direct", "pipeline"])
-@pytest.mark.parametrize("mode", ["565", "1555", "8888"])
-def test_a_thousand_locks(benchmark, tmp_path, mode, pipeline):
-    """Each is a write lock at 640x480, one row's stores and an unlock."""
-    benchmark.group = "drop-in: 1000 locks"
-    write_mode = next(member for member in LfbWriteMode if member.name.endswith(f"_{mode}"))
-    program = hosts.compile_host(hosts.SOURCES / "lives.c", tmp_path / "lives")
-    with hosts.start(program, "stores_rows", GLIDE_THREADS=THREADS) as host:
-        benchmark.pedantic(asker(host, f"{LOCKS} {write_mode.value} {int(pipeline == 'pipeline')}"), rounds=10)

@@ -114,17 +114,3 @@ SCENARIO(waits_thirty_retraces)
     clock_gettime(CLOCK_MONOTONIC, &end);
     CHECK(end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9 >= 0.499);
 }
-
-/* For the benchmarks: for each line of input, that many times a lock, one row's stores and an unlock. */
-SCENARIO(stores_rows)
-{
-    open_screen();
-    for (int times, mode, pipeline, color = 0; scanf("%d %d %d", &times, &mode, &pipeline) == 3; puts("done")) {
-        while (times--) {
-            GrLfbInfo_t info = lock(WRITE, BACK, mode, BOTTOM, pipeline);
-            memset((char *)info.lfbPtr + times % 480 * info.strideInBytes, ++color, info.strideInBytes / 1024 * 640);
-            grLfbUnlock(WRITE, BACK);
-        }
-        grSstIdle();
-    }
-}
