@@ -2,6 +2,14 @@
 
 const GRID_FROM_ZOOM = 12;
 
+// A pane may be a fraction of a pixel wide. A canvas of just that size would be scaled, and so blurred.
+export function coverParent(canvas) {
+  const box = canvas.parentNode.getBoundingClientRect();
+  for (const side of ["width", "height"]) {
+    canvas.style[side] = `${Math.ceil(box[side] * devicePixelRatio) / devicePixelRatio}px`;
+  }
+}
+
 // Sizes a canvas for the screen's own pixels and clears it. Its context then counts in CSS pixels.
 export function freshContext(canvas) {
   const { width, height } = canvas.getBoundingClientRect(), context = canvas.getContext("2d");

@@ -2,6 +2,7 @@
 //
 // A plane is { width, height, pixels }. Its pixels are 16-bit words, or RGB bytes if it has `isRgb`. A plane of
 // colours may have `curves`, which give the byte for each value of each RGB565 field. A plane of counts has a `palette`.
+// `dimmed` may mark pixels to show in dim greys.
 
 import { hex } from "./dom.js";
 
@@ -11,6 +12,7 @@ const REPEATED_BITS = [5, 6, 5].map((bits) =>
 
 const opaque = (red, green, blue) => 0xff000000 | (blue << 16) | (green << 8) | red;
 const grey = (level) => opaque(level, level, level);
+const dim = (color) => grey(14 + ((color & 255) + 2 * ((color >> 8) & 255) + ((color >> 16) & 255)) / 16);
 const fields = (word) => [word >> 11, (word >> 5) & 63, word & 31];
 
 function tableOf(colorOf) {
@@ -39,6 +41,7 @@ function colorsOf(plane, depths) {
   const table = plane.isRgb ? null : (depths ?? colorTable(plane));
   for (let at = 0; at < colors.length; at++) {
     colors[at] = table ? table[pixels[at]] : opaque(pixels[3 * at], pixels[3 * at + 1], pixels[3 * at + 2]);
+    if (plane.dimmed?.[at]) colors[at] = dim(colors[at]);
   }
   return colors;
 }
@@ -47,7 +50,7 @@ function colorsOf(plane, depths) {
 function differenceColors({ buffer, steps, tolerance = 0 }, colors) {
   const most = Math.log(buffer === "aux" ? 0xffff : 63);
   return colors.map((color, at) => {
-    if (!steps[at]) return grey(14 + ((color & 255) + 2 * ((color >> 8) & 255) + ((color >> 16) & 255)) / 16);
+    if (!steps[at]) return dim(color);
     if (steps[at] <= tolerance) return opaque(...TOLERATED);
     const heat = Math.min(Math.log(steps[at]) / most, 1);
     return opaque(...WRONG.map((value, channel) => value + heat * (WORST[channel] - value)));

@@ -3,7 +3,7 @@
 // A scene is { buffer, a, b, steps }. `a` and `b` are planes, and `steps` says how far apart each pixel is. Any of those
 // three may be null. A scene may also have a `tolerance`, the `bounds` of the difference, and `ignored` regions.
 
-import { drawImages, freshContext, outlineRegion } from "./canvas.js";
+import { coverParent, drawImages, freshContext, outlineRegion } from "./canvas.js";
 import { button, element, fill, press, span } from "./dom.js";
 import { describePixel, paint } from "./planes.js";
 import { listenToPointer } from "./pointer.js";
@@ -158,7 +158,9 @@ export class PictureViewer {
   }
 
   drawPane(pane, layers) {
-    const canvas = pane.lastChild, context = freshContext(canvas), placement = this.placement(canvas);
+    const canvas = pane.lastChild;
+    coverParent(canvas);
+    const context = freshContext(canvas), placement = this.placement(canvas);
     drawImages(context, placement, layers.map((name) => this.images[name]), Math.round(placement.width * this.slider.value));
     if (layers[0] === "difference") {
       context.setLineDash([4, 4]);

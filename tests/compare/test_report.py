@@ -1,14 +1,13 @@
 """The report, in a real browser."""
 
 import io
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from browser import MARKUP, needs_browser, open_browser
 from compare.logs import BLUE, GREEN, RED, SWAP, box, clear, frames, write_log
 from PIL import Image
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -16,9 +15,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from glide.compare import compare
 from glide.compare.report import page
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="chromium-driver is not installed")
-
-MARKUP = "<img src=x onerror=alert(1)>\"'&amp;{{7*7}}<!--<script>"
+pytestmark = needs_browser
 
 
 class Report:
@@ -49,13 +46,7 @@ class Report:
 
 @pytest.fixture(scope="module")
 def browser():
-    options = webdriver.ChromeOptions()
-    # Containers give Chromium neither the namespaces for its sandbox nor much shared memory.
-    for flag in "headless", "no-sandbox", "disable-dev-shm-usage", "window-size=1280,900", "no-proxy-server":
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as chrome:
+    with open_browser(1280, 900) as chrome:
         yield chrome
 
 
