@@ -2,8 +2,12 @@
 """Steps over a command stream's records, so that Python sees only the few that it cares about."""
 
 from glide_constants cimport EXPECT, HEADER_BYTES
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
+
+cdef enum:  # These describe a packed record of triangle_runs.pyx.
+    TRIANGLE_RUN = 0
+    RUN_COUNT_MASK = 0xFFFFFF
 
 
 cdef inline int read_header(const uint8_t[::1] records, Py_ssize_t at, uint32_t* header) except -1 nogil:
@@ -72,7 +76,41 @@ def find_last(const uint8_t[::1] records, const uint8_t[::1] units, uint32_t swa
                 memcpy(&unit, &records[at + HEADER_BYTES], 4)
             if unit < found.shape[1]:
                 found[header[0], unit, 0], found[header[0], unit, 1], found[header[0], unit, 2] = at, calls, swaps
-        calls += header[0] != EXPECT
+        if header[0] == TRIANGLE_RUN and header[1]:
+            memcpy(&unit, &records[at + HEADER_BYTES], 4)
+            calls += unit & RUN_COUNT_MASK
+        else:
+            calls += header[0] != EXPECT
         swaps += header[0] == swap
         at += HEADER_BYTES + header[1]
     return calls, swaps
+
+
+cdef uint64_t quick_hash(const uint8_t* data, Py_ssize_t size) noexcept nogil:
+    cdef uint64_t[8] sums = [0] * 8  # With so many independent sums, this is as quick as a copy.
+    cdef uint64_t word, result = size
+    cdef Py_ssize_t block, at, lane
+    for block in range(size // 64):
+        for lane in range(8):
+            memcpy(&word, data + 64 * block + 8 * lane, 8)
+            sums[lane] += word + (sums[lane] << 5 ^ sums[lane] >> 31)
+    for lane in range(8):
+        result = (result ^ result >> 29) * 0x9E3779B97F4A7C15ULL + sums[lane]
+    for at in range(size & ~63, size):
+        result = result * 257 + data[at]
+    return result
+
+
+def find_blobs(const uint8_t[::1] records, const uint8_t[::1] fixed_words, Py_ssize_t least, Py_ssize_t most):
+    cdef uint32_t header[2]
+    cdef Py_ssize_t at = 0, start, end
+    found = []
+    while at < records.shape[0]:
+        read_header(records, at, header)
+        end = at + HEADER_BYTES + header[1]
+        if header[0] < fixed_words.shape[0] and fixed_words[header[0]]:
+            start = at + HEADER_BYTES + 4 * fixed_words[header[0]]
+            if least <= end - start <= most:
+                found.append((start, end, quick_hash(&records[start], end - start)))
+        at = end
+    return found

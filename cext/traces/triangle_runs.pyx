@@ -1,11 +1,12 @@
 # module: glide.traces.gtrace._triangle_runs
+# cython: infer_types=True
 """Packs runs of grDrawTriangle for a .gtrace (docs/formats/gtrace.md).
 
 They are most of a stream, and their vertices are mostly repeats. Finding those a vertex at a time is several times
 quicker than zstd's search, and leaves it a fraction of the bytes.
 """
 
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize, PyByteArray_Resize
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
 from glide_constants cimport HEADER_BYTES, VERTEX_BYTES, VERTEX_WORDS, grDrawTriangle
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -79,12 +80,21 @@ cdef inline bint is_triangle(const uint8_t* record, const uint8_t* end, Shape sh
     return shape.first == HEADER_BYTES or word_at(sizes) == word_at(sizes + 4) == word_at(sizes + 8) == 4 * shape.words
 
 
-cdef inline uint32_t glide3_words_of(const uint8_t* record, const uint8_t* end) noexcept nogil:
-    """The words of each vertex if this is a Glide 3 triangle that can be packed, and otherwise 0."""
-    if end - record < HEADER_BYTES + SIZES_BYTES:
+cdef inline Py_ssize_t run_length(const uint8_t* record, const uint8_t* end, int api, Shape* shape) noexcept nogil:
+    """How many triangles can be packed as one run from here. If there are any, `shape` is theirs."""
+    cdef Py_ssize_t triangles = 0
+    cdef uint32_t glide3_words = 0
+    if end - record < HEADER_BYTES + SIZES_BYTES or word_at(record) != grDrawTriangle:
         return 0
-    cdef uint32_t words = word_at(record + HEADER_BYTES) // 4
-    return words if MIN_VERTEX_WORDS <= words <= VERTEX_WORDS and is_triangle(record, end, shape_for(words)) else 0
+    if api == 3:
+        glide3_words = word_at(record + HEADER_BYTES) // 4
+        if not MIN_VERTEX_WORDS <= glide3_words <= VERTEX_WORDS:
+            return 0
+    cdef Shape found = shape_for(glide3_words)
+    while triangles < MAX_TRIANGLES and is_triangle(record + triangles * found.size, end, found):
+        triangles += 1
+    shape[0] = found
+    return triangles
 
 
 cdef inline uint64_t pair_at(const uint8_t* place) noexcept nogil:
@@ -93,29 +103,48 @@ cdef inline uint64_t pair_at(const uint8_t* place) noexcept nogil:
     return pair
 
 
-cdef inline uint32_t table_slot(uint64_t x_and_y) noexcept nogil:
-    return (x_and_y ^ x_and_y >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - TABLE_BITS)
+cdef struct Kept:
+    # These are the bits of a vertex that are stored. The others read back as zeros.
+    Py_ssize_t word_count, pair_count
+    uint32_t[VERTEX_WORDS] words, word_masks  # Only words with a bit that is kept are listed.
+    uint32_t[VERTEX_WORDS] pair_offsets  # These pairs of words cover all but x and y.
+    uint64_t[VERTEX_WORDS] pair_masks
 
 
-cdef inline bint is_same_vertex(const uint8_t* a, const uint8_t* b, Py_ssize_t words) noexcept nogil:
-    """x and y are known to be equal. A call to memcmp for each vertex would take as long as the rest of the packing."""
-    cdef uint64_t differences = word_at(a + 4 * words - 4) ^ word_at(b + 4 * words - 4)
+cdef void find_kept(const uint8_t* mask, Py_ssize_t words, Kept* kept) noexcept nogil:
+    cdef Py_ssize_t word, covered = MIN_VERTEX_WORDS
+    kept.word_count = kept.pair_count = 0
+    for word in range(words):
+        if word_at(mask + 4 * word):
+            kept.words[kept.word_count], kept.word_masks[kept.word_count] = word, word_at(mask + 4 * word)
+            kept.word_count += 1
+            if word >= covered:
+                covered = min(word + 2, words)
+                kept.pair_offsets[kept.pair_count] = 4 * (covered - 2)
+                kept.pair_masks[kept.pair_count] = pair_at(mask + 4 * (covered - 2))
+                kept.pair_count += 1
+
+
+cdef inline bint is_same_vertex(const uint8_t* a, const uint8_t* b, const Kept* kept) noexcept nogil:
+    """x and y are known to be equal."""
+    cdef uint64_t differences = 0
     cdef Py_ssize_t pair
-    for pair in range(1, words // 2):
-        differences |= pair_at(a + 8 * pair) ^ pair_at(b + 8 * pair)
+    for pair in range(kept.pair_count):
+        at = kept.pair_offsets[pair]
+        differences |= (pair_at(a + at) ^ pair_at(b + at)) & kept.pair_masks[pair]
     return differences == 0
 
 
 cdef inline uint8_t* pack_changes(
-    const uint8_t* vertex, const uint8_t* previous, Py_ssize_t words, uint8_t* out
+    const uint8_t* vertex, const uint8_t* previous, const Kept* kept, uint8_t* out
 ) noexcept nogil:
     cdef uint8_t* place = out + 2
-    cdef uint16_t changed = 0
-    cdef uint32_t word, differs
-    cdef Py_ssize_t field
-    for field in range(words):
-        word = word_at(vertex + 4 * field)
-        differs = word != word_at(previous + 4 * field)
+    cdef uint32_t changed = 0, field, mask, word, differs
+    cdef Py_ssize_t listed
+    for listed in range(kept.word_count):
+        field, mask = kept.words[listed], kept.word_masks[listed]
+        word = word_at(vertex + 4 * field) & mask
+        differs = word != word_at(previous + 4 * field) & mask
         put_word(place, word)
         place += 4 * differs
         changed |= differs << field
@@ -123,79 +152,157 @@ cdef inline uint8_t* pack_changes(
     return place
 
 
-cdef inline uint8_t* pack_vertices(
-    const uint8_t* run, uint32_t triangles, Shape shape, uint32_t* last_seen, uint8_t* out
-) noexcept nogil:
-    """`last_seen` has the latest vertex at each slot. What earlier runs left there merely fails the comparison."""
-    cdef const uint8_t* previous = ZERO_VERTEX
-    cdef const uint8_t* vertex
-    cdef const uint8_t* candidate
-    cdef uint32_t number, slot, earlier
-    for number in range(3 * triangles):
-        vertex = run + vertex_offset(shape, number)
-        slot = table_slot(pair_at(vertex))
-        earlier, last_seen[slot] = last_seen[slot], number
-        candidate = run + vertex_offset(shape, earlier if earlier < number else number)
-        if not (earlier < number < earlier + REPEAT and pair_at(vertex) == pair_at(candidate)):
-            out = pack_changes(vertex, previous, shape.words, out)
-        elif is_same_vertex(vertex, candidate, shape.words):
-            out = put_code(out, REPEAT | (number - earlier))
-        else:  # This is another vertex at the same place, as where two textures meet.
-            out = put_code(put_code(out, REPEAT), number - earlier)
-            out = pack_changes(vertex, candidate, shape.words, out)
-        previous = vertex
-    return out
+cdef struct Sighting:
+    # This is the latest vertex whose position has a slot's hash. Vertices are numbered through all runs.
+    uint32_t number, offset
+
+
+cdef struct Sightings:
+    uint32_t next_number
+    Sighting[1 << TABLE_BITS] slots
 
 
 cdef uint8_t* pack_run(
-    const uint8_t* run, uint32_t triangles, uint32_t glide3_words, uint32_t* last_seen, uint8_t* start
+    const uint8_t* run, uint32_t triangles, Shape shape, const uint8_t* mask, Sightings* seen, uint8_t* start
 ) noexcept nogil:
+    """`mask` is a vertex in which the bits to keep are set."""
+    cdef Kept kept
+    find_kept(mask, shape.words, &kept)
     cdef uint8_t* out = start + RUN_HEADER_BYTES
-    if glide3_words:
-        out = pack_vertices(run, triangles, shape_for(glide3_words), last_seen, out)
-    else:  # With a constant shape, the compiler unrolls the loops over a vertex.
-        out = pack_vertices(run, triangles, shape_for(0), last_seen, out)
+    cdef const uint8_t* previous = ZERO_VERTEX
+    cdef const uint8_t* vertex = run
+    cdef Sighting* slot
+    cdef uint64_t position, position_mask = pair_at(mask)
+    cdef uint32_t first = seen.next_number, number = first, back, _triangle, _corner
+    for _triangle in range(triangles):
+        vertex += shape.first
+        for _corner in range(3):
+            position = pair_at(vertex) & position_mask
+            slot = &seen.slots[(position ^ position >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - TABLE_BITS)]
+            back = number - slot.number
+            if slot.number < first or back >= REPEAT or pair_at(run + slot.offset) & position_mask != position:
+                out = pack_changes(vertex, previous, &kept, out)
+            elif is_same_vertex(vertex, run + slot.offset, &kept):
+                out = put_code(out, REPEAT | back)
+            else:  # This is another vertex at the same place, as where two textures meet.
+                out = pack_changes(vertex, run + slot.offset, &kept, put_code(put_code(out, REPEAT), back))
+            slot.number, slot.offset = number, vertex - run
+            previous = vertex
+            vertex += 4 * shape.words
+            number += 1
+    seen.next_number = number
     if (out - start) % 4:
         out = put_code(out, 0)
     put_word(start, RUN)
     put_word(start + 4, out - start - HEADER_BYTES)
-    put_word(start + 8, triangles | glide3_words << COUNT_BITS)
+    put_word(start + 8, triangles | (shape.words if shape.first > HEADER_BYTES else 0) << COUNT_BITS)
     return out
 
 
-cdef uint8_t* pack_records(const uint8_t* record, const uint8_t* end, uint8_t* out) except NULL nogil:
-    cdef uint32_t[1 << TABLE_BITS] last_seen
-    cdef uint32_t triangles, glide3_words
-    cdef Py_ssize_t size
-    cdef Shape shape
-    memset(last_seen, 0, sizeof(last_seen))
-    while record < end:
-        glide3_words, triangles = glide3_words_of(record, end), 0
-        shape = shape_for(glide3_words)
-        while triangles < MAX_TRIANGLES and is_triangle(record + triangles * shape.size, end, shape):
-            triangles += 1
-        if triangles:
-            out = pack_run(record, triangles, glide3_words, last_seen, out)
-            record += triangles * shape.size
+cdef struct Run:
+    const uint8_t* start
+    uint32_t triangles
+
+
+cdef class Packer:
+    """Gathers packed records. Its owner must keep other threads out."""
+
+    cdef int api
+    cdef Sightings seen
+    cdef bytearray buffer, sample, runs
+    cdef readonly Py_ssize_t packed_bytes, stream_bytes
+
+    def __init__(self, int api):
+        self.api, self.buffer, self.sample, self.runs = api, bytearray(), bytearray(), bytearray()
+        self.seen.next_number = 1
+
+    def take(self):
+        packed = memoryview(self.buffer)[:self.packed_bytes]
+        self.packed_bytes = self.stream_bytes = 0
+        return packed
+
+    def add(self, const uint8_t[::1] records, scrub=None):
+        """Scrubbing only clears bits, and the same ones in every vertex of a run.
+
+        So `scrub` is shown a sample: the records with one triangle of all ones in place of each run. What is left of
+        that triangle is the run's mask. This spares a recording from writing and reading every vertex once more.
+        """
+        cdef Py_ssize_t size = records.shape[0]
+        if size == 0:
+            return
+        cdef const uint8_t* source = &records[0]
+        cdef Py_ssize_t run_bytes = 0, sample_bytes = self.take_sample(source, source + size, &run_bytes)
+        shown = memoryview(self.sample)[:sample_bytes] if run_bytes else records.base
+        cdef const uint8_t[::1] sample = scrub(shown) if scrub else shown
+        # A lone Glide 2 triangle with nothing to save grows by 12 bytes. A Glide 3 one never grows.
+        self.buffer = with_room(self.buffer, self.packed_bytes, sample.shape[0] + run_bytes + run_bytes // 8 + 4)
+        if self.seen.next_number > 1 << 31:
+            memset(&self.seen, 0, sizeof(self.seen))
+            self.seen.next_number = 1
+        cdef uint8_t* start = <uint8_t*>PyByteArray_AS_STRING(self.buffer)
+        cdef const Run* runs = <Run*>PyByteArray_AS_STRING(self.runs)
+        cdef uint8_t* out = start + self.packed_bytes
+        if run_bytes:
+            with nogil:
+                out = self.expand_sample(&sample[0], &sample[0] + sample.shape[0], runs, out)
         else:
+            memcpy(out, &sample[0], sample.shape[0])
+            out += sample.shape[0]
+        self.packed_bytes = out - start
+        self.stream_bytes += size + sample.shape[0] - sample_bytes
+
+    cdef Py_ssize_t take_sample(self, const uint8_t* record, const uint8_t* end, Py_ssize_t* run_bytes) except -1:
+        """Fill `runs`, and `sample` if there are any. Returns the sample's size."""
+        if end - record >= 1 << 31:
+            raise ValueError("so many records cannot be packed at once")
+        self.sample = with_room(self.sample, 0, end - record)
+        self.runs = with_room(self.runs, 0, (end - record) // shape_for(MIN_VERTEX_WORDS).size * sizeof(Run))
+        cdef uint8_t* start = <uint8_t*>PyByteArray_AS_STRING(self.sample)
+        cdef uint8_t* out = start
+        cdef Run* run = <Run*>PyByteArray_AS_STRING(self.runs)
+        cdef const uint8_t* copied = record
+        cdef Shape shape
+        while record < end:
+            triangles = run_length(record, end, self.api, &shape)
+            if not triangles:
+                record += record_bytes(record, end)
+                continue
+            run.start, run.triangles = record, triangles
+            run += 1
+            memcpy(out, copied, record + shape.first - copied)
+            out += record + shape.first - copied
+            memset(out, 0xFF, shape.size - shape.first)
+            out += shape.size - shape.first
+            run_bytes[0] += triangles * shape.size
+            record = copied = record + triangles * shape.size
+        if run_bytes[0]:
+            memcpy(out, copied, end - copied)
+        return out - start + (end - copied)
+
+    cdef uint8_t* expand_sample(
+        self, const uint8_t* record, const uint8_t* end, const Run* run, uint8_t* out
+    ) except NULL nogil:
+        cdef Py_ssize_t size
+        cdef Shape shape
+        while record < end:
             size = record_bytes(record, end)
-            memcpy(out, record, size)
-            out, record = out + size, record + size
-    return out
+            if run_length(record, record + size, self.api, &shape):
+                out = pack_run(run.start, run.triangles, shape, record + shape.first, &self.seen, out)
+                run += 1
+            else:
+                memcpy(out, record, size)
+                out += size
+            record += size
+        return out
 
 
-def pack(const uint8_t[::1] records):
-    cdef Py_ssize_t size = records.shape[0]
-    if size == 0:
-        return bytearray()
-    # A lone Glide 2 triangle with nothing to save grows by 12 bytes. A Glide 3 one never grows.
-    packed = PyByteArray_FromStringAndSize(NULL, size + size // 8 + 4)
-    cdef uint8_t* start = <uint8_t*>PyByteArray_AS_STRING(packed)
-    cdef uint8_t* end
-    with nogil:
-        end = pack_records(&records[0], &records[0] + size, start)
-    PyByteArray_Resize(packed, end - start)
-    return packed
+cdef bytearray with_room(bytearray buffer, Py_ssize_t used, Py_ssize_t more):
+    """The buffer, or a larger one with its first bytes. One that a caller may be viewing is never resized."""
+    if used + more <= len(buffer):
+        return buffer
+    cdef bytearray larger = PyByteArray_FromStringAndSize(NULL, (used + more) * 3 // 2)
+    memcpy(PyByteArray_AS_STRING(larger), PyByteArray_AS_STRING(buffer), used)
+    return larger
 
 
 cdef inline void put_headers(uint8_t* run, uint32_t triangles, Shape shape) noexcept nogil:

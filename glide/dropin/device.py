@@ -49,7 +49,7 @@ class Device:
         self._window: LiveWindow | None = None
         self._recorder: Recorder | None = None
         self._has_played = self._is_told_to_end = False
-        self._timeout_ms = -1
+        self._timeout_ms, self._refusals_seen = -1, 0
 
     def serve(self) -> None:
         try:
@@ -80,6 +80,7 @@ class Device:
             host_lives = self._channel.wait(self._timeout_ms)
             question = self._channel.question()  # This comes first, so that we see all calls before it.
             self._play(self._channel.take())
+            self._name_refusals()
             if question:
                 self._answers.give(*question)
             self._tell_outputs(lambda output: output.idle())
@@ -108,6 +109,12 @@ class Device:
             self._tell_outputs(lambda output: output.played(records[start : stop.end], stop))  # noqa: B023
             self._channel.release(end - start)
             start = end
+
+    def _name_refusals(self) -> None:
+        for refusal in self._driver.refusals(self._refusals_seen):
+            self._refusals_seen += 1
+            if self._status.note_refusal(str(refusal)):
+                _warn(str(refusal))
 
     def _open_outputs(self) -> None:
         settings, position = self._settings, self._status.note_first_call()

@@ -114,9 +114,9 @@ class DeviceStatus:
         return 0
 
     def note_refusal(self, kind: str) -> bool:
-        """Returns True if no device of this run has noted this kind of refused call before."""
+        """Whether to tell the user: this is `glide run`, and none of its devices has told of this kind of call."""
         with suppress(OSError):
-            if self._file is not None and kind in _read(self._path, _Entry.REFUSAL):
+            if self._file is None or kind in _read(self._path, _Entry.REFUSAL):
                 return False
         self._append(_Entry.REFUSAL, kind)
         return True

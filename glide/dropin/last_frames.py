@@ -14,9 +14,11 @@ import zstandard
 
 from glide.api.stream import Bytes
 from glide.driver import Driver, Event, Stop
-from glide.dropin.outputs import Output, Recording, starting_records
+from glide.dropin.outputs import Output
+from glide.dropin.recording import start_recording, starting_records
 from glide.files import reporting_write_errors
 from glide.traces.gtrace import _triangle_runs
+from glide.traces.gtrace.chunk_writer import PacedCompressor
 from glide.traces.gtrace.layout import MAX_CHUNK_BYTES
 from glide.traces.writer import TraceWriter
 from hw import Chip, Snapshot
@@ -27,21 +29,23 @@ _SEGMENTS_FOR_ALL_FRAMES = 4
 # A frame that goes on for this many bytes of calls goes on in a new segment, so that its middle can be dropped.
 LONG_FRAME_BYTES = 64 << 20
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 2 << 20
 _BLOCK_SIZE = struct.Struct("<I")
-_ZSTD_LEVEL = -20
 
 
 class _Segment:
-    def __init__(self, driver: Driver, folder: Path | None, frame: int, *, starts_frame: bool) -> None:
+    def __init__(self, driver: Driver, trace: Path, frame: int, *, starts_frame: bool) -> None:
         self.frame, self.starts_frame = frame, starts_frame
         self.follows_gap = False
         self.swaps = self.bytes_since_swap = 0
         self.started = time.monotonic()
         self._index = driver.index
-        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-        self._zstd = zstandard.ZstdCompressor(_ZSTD_LEVEL)
-        self._pending = bytearray()
+        self._trace = trace
+        folder = None if trace.exists() and not trace.is_file() else trace.resolve().parent
+        with reporting_write_errors(trace):
+            self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._zstd = PacedCompressor()
+        self._packer = _triangle_runs.Packer(driver.api)
         self._write_block(driver.own_state())
         self._write_block(b"".join(driver.chip.snapshot().parts()))
         self._calls_start = self._file.tell()
@@ -52,14 +56,13 @@ class _Segment:
 
     def add(self, records: memoryview) -> None:
         self.bytes_since_swap += len(records)
-        self._pending += _triangle_runs.pack(records)
-        if len(self._pending) >= _BLOCK_BYTES:
+        self._packer.add(records)
+        if self._packer.stream_bytes >= _BLOCK_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        if self._pending:
-            self._write_block(self._pending)
-            self._pending.clear()
+        if self._packer.stream_bytes:
+            self._write_block(self._packer.take())
 
     def restore(self, driver: Driver) -> None:
         blocks = self._blocks(0)
@@ -69,15 +72,17 @@ class _Segment:
 
     def calls(self) -> Iterator[memoryview]:
         for block in self._blocks(self._calls_start):
-            yield memoryview(_triangle_runs.unpack(block, LONG_FRAME_BYTES + MAX_CHUNK_BYTES))
+            yield memoryview(_triangle_runs.unpack(block, MAX_CHUNK_BYTES))
 
     def close(self) -> None:
         self._file.close()
 
     def _write_block(self, data: Bytes) -> None:
         packed = self._zstd.compress(data)
-        self._file.write(_BLOCK_SIZE.pack(len(packed)))
-        self._file.write(packed)
+        with reporting_write_errors(self._trace):
+            self._file.write(_BLOCK_SIZE.pack(len(packed)))
+            self._file.write(packed)
+            self._file.flush()
 
     def _blocks(self, at: int) -> Iterator[bytes]:
         """Between two blocks the file stands at its end, ready for more calls."""
@@ -96,7 +101,6 @@ class LastFrames:
 
     def __init__(self, driver: Driver, count: int, trace: Path) -> None:
         self._driver, self._count, self._trace = driver, count, trace
-        self._folder = None if trace.exists() and not trace.is_file() else trace.resolve().parent
         self._frame = 0
         self._segments: list[_Segment] = []
 
@@ -108,8 +112,7 @@ class LastFrames:
 
     def add(self, records: memoryview, stop: Stop) -> None:
         segment = self._segments[-1]
-        with reporting_write_errors(self._trace):
-            segment.add(records)
+        segment.add(records)
         if Event.SWAP in stop.events:
             self._frame += 1
             segment.swaps, segment.bytes_since_swap = segment.swaps + 1, 0
@@ -129,12 +132,12 @@ class LastFrames:
             driver, frame, recording = Driver(self._driver.api, chip), self._segments[0].frame, None
             self._segments[0].restore(driver)
             if frame == self._first_frame:
-                recording = Recording(driver, writer, starting_records(driver))
+                recording = start_recording(driver, writer, starting_records(driver))
             for records, stop in self._play(driver):
                 if recording:
                     recording.played(records, stop)
                 elif Event.SWAP in stop.events and (frame := frame + 1) == self._first_frame:
-                    recording = Recording(driver, writer, starting_records(driver))
+                    recording = start_recording(driver, writer, starting_records(driver))
             assert recording
             recording.close(complete=complete)
 
@@ -150,10 +153,9 @@ class LastFrames:
         return segment.frame < self._first_frame or (segment.frame == self._first_frame and segment.starts_frame)
 
     def _begin_segment(self, *, starts_frame: bool) -> None:
-        with reporting_write_errors(self._trace):
-            if self._segments:
-                self._segments[-1].flush()
-            self._segments.append(_Segment(self._driver, self._folder, self._frame, starts_frame=starts_frame))
+        if self._segments:
+            self._segments[-1].flush()
+        self._segments.append(_Segment(self._driver, self._trace, self._frame, starts_frame=starts_frame))
 
     def _drop_middle_of_frame(self) -> None:
         """A program may never swap. The trace then has a snapshot in place of these calls, so no frame changes."""

@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from glide.api import stream
-from glide.api.schema import Role
 from glide.driver import Driver, Event, Stop
 from glide.dropin.outputs import Output
 from glide.dropin.settings import Settings
@@ -42,7 +41,7 @@ class Monitor(Output):
                 self._await_retrace()
                 self._next_refresh = 0.0
             self.idle()
-        elif Event.SCREEN in stop.events and stop.call and stop.call.role is Role.OPEN:
+        elif Event.SCREEN in stop.events and stop.call and stop.call.name == "grSstWinOpen":
             assert stop.call.opcode is not None
             payload = records[len(records) - (stop.end - stop.start) + stream.HEADER.size :]
             self._window.use_handle(stream.decode(self._driver.api, stop.call.opcode, payload)[1][0])

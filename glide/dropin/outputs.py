@@ -1,15 +1,12 @@
-"""A device's outputs. Each runs in the device's own thread, so a slow one slows the host."""
+"""A device's outputs. The device waits for each, so a slow one slows the host."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from glide.api import stream
-from glide.driver import Driver, Event, Scrubber, Stop
+from glide.driver import Driver, Event, Stop
 from glide.traces.front_pictures import FrontPictures
-from glide.traces.key_frames import KeyFrameSource
 from glide.traces.pictures import FrameFolder
 from glide.traces.unfinished import begins_frame, unfinished_frame
-from glide.traces.writer import TraceWriter
 
 
 class Output:
@@ -25,36 +22,6 @@ class Output:
 
     def close(self, *, complete: bool) -> None:
         """`complete` is false if the host was killed, or if an output failed."""
-
-
-def starting_records(driver: Driver) -> bytes:
-    """What a trace needs in order to start at the driver's next call."""
-    return driver.snapshot() if driver.index else b""
-
-
-class Recording(Output):
-    """One trace, which stands alone. `start` is what `starting_records` gave before the trace's first call."""
-
-    def __init__(self, driver: Driver, writer: TraceWriter, start: bytes) -> None:
-        self._writer = writer
-        self._scrubber = Scrubber(driver.api, driver.chip.card)
-        self._key_frames = KeyFrameSource(driver) if writer.has_key_frames else None
-        if start:
-            writer.write(self._scrubber.scrub(start))
-            writer.flush()
-
-    def played(self, records: memoryview, stop: Stop) -> None:
-        self._writer.write(self._scrubber.scrub(records))
-        if Event.REPLY in stop.events:
-            self._writer.write(self._scrubber.scrub(stream.encode_expect(stop.reply)))
-        if self._key_frames:
-            self._key_frames.count(len(records))
-            if Event.SWAP in stop.events and (state := self._key_frames.after_swap()):
-                self._scrubber.note_key_frame()
-                self._writer.add_key_frame(state)
-
-    def close(self, *, complete: bool) -> None:
-        self._writer.close(complete=complete)
 
 
 class Pictures(Output):

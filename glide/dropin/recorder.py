@@ -10,7 +10,8 @@ from glide.driver import Driver, Event, Stop
 from glide.dropin.device_registry import DeviceStatus, RunPosition
 from glide.dropin.last_frames import LastFrames
 from glide.dropin.output_paths import open_numbered_trace
-from glide.dropin.outputs import Output, Recording, starting_records
+from glide.dropin.outputs import Output
+from glide.dropin.recording import start_recording, starting_records
 from glide.dropin.settings import Settings
 from glide.text import counted
 from glide.traces.writer import TraceWriter
@@ -123,7 +124,7 @@ class Recorder(Output):
             self._part = self._last_frames.part(writer)
             return
         held, self._held = self._held or _HeldStart(starting_records(self._driver)), None
-        self._part = Recording(self._driver, writer, held.records)
+        self._part = start_recording(self._driver, writer, held.records)
         for records, stop in held.played:
             self._part.played(records, stop)
 

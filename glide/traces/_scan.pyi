@@ -19,3 +19,10 @@ def find_last(records: Bytes, units: bytes, swap: int, found: NDArray[np.int64])
     If that entry is above 1, the call's first word picks a unit. `found[opcode, unit]` gets the call's offset, and
     the numbers of calls and of swaps before it.
     """
+
+def find_blobs(records: Bytes, fixed_words: bytes, least: int, most: int) -> list[tuple[int, int, int]]:
+    """The start, end and hash of the data of each record that has from `least` to `most` bytes of it.
+
+    `fixed_words` says for each opcode how many words come before that data, or has 0 to pass over the record.
+    Unequal data may have the same hash, by chance or by design.
+    """

@@ -1,8 +1,8 @@
 """Picks the pictures that a program shows without swapping, as a film that it draws on the front buffer.
 
-The front buffer is examined after each call that may complete a picture, and before each clear. What it holds then is
-a picture if the program waits for the card there, or later draws over a pixel that was new in it. So a film that is
-stored in strips gives whole pictures. The rule depends only on the calls, and never on their timing.
+The front buffer is examined after each call that may complete a picture, and before each that may begin one. What it
+holds then is a picture if the program waits for the card there, or later draws over a pixel that was new in it. So a
+film that is stored in strips gives whole pictures. The rule depends only on the calls, and never on their timing.
 """
 
 from collections.abc import Callable
@@ -14,11 +14,14 @@ from glide.api.stream import Bytes
 from glide.api.table import calls_by_opcode
 from glide.driver import Driver, Event, Stop
 from glide.traces.search import calls_named
+from glide.traces.unfinished import draws_on_front
 from hw import Frame
 
 _WAITS = frozenset({"grSstIdle", "grFinish"})
-_EXAMINE_AFTER = _WAITS | {"grFlush", "grLfbUnlock", "grLfbWriteRegion"}
-_EXAMINE_BEFORE = frozenset({"grBufferClear", "grBufferSwap", "grSstWinClose", "grGlideShutdown"})
+_EXAMINE_AFTER = _WAITS | {"grFlush", "grLfbUnlock", "grLfbWriteRegion", "grLfbReadRegion", "grLfbEnd"}
+# A film may be a texture on a quad. Downloads are many, so they count only while triangles go to the front buffer.
+_DOWNLOADS = frozenset({"grTexDownloadMipMap", "grTexDownloadMipMapLevel", "guTexDownloadMipMap"})
+_EXAMINE_BEFORE = _DOWNLOADS | {"grBufferClear", "grBufferSwap", "grSstWinClose", "grGlideShutdown"}
 _NEW_FRONT = Event.SWAP | Event.SCREEN | Event.RESTORE
 
 
@@ -41,10 +44,13 @@ class FrontPictures:
         self._pause, self._is_wait = -1, False
         for first, end in calls_named(rest, api, _EXAMINE_AFTER | _EXAMINE_BEFORE):
             name = calls_by_opcode(api)[stream.HEADER.unpack_from(rest, first)[0]].name
-            if name in _EXAMINE_AFTER or first:
-                self._pause, self._is_wait = start + (end if name in _EXAMINE_AFTER else first), name in _WAITS
+            if name in _EXAMINE_AFTER:
+                self._pause, self._is_wait = start + end, name in _WAITS
                 return self._pause
-            self._examine(is_wait=False)
+            if first:
+                return start + first  # The call is examined when it is the first of those that are left.
+            if name not in _DOWNLOADS or draws_on_front(self._driver.chip):
+                self._examine(is_wait=False)
         return len(records)
 
     def played(self, stop: Stop) -> None:

@@ -16,6 +16,7 @@ from glide.traces.search import count_calls
 from glide.traces.trace import NEVER_CLOSED, CardState, Header
 
 _BLOCK_BYTES = 1 << 20
+_ZSTD_LEVEL = 3  # A player is waiting. This takes a third of the time of `convert`'s level, for a few percent more.
 
 
 def recompress(path: StrPath, *, on_progress: Progress = ignore_progress) -> None:
@@ -47,7 +48,7 @@ def _rewrite_gtrace(path: Path, file: BinaryIO, on_progress: Progress) -> None:
         if not isinstance(trace, GtraceFile) or not isinstance(same_trace, GtraceFile):
             raise TraceError(f"{path}: it is no .gtrace")
         header, states = Header(trace.api, trace.title, trace.card), _states(same_trace)
-        with closing(GtraceWriter(ByteWriter(file, str(path)), header, live=False)) as writer:
+        with closing(GtraceWriter(ByteWriter(file, str(path)), header, live=False, level=_ZSTD_LEVEL)) as writer:
             due = next(states, None)
             try:
                 for batch in trace.batches():

@@ -23,8 +23,11 @@ def drawn_buffer(chip: Chip, front_at_start: NDArray[np.uint16] | None) -> Color
     """
     front = chip.buffer("front")
     changed = front.any() if front_at_start is None else not np.array_equal(front, front_at_start)
-    target = registers.FBZ_MODE.decode(chip.read(registers.FBZ_MODE.offset))["draw_buffer"]
-    return "front" if changed or target == registers.Buffer.FRONT else "back"
+    return "front" if changed or draws_on_front(chip) else "back"
+
+
+def draws_on_front(chip: Chip) -> bool:
+    return registers.FBZ_MODE.decode(chip.read(registers.FBZ_MODE.offset))["draw_buffer"] == registers.Buffer.FRONT
 
 
 def unfinished_frame(chip: Chip, front_at_start: NDArray[np.uint16] | None = None) -> Frame:

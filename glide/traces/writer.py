@@ -14,6 +14,7 @@ from glide.traces import vood
 from glide.traces.byte_writer import ByteWriter, XzWriter
 from glide.traces.calllog import CallLogWriter
 from glide.traces.gtrace import GtraceWriter
+from glide.traces.gtrace._triangle_runs import Packer
 from glide.traces.interrupts import deferring_interrupts
 from glide.traces.key_frames import DrawingWriter
 from glide.traces.recording_file import recording_file
@@ -151,6 +152,17 @@ class TraceWriter:
                 self._flush()
             if frames_end < len(view):
                 self._format.write(view[frames_end:])
+
+    def write_packed(self, packer: Packer) -> None:
+        """For the recorder of a .gtrace: add what `packer` has gathered as one chunk, and hand that to the system.
+
+        This is far quicker than `write`, which looks at every record several times.
+        """
+        self._check_usable()
+        assert isinstance(self._format, GtraceWriter)
+        with self._writing():
+            self._format.write_packed(packer)
+            self._flush()
 
     def add_key_frame(self, state: CardState) -> None:
         """Add what a `KeyFrameSource` gave for the swap that was written last."""

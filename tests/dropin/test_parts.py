@@ -195,3 +195,12 @@ def test_a_recording_ends_about_as_small_as_its_conversion(cli, tmp_path):
     )
     assert cli("convert", live, converted).exit_code == 0
     assert live.stat().st_size <= 1.5 * converted.stat().st_size
+
+
+def test_glide_run_names_each_kind_of_refused_call_once_with_its_cure(host, cli, capfd):
+    twice = f"{host('game')} draws_on_a_screen_that_was_refused; " * 2
+    assert cli("run", "--no-window", "sh", "-c", twice).exit_code == 0
+    screen, drawing = (line for line in capfd.readouterr().err.splitlines() if line.startswith("glide: gr"))
+    assert "1024x768" in screen
+    assert "--card voodoo3" in screen
+    assert "the screen was refused" in drawing

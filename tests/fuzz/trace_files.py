@@ -61,7 +61,9 @@ def short_chunks():
     for log in short_logs():
         TRACE.write_bytes(log)
         with open_trace(TRACE) as trace:
-            content = _triangle_runs.pack(b"".join(batch.records for batch in trace.batches()))
+            packer = _triangle_runs.Packer(trace.api)
+            packer.add(b"".join(batch.records for batch in trace.batches()))
+            content = bytearray(packer.take())
         yield struct.pack("<2H", trace.api, 0) + content
         if len(content) >= layout.MIN_BLOB_BYTES:  # The whole as a blob, and once more as a repeat.
             entries = layout.ENTRY.pack(0, 0, len(content)) + layout.ENTRY.pack(len(content), 0, len(content))

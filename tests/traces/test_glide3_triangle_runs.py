@@ -4,8 +4,11 @@ import struct
 
 import numpy as np
 import pytest
+from driver.careless import careless_program
 
+from glide.driver import Scrubber
 from glide.traces.gtrace import _triangle_runs
+from hw.cards import DEFAULT_CARD
 
 LIMIT = 1 << 24
 
@@ -15,6 +18,12 @@ def triangles(vertices):
     count, _, words = vertices.shape
     start = np.tile([90, 12 + 12 * words, *[4 * words] * 3], (count, 1))
     return np.hstack([start, vertices.reshape(count, -1)]).astype("<u4").tobytes()
+
+
+def pack(records):
+    packer = _triangle_runs.Packer(3)
+    packer.add(records)
+    return packer.take()
 
 
 def run(count, words, *codes):
@@ -39,9 +48,21 @@ def test_vertices_of_any_size_come_back_to_the_bit(seed):
     records = b"".join(
         triangles(pool[rng.integers(0, len(pool), (count, 3)), :words]) for count in (1, 50) for words in range(1, 20)
     )
-    assert _triangle_runs.unpack(_triangle_runs.pack(records), LIMIT) == records
+    assert _triangle_runs.unpack(pack(records), LIMIT) == records
 
 
 def test_a_repeated_vertex_takes_two_bytes():
     records = triangles(np.tile(np.arange(1, 22).reshape(3, 7), (1000, 1, 1)))
-    assert len(_triangle_runs.pack(records)) < 200 + 2 * 3000
+    assert len(pack(records)) < 200 + 2 * 3000
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("api", [2, 3])
+def test_packing_with_a_scrubber_gives_what_scrubbing_gives_and_no_trace_of_the_unread_bytes(api, seed):
+    packed = []
+    for junk in range(2):
+        records, packer = careless_program(api, f"packed {seed}", junk), _triangle_runs.Packer(api)
+        packer.add(records, Scrubber(api, DEFAULT_CARD).scrub)
+        packed.append(bytes(packer.take()))
+        assert _triangle_runs.unpack(packed[-1], LIMIT) == Scrubber(api, DEFAULT_CARD).scrub(records)
+    assert packed[0] == packed[1]

@@ -12,17 +12,16 @@ from glide.traces.byte_writer import ByteWriter
 from glide.traces.gtrace.layout import MAGIC, START, VERSION, ChunkHeader, ChunkKind, ChunkPlace
 from hw.threads import default_threads
 
-_LEVEL = 6
+DEFAULT_LEVEL = 6
 _MAX_THREADS = 8
 
 # It is told the offset at which a chunk was written.
 OnWritten = Callable[[int], None]
 
 
-class _PacedCompressor:
+class PacedCompressor:
     """Compresses a recording well while there is time to spare for it, and otherwise hardly at all."""
 
-    SHARE_OF_BUSY_TIME = 0.005
     SHARE_OF_IDLE_TIME = 0.25
     MAX_BUDGET_SECONDS = 0.002
 
@@ -33,8 +32,8 @@ class _PacedCompressor:
 
     def _allowance(self) -> float:
         """A running total of the seconds that may be spent on thorough compression."""
-        busy = time.thread_time()
-        return self.SHARE_OF_BUSY_TIME * busy + self.SHARE_OF_IDLE_TIME * (time.perf_counter() - busy)
+        busy = time.process_time()  # While any of our threads works, the program may be waiting for it.
+        return self.SHARE_OF_IDLE_TIME * (time.perf_counter() - busy)
 
     def compress(self, data: Bytes) -> bytes:
         allowance = self._allowance()
@@ -48,16 +47,17 @@ class _PacedCompressor:
         return packed
 
 
-def _compress(data: bytes, level: int = _LEVEL) -> bytes:
+def _compress(data: bytes, level: int) -> bytes:
     return zstandard.ZstdCompressor(level, write_checksum=True).compress(data)
 
 
 class ChunkWriter:
     """A `live` one writes each chunk at once. Any other compresses several at a time, on threads of its own."""
 
-    def __init__(self, output: ByteWriter, live: bool) -> None:
+    def __init__(self, output: ByteWriter, live: bool, level: int) -> None:
+        self._level = level
         self._output, self._place = output, ChunkPlace()
-        self._paced = _PacedCompressor() if live else None
+        self._paced = PacedCompressor() if live else None
         self._threads = min(default_threads(), _MAX_THREADS)
         self._pool = ThreadPoolExecutor(self._threads, "gtrace")
         self._waiting: deque[tuple[ChunkHeader, Future[bytes], OnWritten | None]] = deque()
@@ -70,7 +70,7 @@ class ChunkWriter:
             body = self._paced.compress(content) if kind is ChunkKind.CALLS else _compress(bytes(content), 1)
             self._write(header, body, on_written)
             return
-        self._waiting.append((header, self._pool.submit(_compress, bytes(content)), on_written))
+        self._waiting.append((header, self._pool.submit(_compress, bytes(content), self._level), on_written))
         self._write_waiting(keep=2 * self._threads)
 
     def flush(self) -> ChunkPlace:

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from glide.api.stream import Bytes
+from glide.traces.gtrace import _triangle_runs
 from glide.traces.gtrace.chunk_writer import ChunkWriter
 from glide.traces.gtrace.index import (
     PAGE_BYTES,
@@ -41,8 +42,9 @@ class KeyFrameWriter:
         self._lead_in: tuple[CardState, ReadPosition] | None = None
         self._lead_in_records = bytearray()
 
-    def follow(self, records: Bytes) -> None:
-        """It is shown all records that are written."""
+    def follow(self, packed: Bytes) -> None:
+        """It is shown all records that are written, with their triangles packed."""
+        records = _triangle_runs.unpack(packed, MAX_CHUNK_BYTES) if self._lead_in else b""
         if self._lead_in and len(self._lead_in_records) + len(records) > _MAX_LEAD_IN_BYTES:
             self._lead_in, self._lead_in_records = None, bytearray()
         if self._lead_in:
