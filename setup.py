@@ -153,14 +153,17 @@ class BuildNativeParts(build_ext):
             write_if_changed(folder / name, text)
         shutil.copytree(GENERATED / "windows", folder / "source/os/windows", dirs_exist_ok=True)
 
+        players, package = import_module("glide.external.build"), self.package_path(Path("glide/external"))
         if SYSTEM == "win":
             for name in build.WINDOWS_TARGETS:
                 compile_if_changed(folder, folder / name, build.TARGETS[name].platform, build.find_compiler(name))
+                players.prebuild(folder, package, name, build.find_compiler(name))
         else:
             self.install_device_script(folder)
             compiler = os.environ.get("CC", sysconfig.get_config_var("CC"))
             command = shlex.split(f"{compiler} {os.environ.get('CFLAGS', '')} {os.environ.get('LDFLAGS', '')}")
             compile_if_changed(folder, folder, dropin_platform(), command)
+            players.prebuild(folder, package, players.NATIVE, command)
 
     def install_device_script(self, folder: Path) -> None:
         """Only a build in place knows which Python will run the device."""

@@ -20,6 +20,10 @@ class MismatchError(GlideError):
     """A replayed call returned something other than what its trace logged."""
 
 
+class LibraryError(GlideError):
+    """An external library crashed, hung or refused something, so the trace could not be played to its end."""
+
+
 class AssetError(GlideError):
     """A scene, model, texture or image is malformed or past a limit."""
 

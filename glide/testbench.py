@@ -60,7 +60,7 @@ def export(
         if reason := vood.why_unsupported(cursor.card):
             raise UsageError(f"{cursor.trace.name}: it cannot be exported, because {reason}")
         card = chip_card(tmus, None, cursor.card.mip_rule) if tmus else cursor.card
-        with reporting_write_errors(folder), _draft_folder(Path(folder)) as draft:
+        with reporting_write_errors(folder), draft_folder(Path(folder), MANIFEST) as draft:
             with (
                 (draft / CAPTURE_TRACE).open("wb") as file,
                 closing(RegisterWriter(file, card, name=cursor.trace.name)) as writer,
@@ -81,7 +81,7 @@ def _warn(message: str) -> None:
 
 
 @contextmanager
-def _draft_folder(target: Path) -> Iterator[Path]:
+def draft_folder(target: Path, manifest: str) -> Iterator[Path]:
     """A hidden folder whose files move to `target` if the block ends without an error. The manifest moves last."""
     target.mkdir(parents=True, exist_ok=True)
     descriptor = system.open_folder(target)
@@ -93,7 +93,7 @@ def _draft_folder(target: Path) -> Iterator[Path]:
             raise OutputError(f"{target}: the folder is not empty. Remove it, or choose another.")
         with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=target) as draft:
             yield Path(draft)
-            for path in sorted(Path(draft).iterdir(), key=lambda path: path.name == MANIFEST):
+            for path in sorted(Path(draft).iterdir(), key=lambda path: path.name == manifest):
                 path.rename(target / path.name)
     finally:
         os.close(descriptor)

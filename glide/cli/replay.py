@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from glide.cli._library import library_option, timeout_option
 from glide.cli._options import (
     PATH,
     card_option,
@@ -18,12 +19,13 @@ from glide.cli._options import (
     trace_argument,
 )
 from glide.cli._terminal import Status, printable, progress, warn
-from glide.errors import TraceError, UsageError
+from glide.errors import LibraryError, TraceError, UsageError
 from glide.files import refuse_overwriting, write_bytes
 from glide.progress import Progress
 from glide.text import counted, parse_range
 
 if TYPE_CHECKING:
+    from glide.external.player import LibraryPlayer
     from glide.traces import ReplayedFrame, Trace
 
 Frames = Iterator["ReplayedFrame"]
@@ -70,6 +72,8 @@ class _Messages:
 @filter_option
 @click.option("--fps", type=float, metavar="N", help="An animation's frames a second.")
 @click.option("--warnings", is_flag=True, help="Say which calls the driver ignores, and why.")
+@library_option
+@timeout_option
 @card_option
 @mip_rule_option
 @threads_option
@@ -85,6 +89,8 @@ def command(
     filtered: bool,
     fps: float | None,
     warnings: bool,
+    library: Path | None,
+    timeout: int | None,
     card: str | None,
     mip_rule: str | None,
     threads: int | None,
@@ -94,7 +100,7 @@ def command(
     It is drawn with its own card and mip rule, unless options choose others. A folder also gets what was drawn after
     the last swap, marked as unfinished. The status is 1 if a call's result is not the one that the trace logged.
     """
-    from glide.traces import open_player
+    from glide.traces import Player, open_player
     from glide.traces.pictures import FrameFolder
 
     wanted = parse_range("--frames", frame_range)
@@ -102,14 +108,29 @@ def command(
     seeks = frame_range is not None and not (from_start or card or mip_rule)
     kind = _prepare_output(out, raw, filtered, fps, sheet)
     mismatches, ignored = _Messages("logged results differ"), _Messages("warnings")
-    on_warning = ignored.add if warnings else None
-    with (
-        open_player(
-            trace, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=mismatches.add, on_warning=on_warning
-        ) as player,
-        progress(trace.name) as update,
-    ):
-        played = player.frames(wanted, unfinished=kind in ("folder", "picture"), key_frames=seeks)
+    on_warning, unfinished = ignored.add if warnings else None, kind in ("folder", "picture")
+    drawing: dict[str, Any] = {"card": card, "mip_rule": mip_rule, "threads": threads}
+    player: Player | LibraryPlayer
+    if library:
+        from glide.external import player as external
+
+        player = external.LibraryPlayer(
+            trace,
+            library,
+            on_difference=lambda call, message: mismatches.add(message),
+            on_note=ignored.add,
+            timeout=timeout,
+            wanted=wanted,
+            reads_aux=hashes or raw,
+            **drawing,
+        )
+        played = player.frames(unfinished=unfinished)
+    elif timeout:
+        raise UsageError("--timeout needs --library")
+    else:
+        player = open_player(trace, on_mismatch=mismatches.add, on_warning=on_warning, **drawing)
+        played = player.frames(wanted, unfinished=unfinished, key_frames=seeks)
+    with player, progress(trace.name) as update:
         tally = _Tally()
         frames = _reporting(played, player.trace, hashes, update, tally)
         summary = None
@@ -121,7 +142,8 @@ def command(
             summary = _write_last_picture(frames, out, filtered, trace)
         elif out:
             with FrameFolder(out, player.card, on_notice=warn, raw=raw, filtered=filtered, inputs=[trace]) as folder:
-                player.watch_front_buffer(wanted, folder.add_front)
+                if isinstance(player, Player):
+                    player.watch_front_buffer(wanted, folder.add_front)
                 for frame in frames:
                     folder.add(frame.number, frame, finished=frame.finished)
         else:
@@ -185,7 +207,7 @@ def _write_last_picture(frames: Frames, path: Path, filtered: bool, trace: Path)
         for frame in frames:
             if frame.finished or last is None:
                 last = frame
-    except TraceError as error:
+    except (TraceError, LibraryError) as error:
         fault = error
     if last is None:
         raise fault or TraceError(f"{trace}: nothing is drawn, so there is no picture for {path}")
@@ -205,7 +227,7 @@ def _write_sheet(frames: Frames, path: Path, filtered: bool, trace: Path) -> str
     try:
         for frame in frames:
             sheet.add(frame)
-    except TraceError:
+    except (TraceError, LibraryError):
         if len(sheet):
             write_png(path, sheet.pixels())
         raise
@@ -225,7 +247,7 @@ def _write_animation(frames: Frames, path: Path, fps: float | None, filtered: bo
         try:
             for frame in frames:
                 animation.add(frame.picture(filter=filtered))
-        except TraceError as error:
+        except (TraceError, LibraryError) as error:
             if not animation.count:
                 raise
             fault = error

@@ -1,14 +1,18 @@
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from glide.cli._options import PATH, card_option, filter_option, mip_rule_option, threads_option
 from glide.cli._terminal import Status, progress, warn
 from glide.dropin import MAX_LAST_FRAMES
-from glide.errors import OutputError
+from glide.errors import OutputError, UsageError
 from glide.text import parse_range
+
+if TYPE_CHECKING:
+    from glide.dropin.run import RunResult
 
 
 # Whatever follows the program's name belongs to the program, with or without "--".
@@ -32,11 +36,18 @@ from glide.text import parse_range
 @click.option("--fullscreen", is_flag=True, default=None, help="Show the picture on the whole screen.")
 @click.option("--smooth", is_flag=True, default=None, help="Scale the picture smoothly, and not as sharp pixels.")
 @click.option("--screenshots", type=PATH, metavar="DIR", help="Save screenshots here, and not in the working folder.")
+@click.option("--library", type=PATH, metavar="FILE", help="Draw on this other Glide library, and only record.")
 @card_option
 @mip_rule_option
 @filter_option
 @threads_option
-def command(program: tuple[str, ...], filtered: bool, frames: str | None, **options: Path | str | int | None) -> None:
+def command(
+    program: tuple[str, ...],
+    filtered: bool,
+    frames: str | None,
+    library: Path | None,
+    **options: Path | str | int | None,
+) -> None:
     """Run an unchanged Glide program on the software card.
 
     While you play, hold Ctrl and Alt and press F for full screen, W for a window that you can resize, M for smooth
@@ -50,12 +61,28 @@ def command(program: tuple[str, ...], filtered: bool, frames: str | None, **opti
     options |= {"filter": filtered or None, "frames": frames}
     parse_range("--frames", frames)
     variables = {f"GLIDE_{name.upper()}": str(value) for name, value in options.items() if value is not None}
-    result = run_program(program, os.environ | variables)
+    environment = os.environ | variables
+    result = _run_in_front_of(library, program, environment) if library else run_program(program, environment)
     for notice in result.notices:
         warn(notice)
     for recording in result.recordings:
         _compress(recording)
     sys.exit(result.status or (Status.SUCCESS if result.is_all_written else Status.BAD_INPUT))
+
+
+def _run_in_front_of(library: Path, program: tuple[str, ...], environment: dict[str, str]) -> "RunResult":
+    from glide.dropin.run import run_program
+    from glide.dropin.settings import Settings
+    from glide.external.forwarding import forwarding_to
+
+    settings = Settings.from_environment(environment)
+    if not settings.record or settings.out or settings.window or settings.paused:
+        raise UsageError("--library needs --record. That library shows the picture, so no --out, --window or --paused")
+    with forwarding_to(library, environment) as forwarding:
+        result = run_program(program, environment | {"GLIDE_WINDOW": "0"}, forwarding.variables)
+    if not result.recordings:
+        result.notices.append(f"if it loads a Glide library from its own folder, put one of {forwarding.folder} there")
+    return result
 
 
 def _compress(recording: Path) -> None:

@@ -1,4 +1,4 @@
-"""Checks traces against their baselines."""
+"""Checks traces against their baselines, and external libraries against our frames."""
 
 import re
 from collections.abc import Generator, Iterable, Iterator
@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 from glide.compare.baseline import write_baseline
 from glide.compare.comparison import Comparison, compare_sides
 from glide.compare.discovery import baseline_path
+from glide.compare.explanations import explanations
 from glide.compare.rules import Rules
 from glide.compare.sides import Baseline, TraceSide
 from glide.compare.table import frame_table
+from glide.compare.text import verdict
 from glide.errors import AssetError, GlideError, MismatchError, UsageError
 from glide.files import StrPath, refuse_overwriting
 from glide.inspect import TraceCursor
@@ -22,6 +25,9 @@ from glide.inspect.cursor import refuse_pipe
 from glide.text import counted
 from glide.traces import Player, ReplayedFrame, open_player
 from hw.threads import default_threads
+
+if TYPE_CHECKING:
+    from glide.compare.library_side import LibraryRules
 
 
 class Outcome(Enum):
@@ -52,23 +58,39 @@ class _Cancelled(Exception):
     """Nobody waits for this check any more."""
 
 
-def check(trace: StrPath, *, update: bool = False, report: StrPath | None = None, threads: int | None = None) -> Check:
+def check(
+    trace: StrPath,
+    *,
+    update: bool = False,
+    report: StrPath | None = None,
+    threads: int | None = None,
+    library: "LibraryRules | None" = None,
+) -> Check:
     """Replay a trace against the baseline beside it. Only `update` writes that, and only if it is wrong or missing.
 
     A trace whose logged results differ fails either way. `report` is a folder for a web page, should frames differ.
+    With a `library`, that must draw our frames. The trace then needs no baseline, but must agree with one that it has.
     """
-    return _Checker(Path(trace), update, report, threads, Event()).run()
+    return _Checker(Path(trace), update, report, threads, library, Event()).run()
 
 
 def check_all(
-    traces: Iterable[StrPath], *, update: bool = False, report: StrPath | None = None, jobs: int | None = None
+    traces: Iterable[StrPath],
+    *,
+    update: bool = False,
+    report: StrPath | None = None,
+    jobs: int | None = None,
+    library: "LibraryRules | None" = None,
 ) -> Generator[Check, None, None]:
-    """Check `jobs` traces at a time, and give the results in order. Each report has its own folder in `report`."""
+    """Check `jobs` traces at a time, and give the results in order. Each report has its own folder in `report`.
+
+    A `library` plays one trace at a time by default, since it may need the screen or a card to itself.
+    """
     paths = list(map(Path, traces))
-    jobs = max(1, min(jobs or default_threads(), len(paths)))
+    jobs = max(1, min(jobs or (1 if library else default_threads()), len(paths)))
     threads, cancelled = max(1, default_threads() // jobs), Event()
     checkers = [
-        _Checker(path, update, report and Path(report, f"{number}-{path.name}"), threads, cancelled)
+        _Checker(path, update, report and Path(report, f"{number}-{path.name}"), threads, library, cancelled)
         for number, path in enumerate(paths)
     ]
     # Threads are enough, since drawing and hashing both release the GIL.
@@ -85,11 +107,20 @@ class _Checker:
     update: bool
     report: StrPath | None
     threads: int | None
+    library: "LibraryRules | None"
     cancelled: Event
+
+    def __post_init__(self) -> None:
+        if self.update and self.library:
+            raise UsageError("a baseline holds our own frames, so it cannot be updated while a library is checked")
 
     def run(self) -> Check:
         try:
-            return self._check(baseline_path(self.trace))
+            stored = baseline_path(self.trace)
+            if self.library and self.trace.exists() and not stored.exists():
+                return self._check_library(self.library)
+            own = self._check(stored)
+            return self._check_library(self.library) if self.library and own.ok else own
         except MismatchError as error:
             return Check(self.trace, Outcome.DIFFERENT, f"A logged result differs: {error}")
         except GlideError as error:
@@ -121,6 +152,21 @@ class _Checker:
         if self.report and comparison.different:
             self._compare(expected, self.report)
         return Check(self.trace, Outcome.DIFFERENT, _changes(comparison), comparison, not has_mismatch)
+
+    def _check_library(self, library: "LibraryRules") -> Check:
+        from glide.compare.library_side import compare_library
+
+        refuse_pipe(self.trace)
+        comparison = compare_library(
+            self.trace, library, report=self.report, threads=self.threads, on_progress=self._stop_if_cancelled
+        )
+        if comparison.equal:
+            detail = "\n".join([verdict(comparison).removeprefix("Equal: ").removesuffix("."), *comparison.notes])
+            return Check(self.trace, Outcome.PASSED, detail, comparison)
+        lines = [*frame_table(comparison), *(line for paragraph in explanations(comparison) for line in paragraph)]
+        return Check(
+            self.trace, Outcome.DIFFERENT, "\n".join(["A is softglide, and B the library.", *lines]), comparison
+        )
 
     def _compare(self, expected: Baseline, report: StrPath | None = None) -> tuple[Comparison, bool]:
         """Returns the comparison, and whether a logged result differs."""

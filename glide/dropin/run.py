@@ -32,15 +32,20 @@ class RunResult(NamedTuple):
     recordings: list[Path]
 
 
-def run_program(command: Sequence[str], environment: Mapping[str, str]) -> RunResult:
-    """Returns once the program has ended and each of its devices has finished its files."""
+def run_program(
+    command: Sequence[str], environment: Mapping[str, str], overrides: Mapping[str, str] | None = None
+) -> RunResult:
+    """Returns once the program has ended and each of its devices has finished its files.
+
+    `overrides` are variables that replace even those which lead the program to our libraries.
+    """
     settings = Settings.from_environment(environment)
     _check(settings, command)
     replaceable = identify_finished_trace(settings.record) if settings.record else None
     with ExitStack() as stack:
         registry = stack.enter_context(device_registry.new_registry(replaceable))
         environment = {**environment, **library_variables(environment), device_registry.VARIABLE: str(registry.path)}
-        environment |= _python_variables()
+        environment |= {**_python_variables(), **(overrides or {})}
         # The program may change its working folder.
         environment["GLIDE_SCREENSHOTS"] = str(settings.screenshots.absolute())
         if settings.record:

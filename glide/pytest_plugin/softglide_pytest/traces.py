@@ -71,11 +71,15 @@ class TraceTest(pytest.Item):
     def runtest(self) -> None:
         try:
             from glide.compare import check, find_traces
+            from glide.errors import UsageError
         except ImportError as error:
             message = f"softglide cannot be imported, perhaps because the project has its own glide or hw: {error}"
             pytest.fail(message, pytrace=False)
         (trace,) = find_traces(self.path)
-        result = check(trace, **options.check_arguments(self))
+        try:
+            result = check(trace, library=options.library_rules(self.config), **options.check_arguments(self))
+        except UsageError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
         if not result.ok:
             pytest.fail(result.detail + f"\n{options.UPDATE_ADVICE}" * result.update_would_help, pytrace=False)
 
