@@ -15,6 +15,7 @@ enum {
     SEARCH_COST = 400000,
     FIRST_FRAMES_SEARCH_COST = 30000,
     WAITS = 16,
+    WAITS_IN_SHORT_LOCK = 64, /* Each such lock has these to itself. */
     MARKINGS = 8,
     CHANGES_OF_USE = 4,
 };
@@ -28,7 +29,7 @@ static struct surface *writer, *reader; /* These were last handed out for stores
 
 static struct hold {
     bool is_held, has_outlasted_swap;
-    uint32_t buffer;
+    uint32_t buffer, waits;
 } holds[BEGUN + 1];
 
 static uint32_t first_frames_left, loose_frames_left;
@@ -195,8 +196,11 @@ static int due_after_draw(void)
 {
     if (!writer_shows_pixels() && !holds[READ_LOCK].is_held)
         return DUE_NOTHING;
-    if (is_in_short_lock() || (is_writer_lent_for_loads() && holds[WRITE_LOCK].is_held))
+    if (is_short(READ_LOCK) || (is_writer_lent_for_loads() && holds[WRITE_LOCK].is_held))
         return DUE_REFRESH;
+    for (int access = WRITE_LOCK; access <= BEGUN; access++)
+        if (is_short(access) && holds[access].waits++ < WAITS_IN_SHORT_LOCK)
+            return DUE_REFRESH;
     if (is_attentive() && spent.waits < WAITS) {
         spent.waits++;
         return DUE_REFRESH;

@@ -11,6 +11,7 @@ enum {
     PIXEL_BYTES = 4 * BUFFER_PIXELS,
     MAPPED_BYTES = BYTES_BEFORE + PIXEL_BYTES + OS_LARGEST_PAGE,
     CHUNK_BYTES = 64,
+    MANY_STRIPS = 16, /* This is a quarter of the screen. */
     /* The first store to a watched page costs as much as comparing the page this many times. */
     SEARCHES_PER_WATCH = 16,
     SYSTEM_CALL_COST = 100,
@@ -69,6 +70,18 @@ static void mark_row(struct surface *surface, uint32_t y)
         row[x] = known[x] = (pattern[x] ^ key) | spare_bits;
 }
 
+static uint32_t watched_bytes(const struct fill *fill)
+{
+    return (fill->height * fill->stride + OS_LARGEST_PAGE - 1) / OS_LARGEST_PAGE * OS_LARGEST_PAGE;
+}
+
+/* The library is about to write most rows. The next search compares them once, and then has them watched again. */
+static void expect_writes(struct surface *surface)
+{
+    os_expect_writes(surface->memory, watched_bytes(&surface->fill));
+    surface->searches = 0;
+}
+
 bool surface_has_fill(const struct surface *surface, struct fill fill)
 {
     return memcmp(&surface->fill, &fill, sizeof fill) == 0;
@@ -80,6 +93,8 @@ void surface_fill(struct surface *surface, struct fill fill, const uint16_t *pix
     const uint64_t stale = surface->stale_strips;
     surface->fill = fill;
     surface->stale_strips = 0;
+    if (fill.height && (is_new || (fill.source != MARKERS && __builtin_popcountll(stale) > MANY_STRIPS)))
+        expect_writes(surface);
     if (fill.source == MARKERS) {
         for (uint32_t y = 0; is_new && y < fill.height; y++)
             mark_row(surface, y);
@@ -163,8 +178,7 @@ static uint32_t find_changed_rows(struct surface *surface, uint16_t *rows, uint3
 {
     const struct fill *fill = &surface->fill;
     const uint32_t row_bytes = fill->width * fill->pixel_bytes;
-    const uint32_t bytes = (fill->height * fill->stride + OS_LARGEST_PAGE - 1) / OS_LARGEST_PAGE * OS_LARGEST_PAGE;
-    const uint32_t blocks = bytes / OS_WATCHED_BYTES;
+    const uint32_t bytes = watched_bytes(fill), blocks = bytes / OS_WATCHED_BYTES;
     bool is_written[PIXEL_BYTES / OS_WATCHED_BYTES];
     memset(is_written, false, blocks);
     if (!os_find_written(surface->memory, bytes, is_written, surface->searches++ % SEARCHES_PER_WATCH == 0))
@@ -195,6 +209,8 @@ uint32_t surface_search(struct surface *surface, store_function *store, bool kee
     for (uint32_t i = 0; i < count; i++)
         report_row(surface, rows[i], store);
 
+    if (count > fill->height / 4)
+        expect_writes(surface);
     /* This comes last, since a row's search looks at the rows beside it. */
     for (uint32_t i = 0; i < count; i++) {
         uint8_t *now = surface->memory + rows[i] * fill->stride, *known = surface->known + rows[i] * fill->stride;

@@ -456,3 +456,12 @@ bool os_find_written(void *memory, size_t bytes, bool *is_written, bool forget)
         watch.pagemap = watch.userfault = -1; /* The host may have closed them, and their numbers may be its own. */
     return false;
 }
+
+/* One call lifts the protection far sooner than a fault on each page does. */
+void os_expect_writes(void *memory, size_t bytes)
+{
+    KEEP_HOST_STATE;
+    uint64_t range_and_mode[] = {(uintptr_t)memory, bytes, 0};
+    if (watch.userfault >= 0)
+        ioctl(watch.userfault, _IOWR(USERFAULT_MAGIC, 6, range_and_mode), range_and_mode);
+}

@@ -68,6 +68,8 @@ enum { OS_WATCHED_BYTES = 4096 };
  * The range is in memory from os_allocate_pages, and is made of whole OS_LARGEST_PAGEs. Returns false if the system
  * cannot tell. */
 bool os_find_written(void *memory, size_t bytes, bool *is_written, bool forget);
+/* Says that most of such a range is about to be written, which may then be quicker. It may do nothing. */
+void os_expect_writes(void *memory, size_t bytes);
 
 /* Reads up to `capacity` bytes from the start of a file. Returns how many it read, which is 0 on failure. */
 size_t os_read_file(const char *path, void *buffer, size_t capacity);

@@ -82,7 +82,6 @@ SCENARIO(a_short_lock_keeps_the_order_of_any_number_of_draws)
     triangles(1500, 0x00FF00);
     AT(FxU16, info, 2, 2) = AT(FxU16, info, 3, 2) = RED;
     triangles(1, 0x0000FF);
-    CHECK(AT(FxU16, info, 2, 2) == BLUE);
     AT(FxU16, info, 3, 2) = RED;
     CHECK(grLfbUnlock(WRITE, BACK) && pixel(BACK, 2, 2) == BLUE && pixel(BACK, 3, 2) == RED);
 }
