@@ -181,7 +181,7 @@ class Device:
                 self._status.note_failure()
                 self._outputs = [other for other in self._outputs if other is not output]
                 with suppress(GlideError, OSError):
-                    output.close(complete=False)
+                    output.abandon()
 
 
 def _warn(error: Exception | str) -> None:

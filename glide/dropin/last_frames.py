@@ -8,6 +8,7 @@ import struct
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import zstandard
@@ -16,7 +17,6 @@ from glide.api.stream import Bytes
 from glide.driver import Driver, Event, Stop
 from glide.dropin.outputs import Output
 from glide.dropin.recording import start_recording, starting_records
-from glide.files import reporting_write_errors
 from glide.traces.gtrace import _triangle_runs
 from glide.traces.gtrace.chunk_writer import PacedCompressor
 from glide.traces.gtrace.layout import MAX_CHUNK_BYTES
@@ -34,20 +34,20 @@ _BLOCK_SIZE = struct.Struct("<I")
 
 
 class _Segment:
-    def __init__(self, driver: Driver, trace: Path, frame: int, *, starts_frame: bool) -> None:
+    def __init__(self, driver: Driver, folder: Path | None, frame: int, *, starts_frame: bool) -> None:
         self.frame, self.starts_frame = frame, starts_frame
         self.follows_gap = False
         self.swaps = self.bytes_since_swap = 0
         self.started = time.monotonic()
         self._index = driver.index
-        self._trace = trace
-        folder = None if trace.exists() and not trace.is_file() else trace.resolve().parent
-        with reporting_write_errors(trace):
-            self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self._zstd = PacedCompressor()
         self._packer = _triangle_runs.Packer(driver.api)
-        self._write_block(driver.own_state())
-        self._write_block(b"".join(driver.chip.snapshot().parts()))
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            self._write_block(driver.own_state())
+            self._write_block(b"".join(driver.chip.snapshot().parts()))
+            on_failure.pop_all()
         self._calls_start = self._file.tell()
 
     @property
@@ -75,14 +75,14 @@ class _Segment:
             yield memoryview(_triangle_runs.unpack(block, MAX_CHUNK_BYTES))
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # Closing repeats a write that has failed.
+            self._file.close()
 
     def _write_block(self, data: Bytes) -> None:
         packed = self._zstd.compress(data)
-        with reporting_write_errors(self._trace):
-            self._file.write(_BLOCK_SIZE.pack(len(packed)))
-            self._file.write(packed)
-            self._file.flush()
+        self._file.write(_BLOCK_SIZE.pack(len(packed)))
+        self._file.write(packed)
+        self._file.flush()
 
     def _blocks(self, at: int) -> Iterator[bytes]:
         """Between two blocks the file stands at its end, ready for more calls."""
@@ -100,14 +100,18 @@ class LastFrames:
     """`trace` is the name that will be written. The segments lie beside it, since /tmp is often in memory."""
 
     def __init__(self, driver: Driver, count: int, trace: Path) -> None:
-        self._driver, self._count, self._trace = driver, count, trace
+        self._driver, self._count = driver, count
+        self._folder = None if trace.exists() and not trace.is_file() else trace.resolve().parent
         self._frame = 0
         self._segments: list[_Segment] = []
 
     def part(self, writer: TraceWriter) -> Output:
         """An output that holds the calls, and gives the last frames to `writer` when it is closed."""
-        if not self._segments:
-            self._begin_segment(starts_frame=True)
+        try:
+            if not self._segments:
+                self._begin_segment(starts_frame=True)
+        except OSError as error:
+            writer.fail(error)
         return _Part(self, writer)
 
     def add(self, records: memoryview, stop: Stop) -> None:
@@ -155,7 +159,7 @@ class LastFrames:
     def _begin_segment(self, *, starts_frame: bool) -> None:
         if self._segments:
             self._segments[-1].flush()
-        self._segments.append(_Segment(self._driver, self._trace, self._frame, starts_frame=starts_frame))
+        self._segments.append(_Segment(self._driver, self._folder, self._frame, starts_frame=starts_frame))
 
     def _drop_middle_of_frame(self) -> None:
         """A program may never swap. The trace then has a snapshot in place of these calls, so no frame changes."""
@@ -178,15 +182,22 @@ class LastFrames:
 
 
 class _Part(Output):
+    """If a segment cannot be written, neither can the trace. So an earlier file of that name gets the name back."""
+
     def __init__(self, frames: LastFrames, writer: TraceWriter) -> None:
         self._frames, self._writer = frames, writer
+        self._has_failed = False
 
     def played(self, records: memoryview, stop: Stop) -> None:
-        self._frames.add(records, stop)
+        try:
+            self._frames.add(records, stop)
+        except OSError as error:
+            self._has_failed = True
+            self._writer.fail(error)
 
     def close(self, *, complete: bool) -> None:
         try:
-            with reporting_write_errors(self._writer.path):
+            if not self._has_failed:
                 self._frames.write(self._writer, complete=complete)
-        finally:
-            self._writer.close(complete=False)
+        except OSError as error:
+            self._writer.fail(error)

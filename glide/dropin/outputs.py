@@ -21,7 +21,11 @@ class Output:
         """This is called often, whether or not calls arrive."""
 
     def close(self, *, complete: bool) -> None:
-        """`complete` is false if the host was killed, or if an output failed."""
+        """`complete` is false if the host was killed."""
+
+    def abandon(self) -> None:
+        """This comes in place of `close` after another method has raised an error, which the user has been told."""
+        self.close(complete=False)
 
 
 class Pictures(Output):

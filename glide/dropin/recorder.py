@@ -45,7 +45,7 @@ class Recorder(Output):
         self._frame = 0  # This is the number of the frame that is being drawn.
         self._planned = settings.frames  # It becomes None once those frames are written, or the user has taken over.
         self._toggles, self._toggle_deadline = 0, 0.0
-        self._files = 0
+        self._files, self._has_failed = 0, False
 
         self._part: Output | None = None
         self._path, self._first_frame = self._name, 0
@@ -86,6 +86,10 @@ class Recorder(Output):
             self._planned = None
             self._serve_toggle()
 
+    def abandon(self) -> None:
+        self._has_failed = True
+        super().abandon()
+
     def close(self, *, complete: bool) -> None:
         has_part = self._part is not None
         try:
@@ -93,6 +97,8 @@ class Recorder(Output):
         finally:
             if self._last_frames:
                 self._last_frames.close()
+        if self._has_failed:
+            return
         if has_part and self._last_frames:
             self._report_part()
         if (planned := self._planned) and not (has_part and planned.stop == sys.maxsize):

@@ -14,7 +14,7 @@ from contextlib import closing, redirect_stdout, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from glide.errors import GlideError
+from glide.errors import GlideError, UsageError
 from glide.window.controls import Shortcut
 from glide.window.live import LiveOptions, LiveWindow
 from hw import Frame
@@ -112,16 +112,20 @@ class WindowProcess(LiveWindow):
 
     def _start(self) -> None:
         python = [sys.executable, "-I" if sys.flags.isolated else "-P"]
-        self._process = subprocess.Popen(
-            [*python, "-c", _START, json.dumps(sys.path)], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
         self._outbox = _Mailbox()
         self._outbox.put(**self._state)
-        threading.Thread(target=_send_all, args=(self._outbox, self._process.stdin), daemon=True).start()
-        self._receiver = threading.Thread(
-            target=_receive_all, args=(self._process.stdout, self._reports.put), daemon=True
-        )
-        self._receiver.start()
+        try:
+            self._process = process = subprocess.Popen(
+                [*python, "-c", _START, json.dumps(sys.path)], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            )
+            threading.Thread(target=_send_all, args=(self._outbox, process.stdin), daemon=True).start()
+            self._receiver = threading.Thread(
+                target=_receive_all, args=(process.stdout, self._reports.put), daemon=True
+            )
+            self._receiver.start()
+        except (OSError, RuntimeError) as error:  # The system has no room for another process or thread.
+            self._outbox.close()
+            raise UsageError(f"cannot open a window: {error}") from error
 
     def _take_reports(self) -> list[Shortcut]:
         shortcuts = []
@@ -181,7 +185,7 @@ def main() -> None:
     except GlideError as error:
         report(str(error))
     except Exception as error:
-        report(f"the window has failed: {error or type(error).__name__}")
+        report(f"the window has failed: {str(error) or type(error).__name__}")
     os._exit(status)
 
 

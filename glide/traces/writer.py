@@ -171,6 +171,11 @@ class TraceWriter:
             self._format.add_key_frame(state)
             self._flush()
 
+    def fail(self, error: OSError) -> None:
+        """Close the file as if writing to it had failed in this way, and raise OutputError."""
+        with self._writing():
+            raise error
+
     def flush(self) -> None:
         """Hand everything so far to the operating system."""
         self._check_usable()

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,10 +65,11 @@ class Window:
     def hide(self) -> None:
         """Hide the window until the next picture."""
         if self._picture is not None:
-            self._picture = None
+            self._picture, repeat = None, pygame.key.get_repeat()
             pygame.display.quit()
             with _reporting_sdl_errors():
                 pygame.display.init()
+            pygame.key.set_repeat(*repeat)
             self.set_title(self._title)
 
     def show(self, picture: NDArray[np.uint8]) -> None:
@@ -102,8 +104,9 @@ class Window:
 
     def _press(self, shortcut: Shortcut) -> None:
         if shortcut is Shortcut.FULL_SCREEN and self._picture is not None:
-            self._fullscreen = not self._fullscreen
-            self._set_mode(_size(self._picture))
+            picture, self._fullscreen = self._picture, not self._fullscreen
+            self.hide()  # A window that leaves full screen would keep the screen's size.
+            self.show(picture)
         elif shortcut is Shortcut.SMOOTH:
             self._smooth = not self._smooth
         else:
@@ -119,7 +122,8 @@ class Window:
             print(f"glide: {message}", file=sys.stderr)
 
     def _set_mode(self, size: Size) -> None:
-        with _reporting_sdl_errors():
+        # A tiling window manager chooses another size, and pygame would warn of that.
+        with _reporting_sdl_errors(), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             if self._fullscreen:
                 pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
             else:

@@ -3,7 +3,8 @@
 import os
 import shutil
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,6 +33,17 @@ class Desktop:
 
     def window(self, title):
         return self.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}")
+
+
+def process_with(value, argument):
+    """The process that has this value in its environment and this argument. The value must be the test's own."""
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if argument.encode() in (folder / "cmdline").read_bytes() and (
+                f"={value}\0".encode() in (folder / "environ").read_bytes()
+            ):
+                return int(folder.name)
+    return None
 
 
 @contextmanager

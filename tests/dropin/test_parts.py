@@ -3,18 +3,22 @@
 import os
 import signal
 import sys
+import tempfile
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from call_logs import write_log
 from dropin import hosts
+from dropin.desktop import process_with
 from PIL import Image
 
 from glide.driver import Driver, Event
 from glide.dropin import last_frames
 from glide.dropin.last_frames import LastFrames
-from glide.errors import TraceError
+from glide.errors import OutputError, TraceError
 from glide.traces import TraceWriter, open_player, open_trace, replay
 from hw import Chip
 
@@ -136,16 +140,14 @@ def hold_last_frames(source, count, target):
     """Returns the most files that were open at once."""
     with open_trace(source) as trace, Chip(card=trace.card, threads=1) as chip:
         driver, most = Driver(trace.api, chip), 0
-        frames = LastFrames(driver, count, target)
-        part, before = frames.part(TraceWriter(target, trace.api, card=trace.card, draws=False)), open_files()
-        for batch in trace.batches():
-            records, start = memoryview(batch.records), 0
+        with closing(LastFrames(driver, count, target)) as frames:
+            part, before = frames.part(TraceWriter(target, trace.api, card=trace.card, draws=False)), open_files()
+            records, start = memoryview(b"".join(bytes(batch.records) for batch in trace.batches())), 0
             while start < len(records):
                 stop = driver.run(records, start, stop_at=Event.SWAP, limit=1)
                 part.played(records[start : stop.end], stop)
                 start, most = stop.end, max(most, open_files() - before + 1)
-        part.close(complete=True)
-        frames.close()
+            part.close(complete=True)
     return most
 
 
@@ -172,6 +174,26 @@ def test_old_frames_and_the_middle_of_a_long_one_are_dropped(tmp_path, monkeypat
     with open_player(tmp_path / "last.gtrace") as player:
         list(player.frames())
         assert player.index < 20 * count
+
+
+def test_a_full_disk_under_the_held_frames_gives_the_earlier_file_its_name_back(tmp_path, monkeypatch):
+    trace = tmp_path / "last.gtrace"
+    trace.write_text("earlier")
+    files = iter([tempfile.TemporaryFile, partial(Path("/dev/full").open, "w+b")])
+    monkeypatch.setattr(last_frames, "_SEGMENT_SECONDS", 0)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: next(files)())
+    with pytest.raises(OutputError, match="No space left"):
+        hold_last_frames(write_log(tmp_path / "all.jsonl", stripes(3, 1)), 1, trace)
+    assert trace.read_text() == "earlier"
+
+
+def test_a_device_that_is_told_to_end_writes_the_frames_that_it_holds(host, tmp_path):
+    with start_run("--record", tmp_path / "a.gtrace", "--last", "2", host("game"), "draws_on_request") as run:
+        draw(run, 5)
+        os.kill(process_with(str(registry_of(run)), "_start.py"), signal.SIGTERM)
+        hosts.eventually(lambda: "finished" in registry_of(run).read_text())
+    assert run.returncode == 2
+    assert numbers_of_cut_trace(tmp_path / "a.gtrace") == [3, 4]
 
 
 @pytest.mark.parametrize("scenario", ["shows_a_film_in_strips", "shows_a_film_of_clears"])

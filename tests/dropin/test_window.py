@@ -1,5 +1,6 @@
 """The live window, judged by screenshots of an X server."""
 
+import os
 import signal
 import sys
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from dropin import hosts
-from dropin.desktop import HEIGHT, WIDTH, desktop
+from dropin.desktop import HEIGHT, WIDTH, desktop, process_with
 from PIL import Image
 
 from glide.dropin import LIBDIR
@@ -126,6 +127,46 @@ def test_the_picture_follows_new_windows_and_screens_without_a_window_manager(ba
         for size, area in [("640x480", 320 * 480), ("512x384", 256 * 384)] * 2:
             game.do(f"window {size}", f"open {size}", "show ff0000")
             bare.await_count(RED, area)
+
+
+def test_a_window_that_crashes_comes_back_with_its_picture(bare, tmp_path):
+    with sdl_game(bare, "window 640x480", "open 640x480", "show ff0000", GLIDE_SCREENSHOTS=tmp_path):
+        bare.await_count(RED, 320 * 480)
+        first = process_with(tmp_path, "window_process")
+        os.kill(first, signal.SIGKILL)
+        hosts.eventually(lambda: process_with(tmp_path, "window_process") not in (first, None))
+        bare.await_count(RED, 320 * 480)
+
+
+SDL_WINDOW = """
+import numpy as np
+from glide.window import Window, pygame
+picture = np.zeros((300, 400, 3), np.uint8)
+picture[:, :200, 0] = 254
+with Window("plain") as window:
+    window.show(picture)
+    while True:
+        for event in window.events(0.1):
+            if event.type == pygame.MOUSEBUTTONDOWN:
+                print(*event.pos, flush=True)
+"""
+
+
+def test_a_plain_window_resizes_fills_the_screen_and_gives_the_mouse_in_the_picture_s_pixels(openbox):
+    with hosts.start(sys.executable, "-c", SDL_WINDOW, DISPLAY=openbox.name) as program:
+        try:
+            openbox.await_count(RED, 200 * 300)
+            window = openbox.xdotool("getactivewindow")
+            openbox.xdotool("windowsize", window, 400, 150)
+            openbox.await_count(RED, 100 * 150)
+            openbox.xdotool("key", "ctrl+alt+f")
+            openbox.await_count(RED, HALF_OF_FULL_SCREEN)
+            openbox.xdotool("mousemove", 300, 100, "click", 1)
+            assert program.stdout.readline() == "100 50\n"
+            openbox.xdotool("key", "ctrl+alt+f")
+            openbox.await_count(RED, 200 * 300)
+        finally:
+            program.kill()
 
 
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP], ids=["dies", "hangs"])
