@@ -5,6 +5,7 @@ import importlib
 import threading
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Concatenate, Literal, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
@@ -222,9 +223,13 @@ class Chip:
         return Frame(self.buffer(buffer), self.buffer("aux"), self.gamma, card=self.card)
 
     @_while_open
-    def snapshot(self) -> Snapshot:
-        memories = np.frombuffer(untouched_zeros(memory_bytes(self.card)), np.uint8)
-        snapshot = Snapshot.over(self.card, self.state, memories)
+    def snapshot(self, *, reuse: Snapshot | None = None) -> Snapshot:
+        """Filling the memories of an earlier snapshot of this card is several times quicker, and changes that one."""
+        if reuse:
+            snapshot = replace(reuse, state=self.state)
+        else:
+            memories = np.frombuffer(untouched_zeros(memory_bytes(self.card)), np.uint8)
+            snapshot = Snapshot.over(self.card, self.state, memories)
         self._device.copy_memories(snapshot.frame_memory, snapshot.texture_memory)
         return snapshot
 

@@ -98,12 +98,15 @@ def survey(const uint32_t[::1] words, const uint32_t[::1] columns, uint32_t[:, :
 
 
 cdef inline double coordinate(const Access* access, int shift) noexcept nogil:
-    """In pixels. It is NaN for a float so large that only the chip's own arithmetic can say where it wraps to."""
+    """In pixels. It is NaN for a float that overflows the chip's fixed point."""
+    cdef int64_t sixteenths = access.value
     cdef float value
-    if not access.address & r.FLOAT_TWIN:
-        return (<int16_t>(access.value - shift) + shift) / 16.0
-    memcpy(&value, &access.value, 4)
-    return value if shift / 16 - 2047 < value < shift / 16 + 2047.875 else NAN
+    if access.address & r.FLOAT_TWIN:
+        memcpy(&value, &access.value, 4)
+        if not fabs(value) < 1 << 26:
+            return NAN
+        sixteenths = <int64_t>(16 * value)
+    return (<int16_t>(sixteenths - shift) + shift) / 16.0
 
 
 cdef inline bint may_cover(const double* corners, double x, double y) noexcept nogil:
@@ -121,8 +124,7 @@ cdef inline bint may_cover(const double* corners, double x, double y) noexcept n
         after = (n + 2) % 6
         across, down = corners[after] - corners[n], corners[after + 1] - corners[n + 1]
         side = across * (y - corners[n + 1]) - down * (x - corners[n])
-        # Cutting the corners to sixteenths turns a short edge, which counts for more the further off the point is.
-        margin = 0.25 * (fabs(across) + fabs(down)) + 0.125 * (fabs(x - corners[n]) + fabs(y - corners[n + 1]) + 1)
+        margin = 0.25 * (fabs(across) + fabs(down))
         is_left |= side > margin
         is_right |= side < -margin
     return not (is_left and is_right)

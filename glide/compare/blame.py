@@ -7,9 +7,8 @@ from glide.compare.calls import data_difference, name_call
 from glide.compare.results import Cause, Divergence, TraceCall
 from glide.errors import GlideError
 from glide.inspect import StateValue, Touch, TraceCursor, stages
-from hw import registers as reg
+from glide.inspect.stepper import registers_of
 from hw.model import texels
-from hw.model.state import ChipState
 
 # Each of these passes a colour to the next. One that is switched off passes on the colour that it got.
 _COLOR_STAGES = ("combine", "fog", "blend")
@@ -31,8 +30,6 @@ def blame_draw(a: TraceCursor, b: TraceCursor, divergence: Divergence, offset: i
         touch.state if touch and all(touches) else cursor.state() for touch, cursor in zip(touches, (a, b), strict=True)
     ]
     different = _different(*states)
-    if not any(map(_uses_constant_color, (a, b))) and "constant color" in different:
-        del different["constant color"]
     draws_differ = bool(a.api and b.api) and draw_a.text != draw_b.text
     touch_a, touch_b = touches
     if not touch_a or not touch_b:
@@ -40,7 +37,7 @@ def blame_draw(a: TraceCursor, b: TraceCursor, divergence: Divergence, offset: i
     else:
         suspects = list(_suspects(touch_a, touch_b))
     for stage in suspects:
-        if values := next((pair for pair in different.values() if stage in pair[0].stages), None):
+        if values := next((pair for pair in different.values() if stage in pair[0].stages + pair[1].stages), None):
             return _set_differently(*values)
         if touch_a and touch_b and (cause := _blame_texels(a, b, touch_a, touch_b, stage)):
             return cause
@@ -76,18 +73,6 @@ def _different(a: list[StateValue], b: list[StateValue]) -> dict[str, tuple[Stat
     theirs = {value.title: value for value in b}
     pairs = ((value, theirs[value.title]) for value in a if value.title in theirs)
     return {ours.title: (ours, other) for ours, other in pairs if ours.value != other.value}
-
-
-def _uses_constant_color(cursor: TraceCursor) -> bool:
-    path = ChipState(cursor.chip.snapshot()).fbi[reg.FBZ_COLOR_PATH]
-    for half in "rgb", "alpha":
-        unit = {part.name: getattr(path, f"{half}_{part.name}") for part in reg.COMBINER_FIELDS}
-        reads_local = unit["subtract_local"] or unit["add_local"] or unit["add_local_alpha"] or unit["factor"] % 2
-        if reads_local and (getattr(path, f"local_{half}") == reg.Local.COLOR0 or path.local_override):
-            return True
-        if not unit["zero_other"] and getattr(path, f"other_{half}") == reg.Other.COLOR1:
-            return True
-    return False
 
 
 def _suspects(a: Touch, b: Touch) -> Iterator[str]:
@@ -148,7 +133,7 @@ def _blame_texels(a: TraceCursor, b: TraceCursor, touch_a: Touch, touch_b: Touch
     row, column = next((y, x) for y in (0, 1) for x in (0, 1) if ours.words[y][x] != theirs.words[y][x])
     number, downloads = int(stage[3]), []
     for cursor, touch in (a, touch_a), (b, touch_b):
-        tmu = ChipState(cursor.chip.snapshot()).tmus[number]
+        tmu = registers_of(cursor.chip).tmus[number]
         level = texels.levels(tmu)[dict(touch.stages)[f"tmu{number} level"]["level"]]
         address = level.start + texels.texel_bytes(tmu) * (ours.rows[row] * level.width + ours.columns[column])
         downloads.append(cursor.last_download(number, address % len(tmu.memory)))

@@ -18,7 +18,7 @@ from glide.inspect.moment import Moment, OverdrawCounter
 from glide.inspect.reach import Reach
 from glide.inspect.recorder import HistoryRecorder
 from glide.inspect.state import StateReader, StateValue
-from glide.inspect.stepper import BusStepper, Watcher
+from glide.inspect.stepper import BusStepper, Watcher, registers_of
 from glide.inspect.target import PlayedFrame, Target
 from glide.inspect.textures import TextureCollector
 from glide.inspect.touches import Touch
@@ -29,7 +29,6 @@ from glide.traces.tracebacks import release_locals
 from hw import Chip
 from hw import registers as reg
 from hw.cards import CardSpec, MipRule
-from hw.model.state import ChipState
 
 MAX_MISMATCH_MESSAGES = 20
 _MAX_SEARCHED_FRAMES = 200
@@ -90,6 +89,8 @@ class TraceCursor:
         self._uses_key_frames = key_frames and card is None and mip_rule is None
         self._bookmarks = Bookmarks()
         self._stepper: BusStepper | None = None
+        self._spare_stepper: BusStepper | None = None  # One that has fallen behind is quicker to reuse than to make.
+        self._moves = 0  # It counts the times that the player has left the stepper behind.
         self._is_inside_call = False
         self._is_closed = False
         self._played_frame: PlayedFrame | None = None  # The frame of the latest pixel history.
@@ -107,6 +108,8 @@ class TraceCursor:
     def close(self) -> None:
         self._is_closed, self._played_frame = True, None
         self._drop_stepper()
+        if self._spare_stepper:
+            self._spare_stepper.close()
         self._bookmarks.clear()
         self._player.close()
 
@@ -179,7 +182,7 @@ class TraceCursor:
         """The drawing state in Glide's terms. Glide 3 defers some of it, so ask just after a draw for that draw's."""
         reader = StateReader(self.api, self._player.last_calls())
         geometry = reader.driver_values(self._player.cull_mode, self._player.vertex_layout) if self.api else ()
-        return [*geometry, *reader.chip_values(ChipState(self.chip.snapshot()))]
+        return [*geometry, *reader.chip_values(registers_of(self.chip))]
 
     # Seeking.
 
@@ -277,12 +280,13 @@ class TraceCursor:
         Any other move of the cursor first finishes that call, and ends this iteration.
         """
         frame, stepper = self.frame, self._stepper_here()
+        moves = self._moves
         while self.frame == frame and (upcoming := self._player.upcoming_draws(1)):
             for traffic in self._player.traffic(upcoming.next_index + upcoming.found):
                 self._is_inside_call = True
                 for draw in self._draws_in(traffic, stepper):
                     yield draw
-                    if self._stepper is not stepper:
+                    if self._moves != moves:
                         return
                 self._is_inside_call = False
                 self._arrive(traffic.reached)
@@ -319,7 +323,7 @@ class TraceCursor:
         except PastTheEndError:
             raise self._no_such_call(index) from None
         self.seek_frame(frame)
-        overdraw, textures = OverdrawCounter(self.card), TextureCollector()
+        overdraw, textures = OverdrawCounter(self.card, self.chip.state), TextureCollector()
         self.watch(overdraw, textures, until=index + 1)
         width, height = self.chip.size
         if not (width and height):
@@ -398,7 +402,7 @@ class TraceCursor:
         self.seek_frame(since)
         self.bookmark()
         start, first = self.chip.snapshot(), self.index
-        reach, kept = Reach(target, ChipState(start)), self._played_frame and self._played_frame.traffic
+        reach, kept = Reach(target, start), self._played_frame and self._played_frame.traffic
         # Finding the pixel has already raised any fault that comes before its frame.
         with suppress(TraceError):
             for _ in range(since, target.frame + (not kept)):
@@ -454,13 +458,16 @@ class TraceCursor:
     def _stepper_here(self) -> BusStepper:
         if self._is_inside_call:
             self._drop_stepper()
+        if not self._stepper and self._spare_stepper:
+            self._stepper, self._spare_stepper = self._spare_stepper, None
+            self._stepper.follow(self._player)
         self._stepper = self._stepper or BusStepper(self._player)
         return self._stepper
 
     def _drop_stepper(self) -> None:
         """The stepper cannot follow a player that moves with its tap off."""
         if self._stepper:
-            self._stepper.close()
+            self._spare_stepper, self._moves = self._stepper, self._moves + 1
         self._stepper, self._is_inside_call = None, False
 
     def _no_such_call(self, index: int) -> PastTheEndError:

@@ -1,7 +1,7 @@
 """The card just after any call: its state, the picture so far, the depth buffer, the overdraw and the textures."""
 
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +15,16 @@ from glide.images import encode_png
 from glide.inspect.registers import describe_state
 from glide.inspect.stepper import BusStepper, Watcher
 from glide.inspect.textures import Texture
+from glide.inspect.triangles import spans, vertices_at
 from glide.output_folder import OutputFolder
 from glide.traces import LoggedCall, Traffic
 from hw import AccessKind, Frame, Snapshot
 from hw import registers as reg
-from hw.accesses import Accesses, Mask, triangles
+from hw.accesses import Accesses, Mask, triangles, writes_to
 from hw.cards import CardSpec
 from hw.model import memory
-from hw.model.coverage import cover
+
+_RASTER_REGISTERS = (reg.FBZ_MODE, reg.CLIP_LEFT_RIGHT, reg.CLIP_LOW_HIGH, reg.FBI_INIT3, reg.BUFFER_LAYOUT)
 
 # The colours for 0 triangles, 1, 2 and so on. The last also stands for any more.
 # fmt: off
@@ -94,34 +96,42 @@ def depth_greys(depths: NDArray[np.uint16]) -> NDArray[np.uint8]:
 
 
 class OverdrawCounter(Watcher):
-    """Counts the triangles that cover each pixel."""
+    """Counts the triangles that cover each pixel. `state` is that of the chip at the start."""
 
-    def __init__(self, card: CardSpec) -> None:
+    def __init__(self, card: CardSpec, state: NDArray[np.void]) -> None:
+        self._card, self._vertices = card, state["vertices"]
         # A span adds 1 where it starts and subtracts 1 where it ends, so the sums along a row are the counts.
         self._edges = np.zeros((card.max_side, card.max_side + 1), np.int32)
+        self._groups: deque[NDArray[np.int32]] = deque()  # The vertices of each picked triangle and of those after it.
 
     def pick(self, traffic: Traffic) -> Mask:
-        picked: Mask = triangles(traffic.accesses) | (traffic.accesses["kind"] == AccessKind.RESET)
+        """Picks resets, the first triangle, and the first after each change in where triangles land."""
+        accesses = traffic.accesses
+        resets, positions = accesses["kind"] == AccessKind.RESET, np.flatnonzero(triangles(accesses))
+        changes = np.cumsum(writes_to(accesses, *_RASTER_REGISTERS) | resets)[positions]
+        firsts = np.flatnonzero(np.diff(changes, prepend=-1))
+        vertices = vertices_at(accesses, np.append(positions, len(accesses)), self._vertices, self._card)
+        self._groups = deque(np.split(vertices[:-1], firsts[1:]))
+        self._vertices = traffic.snapshot.state["vertices"] if traffic.snapshot else vertices[-1]
+        picked: Mask = resets.copy()
+        picked[positions[firsts]] = True
         return picked
 
     def visit(self, stepper: BusStepper, access: Accesses) -> None:
         if access["kind"].item() == AccessKind.RESET:
             self._edges[:] = 0
             return
-        chip, side = stepper.registers, len(self._edges)
+        chip, side, vertices = stepper.registers, len(self._edges), self._groups.popleft()
         mode = chip.fbi[reg.FBZ_MODE]
         if memory.color_buffer(mode.draw_buffer) == reg.Buffer.NONE:
             return
-        y, left, right = cover(chip.state["vertices"].tolist())
-        row = memory.row_of(chip, y, mode.flip_y)
-        drawn = (row >= 0) & (row < side)
-        x_range = 0, side
-        if mode.clip:
-            clip_left, clip_right, low, high = memory.clip_bounds(chip.fbi)
-            drawn &= (low <= y) & (y < high)
-            x_range = clip_left, min(clip_right, side)
-        self._edges[row[drawn], np.clip(left[drawn], *x_range)] += 1
-        self._edges[row[drawn], np.clip(right[drawn], *x_range)] -= 1
+        top = memory.buffer_layout(chip.fbi).y_origin + 1 - side if mode.flip_y else 0
+        left, right, low, high = memory.clip_bounds(chip.fbi) if mode.clip else (0, side, top, top + side)
+        for _, y, *ends in spans(vertices, max(low, top), min(high, top + side)):
+            row = memory.row_of(chip, y, mode.flip_y)
+            for x, step in zip(ends, (1, -1), strict=True):
+                places = row * (side + 1) + np.minimum(np.maximum(x, left), min(right, side))
+                np.add.at(self._edges.reshape(-1), places, np.int32(step))
 
     def counts(self, width: int, height: int) -> NDArray[np.int32]:
         return np.cumsum(self._edges[:height, :width], axis=1, dtype=np.int32)

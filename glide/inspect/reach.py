@@ -1,6 +1,7 @@
 """Finds, without drawing, the few accesses that may reach a pixel. The plain model is too slow to be given them all."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +9,12 @@ from numpy.typing import NDArray
 from glide.inspect.target import Target
 from glide.traces import Traffic, _bus_scan
 from glide.traces.search import count_calls
-from hw import AccessKind
+from hw import AccessKind, Snapshot
 from hw import registers as reg
 from hw.accesses import Accesses, Mask, triangles, writes_to
 from hw.cards import Feature
-from hw.model import memory
-from hw.model.state import ChipState
+from hw.model import memory, register_space
+from hw.model.state import ChipState, reset_snapshot
 
 _LAYOUT_REGISTERS = (reg.FBI_INIT1, reg.FBI_INIT2, reg.FBI_INIT3, reg.BUFFER_LAYOUT)
 _FLIP = reg.FBZ_MODE.encode(flip_y=1)
@@ -37,11 +38,12 @@ def positions_of(addresses: Iterable[int], layout: memory.BufferLayout) -> NDArr
 class Reach:
     """Which draws may reach the target. `scan` is shown the traffic first, from where the chip was as in `start`."""
 
-    def __init__(self, target: Target, start: ChipState) -> None:
+    def __init__(self, target: Target, start: Snapshot) -> None:
         self._target = target
         self._shift = reg.WIDE_VERTEX_SHIFT * (Feature.WIDE_SCREENS in start.card.features)
         self._positions = positions_of(target.addresses, target.layout)
-        self._flips = {start.fbi[reg.FBZ_MODE].flip_y}
+        self._flips = set[int]()
+        self._take_state(start)
         self._settled = 0  # From this index on, the buffers lie as they do at the target's end.
         self._indices: list[int] = []
 
@@ -53,14 +55,21 @@ class Reach:
             (accesses["address"] >= reg.FTRIANGLE_CMD.offset + 4) | (accesses["kind"] != AccessKind.WRITE)
         ]
         self._flips.update(np.unique(others["value"][writes_to(others, reg.FBZ_MODE)] & _FLIP != 0).tolist())
-        moves = others["tag"][writes_to(others, *_LAYOUT_REGISTERS) | (others["kind"] == AccessKind.RESET)]
-        if len(moves):
-            self._settled = int(moves[-1]) + 1
-            self._flips.add(0)
+        is_reset, is_enable = others["kind"] == AccessKind.RESET, others["kind"] == AccessKind.INIT_ENABLE
+        for kind, address, value, tag in others[writes_to(others, *_LAYOUT_REGISTERS) | is_reset | is_enable].tolist():
+            layout = memory.buffer_layout(self._chip.fbi)
+            if kind == AccessKind.RESET:
+                self._take_state(reset_snapshot(self._chip.card))
+            elif kind == AccessKind.INIT_ENABLE:
+                self._chip.state["init_enable"] = value
+            else:
+                register_space.write(self._chip, address, value, None)
+            if kind == AccessKind.RESET or memory.buffer_layout(self._chip.fbi) != layout:
+                self._settled = tag + 1
         self._indices += np.unique(accesses["tag"][self._near(accesses)]).tolist()
         if traffic.snapshot:
             self._settled = traffic.calls.first_index + count_calls(traffic.calls.records)
-            self._flips = self._flips | {ChipState(traffic.snapshot).fbi[reg.FBZ_MODE].flip_y}
+            self._take_state(traffic.snapshot)
 
     def call_ranges(self, start: int) -> list[range]:
         """The runs of calls, from index `start` on, that the stepper has to play."""
@@ -78,6 +87,10 @@ class Reach:
         if len(accesses) and accesses["tag"][0] < self._settled:
             picked |= (accesses["tag"] < self._settled) & (triangles(accesses) | self._stores_in_column(accesses))
         return picked
+
+    def _take_state(self, snapshot: Snapshot) -> None:
+        self._chip = ChipState(replace(snapshot, state=snapshot.state.copy()))  # Only its layout is kept up to date.
+        self._flips.add(self._chip.fbi[reg.FBZ_MODE].flip_y)
 
     def _near(self, accesses: Accesses) -> Mask:
         x, row = self._positions.T

@@ -95,7 +95,7 @@ class HistoryRecorder(Watcher):
             return
 
         observer = _FragmentObserver(self._addresses)
-        self._draw(stepper.chip.snapshot(), kind, access, reached, observer)
+        self._draw(stepper.scratch_snapshot(), kind, access, reached, observer)
         tmus, state = sampled_tmus(chip), list(StateReader(stepper.api, stepper.last_calls(index)).chip_values(chip))
         for position, fragment in observer.fragments.items():
             stages = [stage for stage in typed_stages(fragment.reports, chip.card) if _is_worth_showing(stage, tmus)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from glide.api import constants as gr
 from glide.api.stream import StreamError
@@ -16,8 +17,8 @@ from glide.traces.trace import decode_call
 from hw import registers as reg
 from hw.model.state import ChipState
 
-_SETS_EVERYTHING = "grSstWinOpen grGlideSetState snapshot"
-_GAMMA_CALLS = "grGammaCorrectionValue guGammaCorrectionRGB grLoadGammaTable grSstWinOpen snapshot"
+_SETS_EVERYTHING = "grSstWinOpen grSstOpen grGlideSetState snapshot"
+_GAMMA_CALLS = "grGammaCorrectionValue guGammaCorrectionRGB grLoadGammaTable grSstWinOpen grSstOpen snapshot"
 _LAYOUT_CALLS = "grVertexLayout grGlideSetVertexLayout grGlideSetState snapshot"
 
 
@@ -38,7 +39,7 @@ class Setter:
 
 @dataclass(frozen=True)
 class StateValue:
-    """`set_by` is the last call that gave the value, even if it changed nothing. The value governs the `stages`."""
+    """`set_by` is the last call that gave the value, even if it changed nothing. It now bears on the `stages`."""
 
     group: str
     name: str
@@ -76,7 +77,8 @@ class StateReader:
                 if item.feature in chip.card.features:
                     number = tmu.number if tmu else None
                     group, prefix = (f"TMU {number}", f"tmu{number} ") if tmu else (item.group, "")
-                    stages = tuple(prefix + stage for stage in item.stages.split(","))
+                    names = item.stages.split(",") if item.has_effect(tmu or chip.fbi) else []
+                    stages = tuple(prefix + stage for stage in names)
                     value = item.read(tmu or chip.fbi, self._api or 2)
                     yield StateValue(group, item.name, value, self._setter(item, number), stages)
         gamma = self._last_call(_GAMMA_CALLS) if self._api else self._last_write([reg.CLUT_DATA], 0)
@@ -114,9 +116,12 @@ class StateReader:
             for call in known
         )
         last, name = max(found, key=lambda pair: pair[0].number if pair[0] else -1)
-        if not last:
-            return None
-        text = name
-        with suppress(StreamError, ValueError):  # A long call is not kept, and a key frame may hold any bytes.
-            text = describe_call(LoggedCall(last.number, last.line, *decode_call(api, last.record), last.record))
-        return Setter(last.number, last.frame, last.line, name, text)
+        return _call_as_setter(api, last, name) if last else None
+
+
+@lru_cache(maxsize=256)
+def _call_as_setter(api: int, last: LastCall, name: str) -> Setter:
+    text = name
+    with suppress(StreamError, ValueError):  # A long call is not kept, and a key frame may hold any bytes.
+        text = describe_call(LoggedCall(last.number, last.line, *decode_call(api, last.record), last.record))
+    return Setter(last.number, last.frame, last.line, name, text)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from glide.api import constants as gr
@@ -17,7 +18,8 @@ from hw.model.state import Fields, RegisterFile, Tmu
 class StateItem(NamedTuple):
     """`read` takes the registers of the FBI or of a TMU, and Glide's version. Spaces part `calls`, and commas `stages`.
 
-    The calls that replace all state, such as grGlideSetState, are not among the `calls`.
+    The calls that replace all state, such as grGlideSetState, are not among the `calls`. `has_effect` is false if
+    the other state leaves the value unused, or if it is one that does nothing.
     """
 
     group: str
@@ -27,6 +29,7 @@ class StateItem(NamedTuple):
     registers: tuple[reg.Register, ...]
     stages: str
     feature: Feature = Feature.NONE
+    has_effect: Callable[[Any], object] = lambda unit: True
 
 
 _F = gr.CombineFunction
@@ -45,9 +48,20 @@ _COMBINE_FUNCTIONS = {
     (1, 1, 1, 0): _F.SCALE_MINUS_LOCAL_ADD_LOCAL,
     (1, 1, 0, 1): _F.SCALE_MINUS_LOCAL_ADD_LOCAL_ALPHA,
 }
-_FOG_SOURCES: dict[int, dict[int, int]] = {
-    2: {reg.FogSource.TABLE: 2, reg.FogSource.ALPHA: 1, reg.FogSource.Z: 3},
-    3: {reg.FogSource.TABLE: 2, reg.FogSource.ALPHA: 4, reg.FogSource.Z: 3},
+_NCC_FORMATS = (reg.TexelFormat.YIQ422, reg.TexelFormat.AYIQ8422)
+_PALETTE_FORMATS = (reg.TexelFormat.P8, reg.TexelFormat.P8_6666, reg.TexelFormat.AP88)
+# By the version of Glide, and then by the chip's source.
+_FOG_MODES: dict[int, dict[int, int]] = {
+    2: {
+        reg.FogSource.TABLE: gr.FogMode.WITH_TABLE,
+        reg.FogSource.ALPHA: gr.FogMode.WITH_ITERATED_ALPHA,
+        reg.FogSource.Z: gr.FogMode.WITH_ITERATED_Z,
+    },
+    3: {
+        reg.FogSource.TABLE: gr.FogMode3.WITH_TABLE_ON_Q,
+        reg.FogSource.ALPHA: gr.FogMode3.WITH_ITERATED_ALPHA_EXT,
+        reg.FogSource.Z: gr.FogMode3.WITH_ITERATED_Z,
+    },
 }
 
 
@@ -55,6 +69,7 @@ def _switch(value: object) -> str:
     return "FXTRUE" if value else "FXFALSE"
 
 
+@lru_cache(maxsize=1024)
 def _spell(enum: type[IntEnum], *values: int) -> str:
     return ", ".join(gr.spell(enum, value) for value in values)
 
@@ -73,10 +88,10 @@ def _combiner(fields: Fields, half: str, *inputs: str, in_tmu: bool = False) -> 
     if half == "alpha" and not in_tmu:  # The driver exchanges these two, which are the same for alpha.
         adds.reverse()
     function = _COMBINE_FUNCTIONS.get((bits["zero_other"], bits["subtract_local"], adds[0], adds[1]))
-    factor = gr.spell(gr.CombineFactor, bits["factor"] | (0 if bits["reverse_blend"] else gr.CombineFactor.ONE))
+    factor = _spell(gr.CombineFactor, bits["factor"] | (0 if bits["reverse_blend"] else gr.CombineFactor.ONE))
     if in_tmu:
         factor = factor.replace("TEXTURE_ALPHA", "DETAIL_FACTOR").replace("TEXTURE_RGB", "LOD_FRACTION")
-    name = f"bits {[*bits.values()]}" if function is None else gr.spell(_F, function)
+    name = f"bits {[*bits.values()]}" if function is None else _spell(_F, function)
     return ", ".join([name, factor, *inputs, *["inverted"] * bits["invert"]])
 
 
@@ -92,6 +107,24 @@ def _path_combiner(half: str) -> Callable[[RegisterFile, int], str]:
 def _constant_color(fbi: RegisterFile, api: int) -> str:
     colors = (f"rgba{_color(fbi[one].word)[3:-1]}, {fbi[one].alpha})" for one in (reg.COLOR0, reg.COLOR1))
     return " and ".join(dict.fromkeys(colors))
+
+
+def _uses_constant_color(fbi: RegisterFile) -> bool:
+    path = fbi[reg.FBZ_COLOR_PATH]
+    for half in "rgb", "alpha":
+        bits = {part.name: getattr(path, f"{half}_{part.name}") for part in reg.COMBINER_FIELDS}
+        scales_by_local = bits["factor"] in (reg.Factor.LOCAL, reg.Factor.LOCAL_ALPHA)
+        reads_local = bits["subtract_local"] or bits["add_local"] or bits["add_local_alpha"] or scales_by_local
+        if reads_local and (getattr(path, f"local_{half}") == reg.Local.COLOR0 or path.local_override):
+            return True
+        reads_other = not bits["zero_other"] or path.rgb_factor == reg.Factor.OTHER_ALPHA
+        if reads_other and getattr(path, f"other_{half}") == reg.Other.COLOR1:
+            return True
+    return False
+
+
+def _uses_detail(tmu: Tmu) -> bool:
+    return reg.Factor.TEXTURE_ALPHA_OR_DETAIL in (tmu[reg.TEXTURE_MODE].rgb_factor, tmu[reg.TEXTURE_MODE].alpha_factor)
 
 
 def _depth_mode(fbi: RegisterFile, api: int) -> str:
@@ -125,7 +158,7 @@ def _blend(fbi: RegisterFile, api: int) -> str:
 
 def _fog_mode(fbi: RegisterFile, api: int) -> str:
     mode, enum = fbi[reg.FOG_MODE], gr.FogMode3 if api == 3 else gr.FogMode
-    source = _FOG_SOURCES[api].get(mode.source) if mode.enable else 0
+    source = _FOG_MODES[api].get(mode.source) if mode.enable else 0
     if source is None or (source and mode.constant):
         return f"fogMode {mode.word:#x}"
     return _spell(enum, source and source | mode.zero_color * enum.MULT2 | mode.zero_fog * enum.ADD2)
@@ -148,7 +181,7 @@ def _stipple(fbi: RegisterFile, api: int) -> str:
 
 def _source(tmu: Tmu, api: int) -> str:
     placement = placement_of(tmu)
-    level, name = placement.levels[0], gr.spell(gr.TextureFormat, placement.format)
+    level, name = placement.levels[0], _spell(gr.TextureFormat, placement.format)
     if placement.format == reg.TexelFormat.P8_6666:
         name = enum_name(reg.TexelFormat, placement.format)
     return f"{level.width}x{level.height} {name} at {level.start:#x}"
@@ -172,11 +205,10 @@ def _clamp(tmu: Tmu, api: int) -> str:
 
 def _table(tmu: Tmu, api: int) -> str:
     mode = tmu[reg.TEXTURE_MODE]
-    if mode.format in (reg.TexelFormat.YIQ422, reg.TexelFormat.AYIQ8422):
+    if mode.format in _NCC_FORMATS:
         table = tmu.table(reg.NCC_TABLE1 if mode.ncc_table else reg.NCC_TABLE0)
         return f"{_spell(gr.NccTable, mode.ncc_table)}, {checksum(table)}"
-    is_used = mode.format in (reg.TexelFormat.P8, reg.TexelFormat.P8_6666, reg.TexelFormat.AP88)
-    return f"palette, {checksum(tmu.palette)}" if is_used else "not used"
+    return f"palette, {checksum(tmu.palette)}" if mode.format in _PALETTE_FORMATS else "not used"
 
 
 def _field(register: reg.Register, name: str, text: Callable[[int], str] = str) -> Callable[[RegisterFile, int], str]:
@@ -184,7 +216,7 @@ def _field(register: reg.Register, name: str, text: Callable[[int], str] = str) 
 
 
 def _constant(register: reg.Register, name: str, enum: type[IntEnum]) -> Callable[[RegisterFile, int], str]:
-    return _field(register, name, lambda value: gr.spell(enum, value))
+    return _field(register, name, lambda value: _spell(enum, value))
 
 
 _MODE, _PATH, _ALPHA, _TEXTURE = (reg.FBZ_MODE,), (reg.FBZ_COLOR_PATH,), (reg.ALPHA_MODE,), (reg.TEXTURE_MODE,)
@@ -213,14 +245,17 @@ FBI_ITEMS = (
               "grDepthBufferFunction", _MODE, "depth test"),
     StateItem("Depth", "depth mask", _depth_mask, "grDepthMask", _MODE, "mask aux"),
     StateItem("Depth", "depth bias", _field(reg.ZA_COLOR, "depth", lambda bias: str(bias - (bias >> 15 << 16))),
-              f"grDepthBiasLevel {_EFFECTS}", (reg.ZA_COLOR,), "depth test,write aux"),
+              f"grDepthBiasLevel {_EFFECTS}", (reg.ZA_COLOR,), "depth test,write aux",
+              has_effect=lambda fbi: fbi[reg.ZA_COLOR].depth or fbi[reg.FBZ_MODE].constant_depth),
 
     StateItem("Color", "color combine", _path_combiner("rgb"),
               "grColorCombine guColorCombineFunction", _PATH, "combine"),
     StateItem("Color", "alpha combine", _path_combiner("alpha"), "grAlphaCombine guAlphaSource", _PATH, "combine"),
-    StateItem("Color", "constant color", _constant_color, "grConstantColorValue", (reg.COLOR0, reg.COLOR1), "combine"),
+    StateItem("Color", "constant color", _constant_color, "grConstantColorValue", (reg.COLOR0, reg.COLOR1), "combine",
+              has_effect=_uses_constant_color),
     StateItem("Color", "alpha controls lighting", _field(reg.FBZ_COLOR_PATH, "local_override", _switch),
-              "grAlphaControlsITRGBLighting", _PATH, "combine"),
+              "grAlphaControlsITRGBLighting", _PATH, "combine",
+              has_effect=lambda fbi: fbi[reg.FBZ_COLOR_PATH].local_override),
 
     StateItem("Chroma key", "chroma key mode", _constant(reg.FBZ_MODE, "chroma_key", gr.ChromakeyMode),
               f"grChromakeyMode {_EFFECTS}", _MODE, _CHROMA),
@@ -237,7 +272,8 @@ FBI_ITEMS = (
     StateItem("Fog", "fog mode", _fog_mode, f"grFogMode {_EFFECTS}", (reg.FOG_MODE,), "fog"),
     StateItem("Fog", "fog color", _field(reg.FOG_COLOR, "word", _color), "grFogColorValue", (reg.FOG_COLOR,), "fog"),
     StateItem("Fog", "fog table", lambda fbi, api: checksum(fbi.table(reg.FOG_TABLE)),
-              "grFogTable", (reg.FOG_TABLE,), "fog"),
+              "grFogTable", (reg.FOG_TABLE,), "fog",
+              has_effect=lambda fbi: fbi[reg.FOG_MODE].source == reg.FogSource.TABLE),
 )
 
 TMU_ITEMS = (
@@ -245,19 +281,21 @@ TMU_ITEMS = (
               (reg.TEX_BASE, reg.T_LOD), "level,filter"),
     StateItem("TMU", "mip-map mode", _mipmap, f"grTexMipMapMode {_MANAGED}", (reg.T_LOD,), "level"),
     StateItem("TMU", "LOD bias", _field(reg.T_LOD, "bias", lambda quarters: f"{quarters / 4:g}"),
-              f"grTexLodBiasValue {_MANAGED}", (reg.T_LOD,), "level"),
+              f"grTexLodBiasValue {_MANAGED}", (reg.T_LOD,), "level", has_effect=lambda tmu: tmu[reg.T_LOD].bias),
     StateItem("TMU", "filter", _filter, f"grTexFilterMode {_MANAGED}", _TEXTURE, "filter"),
     StateItem("TMU", "clamp mode", _clamp, f"grTexClampMode {_MANAGED}", _TEXTURE, "filter"),
-    StateItem("TMU", "table", _table, _TABLES, (reg.NCC_TABLE0, reg.NCC_TABLE1), "filter"),
+    StateItem("TMU", "table", _table, _TABLES, (reg.NCC_TABLE0, reg.NCC_TABLE1), "filter",
+              has_effect=lambda tmu: tmu[reg.TEXTURE_MODE].format in _NCC_FORMATS + _PALETTE_FORMATS),
     StateItem("TMU", "texture chroma",
               lambda tmu, api: _chroma_range(tmu[reg.TEX_CHROMA_KEY], tmu[reg.TEX_CHROMA_RANGE]),
-              "grTexChromaModeExt grTexChromaRangeExt", (reg.TEX_CHROMA_RANGE,), "filter", Feature.TEXTURE_CHROMA),
+              "grTexChromaModeExt grTexChromaRangeExt", (reg.TEX_CHROMA_RANGE,), "filter", Feature.TEXTURE_CHROMA,
+              has_effect=lambda tmu: tmu[reg.TEX_CHROMA_RANGE].enable),
     StateItem("TMU", "color combine", lambda tmu, api: _combiner(tmu[reg.TEXTURE_MODE], "rgb", in_tmu=True),
               _TEXTURE_COMBINE, _TEXTURE, "combine"),
     StateItem("TMU", "alpha combine", lambda tmu, api: _combiner(tmu[reg.TEXTURE_MODE], "alpha", in_tmu=True),
               _TEXTURE_COMBINE, _TEXTURE, "combine"),
     StateItem("TMU", "detail control",
               lambda tmu, api: "bias {bias}, scale {shift}, max {max}".format_map(vars(tmu[reg.T_DETAIL])),
-              "grTexDetailControl", (reg.T_DETAIL,), "combine"),
+              "grTexDetailControl", (reg.T_DETAIL,), "combine", has_effect=_uses_detail),
 )
 # fmt: on

@@ -6,6 +6,7 @@ pauses only where a watcher asks.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +15,18 @@ from glide.traces.search import skip_calls
 from glide.traces.setters import LastCall, LastCalls
 from hw import Chip, Snapshot
 from hw.accesses import Accesses, Mask
+from hw.cards import CardSpec
 from hw.model.state import ChipState, reset_snapshot
+
+
+def registers_of(chip: Chip) -> ChipState:
+    """A chip's state for the model's functions. Its memories are blank, because copying them is slow."""
+    return ChipState(replace(_blank(chip.card), state=chip.state))
+
+
+@lru_cache(maxsize=2)
+def _blank(card: CardSpec) -> Snapshot:
+    return reset_snapshot(card)
 
 
 class Watcher:
@@ -36,14 +48,25 @@ class BusStepper:
 
     def __init__(self, player: Player) -> None:
         self.chip = Chip(card=player.card, threads=1)
-        self.chip.restore(player.chip.snapshot())
+        self._scratch: Snapshot | None = None
+        self.follow(player)
+
+    def follow(self, player: Player) -> None:
+        """Start again from the present state of a player of the same card."""
+        self._scratch = player.chip.snapshot(reuse=self._scratch)
+        self.chip.restore(self._scratch)
         self.api, self._player = player.api, player
         self._traffic: Traffic | None = None
         self._last_calls = player.last_calls()  # These are as they were before the present traffic.
-        self._blank = reset_snapshot(player.card)
+
+    def scratch_snapshot(self) -> Snapshot:
+        """A quick snapshot of the second chip. The caller may change it, and the next one overwrites it."""
+        self._scratch = self.chip.snapshot(reuse=self._scratch)
+        return self._scratch
 
     def close(self) -> None:
         self.chip.close()
+        self._scratch = self._traffic = None
 
     @property
     def frame(self) -> int:
@@ -52,8 +75,8 @@ class BusStepper:
 
     @property
     def registers(self) -> ChipState:
-        """The second chip's state for the model's functions. Its memories are blank, because copying them is slow."""
-        return ChipState(replace(self._blank, state=self.chip.state))
+        """The second chip's state, without its memories."""
+        return registers_of(self.chip)
 
     def call(self, index: int) -> LoggedCall | None:
         """The call behind an access of the present traffic, by its tag. A register trace has none."""

@@ -145,7 +145,7 @@ class TextureCollector(PlacementCollector):
         known = set(self.placements)
         super().visit(stepper, access)
         for placement in sorted(self.placements - known):
-            self.add_current(stepper.chip.snapshot(), placement.tmu)
+            self.add_current(stepper.scratch_snapshot(), placement.tmu)
 
     def visit_snapshot(self, stepper: BusStepper, snapshot: Snapshot, index: int) -> None:
         self.placements.clear()
