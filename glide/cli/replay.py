@@ -2,6 +2,7 @@ import json
 import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -26,7 +27,7 @@ from glide.text import counted, parse_range
 
 if TYPE_CHECKING:
     from glide.external.player import LibraryPlayer
-    from glide.traces import ReplayedFrame, Trace
+    from glide.traces import Player, ReplayedFrame, Trace
 
 Frames = Iterator["ReplayedFrame"]
 
@@ -130,7 +131,9 @@ def command(
     else:
         player = open_player(trace, on_mismatch=mismatches.add, on_warning=on_warning, **drawing)
         played = player.frames(wanted, unfinished=unfinished, key_frames=seeks)
-    with player, progress(trace.name) as update:
+    with player, ExitStack() as endings, progress(trace.name) as update:
+        if isinstance(player, Player):
+            endings.callback(_explain_if_empty, player)
         tally = _Tally()
         frames = _reporting(played, player.trace, hashes, update, tally)
         summary = None
@@ -156,6 +159,11 @@ def command(
     mismatches.sum_up()
     if mismatches.count:
         sys.exit(Status.DIFFERENT)
+
+
+def _explain_if_empty(player: "Player") -> None:
+    for message in player.why_nothing_is_drawn():
+        warn(message)
 
 
 def _prepare_output(

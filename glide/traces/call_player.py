@@ -160,6 +160,13 @@ class CallPlayer(Player):
             self._remember_fault(error)
             raise
 
+    def why_nothing_is_drawn(self) -> list[str]:
+        pixels_covered = self.chip.pixel_totals[0]
+        return [
+            f"{self.trace.name}: call {one.index}{f' and {one.count - 1:,} more' * (one.count > 1)} ignored: {one}"
+            for one in ([] if pixels_covered else self.driver.refusals())
+        ]
+
     def watch_front_buffer(self, frames: range, on_picture: Callable[[int, int, Frame], object]) -> None:
         self._front_frames, self._on_front_picture = frames, on_picture
 

@@ -234,6 +234,10 @@ class Player(ABC):
     def play_call(self) -> PlayedCall | None:
         """Play one call or record. Returns None at the end."""
 
+    def why_nothing_is_drawn(self) -> list[str]:
+        """If no triangle has covered a pixel, a message for each kind of ignored call, with its cause and its cure."""
+        return []
+
     def watch_front_buffer(self, frames: range, on_picture: Callable[[int, int, Frame], object]) -> None:  # noqa: B027
         """Have `advance` give each picture that those frames show without a swap, after its frame and its number."""
 
