@@ -19,11 +19,14 @@ def open_cursor(
     *,
     threads: int | None = None,
     goes_back: bool = False,
+    from_start: bool = False,
 ) -> Iterator["TraceCursor"]:
     """At the end, it names on standard error the logged results that differed in the part that was played."""
     from glide.inspect import TraceCursor
 
-    with TraceCursor(trace, card=card, mip_rule=mip_rule, threads=threads, bookmarks=goes_back) as cursor:
+    with TraceCursor(
+        trace, card=card, mip_rule=mip_rule, threads=threads, bookmarks=goes_back, key_frames=not from_start
+    ) as cursor:
         try:
             yield cursor
         finally:

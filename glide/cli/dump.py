@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from glide.cli._cursor import open_cursor
-from glide.cli._options import PATH, card_option, mip_rule_option, trace_argument
+from glide.cli._options import PATH, card_option, from_start_option, mip_rule_option, trace_argument
 from glide.cli._terminal import printable, warn
 from glide.errors import UsageError
 from glide.text import counted, parse_range
@@ -51,6 +51,7 @@ def _show_moment(cursor: "TraceCursor", index: int, out: Path | None) -> None:
 )
 @card_option
 @mip_rule_option
+@from_start_option
 def command(
     trace: Path,
     frames: str | None,
@@ -62,6 +63,7 @@ def command(
     out: Path | None,
     card: str | None,
     mip_rule: str | None,
+    from_start: bool,
 ) -> None:
     """List a trace's calls, or show the card at one of them.
 
@@ -76,11 +78,11 @@ def command(
         raise UsageError("--at shows one moment, so it cannot go with --frames, --calls, --name, --registers or --full")
     if at is not None:
         refuse_pipe(trace)
-        with open_cursor(trace, card, mip_rule, goes_back=True) as cursor:
+        with open_cursor(trace, card, mip_rule, goes_back=True, from_start=from_start) as cursor:
             _show_moment(cursor, at, out)
         return
     wanted = [name.strip() for text in names for name in text.split(",")]
     ranges = {"frames": parse_range("--frames", frames), "calls": parse_range("--calls", calls)}
-    with open_cursor(trace, card, mip_rule) as cursor:
+    with open_cursor(trace, card, mip_rule, from_start=from_start) as cursor:
         for line in listing(cursor, **ranges, names=wanted, registers=registers, full=full):
             print(line)

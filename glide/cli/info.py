@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from glide.cli._cursor import open_cursor
-from glide.cli._options import card_option, json_option, mip_rule_option, trace_argument
+from glide.cli._options import card_option, from_start_option, json_option, mip_rule_option, trace_argument
 from glide.cli._terminal import printable, progress
 from glide.errors import TraceError
 from glide.text import columns, counted, parse_range
@@ -79,14 +79,21 @@ def _report(summary: "Summary", each_frame: bool) -> Iterator[str]:
 @json_option
 @card_option
 @mip_rule_option
+@from_start_option
 def command(
-    trace: Path, frames: str | None, each_frame: bool, as_json: bool, card: str | None, mip_rule: str | None
+    trace: Path,
+    frames: str | None,
+    each_frame: bool,
+    as_json: bool,
+    card: str | None,
+    mip_rule: str | None,
+    from_start: bool,
 ) -> None:
     """Count a trace's frames, calls, triangles, textures and pixels."""
     from glide.inspect import summarize
 
     wanted = parse_range("--frames", frames)
-    with open_cursor(trace, card, mip_rule) as cursor:
+    with open_cursor(trace, card, mip_rule, from_start=from_start) as cursor:
         with progress(trace.name) as update:
             summary = summarize(cursor, frames=wanted, on_progress=update)
         print(summary.to_json() if as_json else "\n\n".join(_report(summary, each_frame)))

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from glide.cli._cursor import open_cursor
-from glide.cli._options import PATH, card_option, json_option, mip_rule_option, trace_argument
+from glide.cli._options import PATH, card_option, from_start_option, json_option, mip_rule_option, trace_argument
 from glide.cli._terminal import Status, printable
 from glide.errors import UsageError
 
@@ -19,6 +19,7 @@ from glide.errors import UsageError
 @json_option
 @card_option
 @mip_rule_option
+@from_start_option
 def command(
     trace: Path,
     x: int,
@@ -29,6 +30,7 @@ def command(
     as_json: bool,
     card: str | None,
     mip_rule: str | None,
+    from_start: bool,
 ) -> None:
     """Show a pixel's history in a frame.
 
@@ -44,7 +46,7 @@ def command(
     histories, cards, mismatches = [], [], 0
     for path in filter(None, [trace, against]):
         refuse_pipe(path)
-        with open_cursor(path, card, mip_rule) as cursor:
+        with open_cursor(path, card, mip_rule, from_start=from_start) as cursor:
             histories.append(cursor.pixel_history(x, y, frame, since=since))
             cards.append(cursor.card)
             mismatches += cursor.mismatches.count

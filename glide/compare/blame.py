@@ -104,7 +104,7 @@ def _suspects(a: Touch, b: Touch) -> Iterator[str]:
         ]
         if values[0] != values[1]:
             yield stage
-    yield from ("blend", "fog")
+    yield from (stage for stage in ("blend", "fog") if stage in ours_by_name or stage in theirs_by_name)
 
 
 def _colors(touch: Touch, with_alpha: bool) -> list[object]:

@@ -1,6 +1,7 @@
 """A whole comparison: every frame, then the explanation of the first that differs."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -16,11 +17,12 @@ from glide.compare.scene_side import SceneSide, is_scene
 from glide.compare.sides import Baseline, Comparable, LonePicture, Side, TraceSide, open_side
 from glide.compare.table import spans
 from glide.compare.text import describe
-from glide.errors import GlideError, TraceError, UsageError
+from glide.errors import GlideError, GlideWarning, TraceError, UsageError
 from glide.files import StrPath
 from glide.inspect import TraceCursor
 from glide.progress import Progress, ignore_progress
 from glide.text import counted
+from glide.traces.player import KeyFrameError
 from glide.traces.tracebacks import release_locals
 from hw.cards import CardSpec, MipRule
 
@@ -63,26 +65,30 @@ def compare(
     page in. Without `explain`, no call is looked for. A trace goes to the first of `frames` by a key frame, unless
     it is to be played `from_start`. The other arguments are those of `Rules`.
     """
-    seeks = frames is not None and not from_start
-    open_cursor = partial(
-        TraceCursor, card=card, mip_rule=mip_rule, threads=threads, bookmarks=explain, key_frames=seeks
-    )
 
-    def opened(source: Any) -> Side:
+    def opened(source: Any, key_frames: bool) -> Side:
         if is_scene(source):
             return SceneSide(source, allow, card, mip_rule, threads)
-        return open_side(source, size, open_cursor)
+        options: dict[str, Any] = {"card": card, "mip_rule": mip_rule, "threads": threads, "bookmarks": explain}
+        return open_side(source, size, partial(TraceCursor, **options, key_frames=key_frames))
 
-    try:
+    def run(key_frames: bool) -> Comparison:
         with ExitStack() as stack:
-            sides = [stack.enter_context(closing(opened(source))) for source in (a, b)]
+            sides = [stack.enter_context(closing(opened(source, key_frames))) for source in (a, b)]
             if (card or mip_rule) and not any(isinstance(side, TraceSide | SceneSide) for side in sides):
                 raise UsageError(
                     "a card or a mip rule can be chosen only for a trace or a scene, and neither side is one"
                 )
             return compare_sides(sides[0], sides[1], Rules(**rules), frames, offset, report, explain, on_progress)
+
+    try:
+        if frames is not None and not from_start:
+            try:
+                return run(key_frames=True)
+            except KeyFrameError as error:
+                warnings.warn(f"{error}. This comparison is made from the start.", GlideWarning, stacklevel=2)
+        return run(key_frames=False)
     except GlideError as error:
-        sides = []
         release_locals(error)
         raise
 
@@ -118,6 +124,8 @@ def compare_sides(
             # A lone picture may match early, but the rest of a trace has logged results too.
             for trace in traces if comparison.equal and asked is None else ():
                 trace.play_to_the_end()
+        for trace in traces:
+            trace.cursor.confirm_key_frame()
         comparison.problems += [*a.problems(wanted), *b.problems(range(wanted.start - offset, wanted.stop - offset))]
         if not comparison.frames and not comparison.problems:
             among = "" if asked is None else " among those asked for"
@@ -147,7 +155,7 @@ def _saying_how_far(comparison: Comparison) -> Iterator[None]:
     try:
         yield
     except TraceError as error:
-        if not comparison.frames:
+        if not comparison.frames or isinstance(error, KeyFrameError):
             raise
         first, last = comparison.frames[0].frame, comparison.frames[-1].frame
         so_far = f"{len(comparison.different)} of {counted(len(comparison.frames), 'frame')} differed"

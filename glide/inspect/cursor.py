@@ -190,6 +190,7 @@ class TraceCursor:
         """Go to the start of a frame. Raises PastTheEndError if the trace does not finish the frame before it."""
         if frame < 0:
             raise UsageError(f"frames count from 0, so there is no frame {frame}")
+        self._leave_wrong_key_frames()
         is_past = frame < self.frame or (frame == self.frame and not self._player.is_at_frame_start)
         self._jump(self._bookmarks.before_frame(frame), is_past, frame=frame)
         while self.frame < frame:
@@ -202,6 +203,7 @@ class TraceCursor:
         """Go to just before the call of that index. Raises PastTheEndError if the call before it is missing."""
         if index < 0:
             raise UsageError(f"calls count from 0, so there is no call {index}")
+        self._leave_wrong_key_frames()
         is_past = index < self.index or (index == self.index and self._player.fault is not None)
         if is_past and index >= self._player.frame_start:
             self.seek_frame(self.frame)  # This leaves a bookmark for the next step back.
@@ -214,6 +216,11 @@ class TraceCursor:
     def bookmark(self) -> Bookmark | None:
         """Mark the start of the frame at which the cursor stands, so that coming back is quick. Frame 0 needs none."""
         return self._bookmarks.add(self._player) if self.frame else None
+
+    def confirm_key_frame(self) -> None:
+        """If the state rests on a key frame, play on to the next one. Raises KeyFrameError if they disagree."""
+        self._drop_stepper()
+        self._player.confirm_key_frame()
 
     def add_bookmark(self, bookmark: Bookmark) -> None:
         """Take a bookmark that another cursor made on the same trace and card, perhaps in another process."""
@@ -427,6 +434,14 @@ class TraceCursor:
         if traffic.snapshot:
             stepper.chip.restore(traffic.snapshot)
             yield Draw(self.index - 1, traffic.frame, "snapshot")
+
+    def _leave_wrong_key_frames(self) -> None:
+        """Once one has proved wrong, none is used, and nor is anything that was drawn from one."""
+        if self._uses_key_frames and self._player.has_met_wrong_key_frame:
+            self._uses_key_frames = False
+            self._bookmarks.clear()
+            if self.key_frame is not None:
+                self._jump(None, is_past=True)
 
     def _jump(self, bookmark: Bookmark | None, is_past: bool, **goal: int) -> None:
         """Go to whichever is the last before the goal: a key frame, `bookmark`, the beginning, or where it is now."""

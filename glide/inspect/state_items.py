@@ -48,6 +48,7 @@ _COMBINE_FUNCTIONS = {
     (1, 1, 1, 0): _F.SCALE_MINUS_LOCAL_ADD_LOCAL,
     (1, 1, 0, 1): _F.SCALE_MINUS_LOCAL_ADD_LOCAL_ALPHA,
 }
+_CONSTANTS = (reg.COLOR0, reg.COLOR1)
 _NCC_FORMATS = (reg.TexelFormat.YIQ422, reg.TexelFormat.AYIQ8422)
 _PALETTE_FORMATS = (reg.TexelFormat.P8, reg.TexelFormat.P8_6666, reg.TexelFormat.AP88)
 # By the version of Glide, and then by the chip's source.
@@ -105,22 +106,37 @@ def _path_combiner(half: str) -> Callable[[RegisterFile, int], str]:
 
 
 def _constant_color(fbi: RegisterFile, api: int) -> str:
-    colors = (f"rgba{_color(fbi[one].word)[3:-1]}, {fbi[one].alpha})" for one in (reg.COLOR0, reg.COLOR1))
-    return " and ".join(dict.fromkeys(colors))
+    return " and ".join(dict.fromkeys(_color(fbi[one].word) for one in _CONSTANTS))
+
+
+def _constant_alpha(fbi: RegisterFile, api: int) -> str:
+    return " and ".join(dict.fromkeys(str(fbi[one].alpha) for one in _CONSTANTS))
+
+
+def _uses_alpha(fbi: RegisterFile) -> bool:
+    """Whether a later stage reads the alpha that the combiner gives."""
+    mode = fbi[reg.ALPHA_MODE]
+    factors = {mode.source_rgb, mode.destination_rgb} if mode.blend else set()
+    by_alpha = {reg.Blend.SOURCE_ALPHA, reg.Blend.ONE_MINUS_SOURCE_ALPHA, reg.Blend.SATURATE_OR_UNFOGGED}
+    return bool(mode.test or factors & by_alpha or fbi[reg.FBZ_MODE].alpha_planes)
 
 
 def _uses_constant_color(fbi: RegisterFile) -> bool:
     path = fbi[reg.FBZ_COLOR_PATH]
-    for half in "rgb", "alpha":
-        bits = {part.name: getattr(path, f"{half}_{part.name}") for part in reg.COMBINER_FIELDS}
-        scales_by_local = bits["factor"] in (reg.Factor.LOCAL, reg.Factor.LOCAL_ALPHA)
-        reads_local = bits["subtract_local"] or bits["add_local"] or bits["add_local_alpha"] or scales_by_local
-        if reads_local and (getattr(path, f"local_{half}") == reg.Local.COLOR0 or path.local_override):
-            return True
-        reads_other = not bits["zero_other"] or path.rgb_factor == reg.Factor.OTHER_ALPHA
-        if reads_other and getattr(path, f"other_{half}") == reg.Other.COLOR1:
-            return True
-    return False
+    reads_local = path.rgb_subtract_local or path.rgb_add_local or path.rgb_factor == reg.Factor.LOCAL
+    by_local = reads_local and (path.local_rgb == reg.Local.COLOR0 or path.local_override)
+    return bool(by_local or (path.other_rgb == reg.Other.COLOR1 and not path.rgb_zero_other))
+
+
+def _uses_alpha_inputs(fbi: RegisterFile) -> bool:
+    path = fbi[reg.FBZ_COLOR_PATH]
+    by_color = path.rgb_add_local_alpha or path.rgb_factor in (reg.Factor.OTHER_ALPHA, reg.Factor.LOCAL_ALPHA)
+    return bool(by_color or _uses_alpha(fbi))
+
+
+def _uses_constant_alpha(fbi: RegisterFile) -> bool:
+    path = fbi[reg.FBZ_COLOR_PATH]
+    return _uses_alpha_inputs(fbi) and (path.local_alpha == reg.Local.COLOR0 or path.other_alpha == reg.Other.COLOR1)
 
 
 def _uses_detail(tmu: Tmu) -> bool:
@@ -250,9 +266,12 @@ FBI_ITEMS = (
 
     StateItem("Color", "color combine", _path_combiner("rgb"),
               "grColorCombine guColorCombineFunction", _PATH, "combine"),
-    StateItem("Color", "alpha combine", _path_combiner("alpha"), "grAlphaCombine guAlphaSource", _PATH, "combine"),
-    StateItem("Color", "constant color", _constant_color, "grConstantColorValue", (reg.COLOR0, reg.COLOR1), "combine",
+    StateItem("Color", "alpha combine", _path_combiner("alpha"), "grAlphaCombine guAlphaSource", _PATH, "combine",
+              has_effect=_uses_alpha_inputs),
+    StateItem("Color", "constant color", _constant_color, "grConstantColorValue", _CONSTANTS, "combine",
               has_effect=_uses_constant_color),
+    StateItem("Color", "constant alpha", _constant_alpha, "grConstantColorValue", _CONSTANTS, "combine",
+              has_effect=_uses_constant_alpha),
     StateItem("Color", "alpha controls lighting", _field(reg.FBZ_COLOR_PATH, "local_override", _switch),
               "grAlphaControlsITRGBLighting", _PATH, "combine",
               has_effect=lambda fbi: fbi[reg.FBZ_COLOR_PATH].local_override),

@@ -22,6 +22,7 @@ from glide.traces.player import (
     NO_CALLS,
     Bookmark,
     Download,
+    KeyFrameError,
     Listener,
     Notice,
     NoticeKind,
@@ -275,18 +276,36 @@ class CallPlayer(Player):
             return True
         return False
 
+    def confirm_key_frame(self) -> None:
+        later = (frame for frame in self._key_frames or () if self.key_frame and frame > self.key_frame)
+        goal, listeners, start = next(later, 0), (self.on_mismatch, self.on_warning), self.index
+        if goal <= self.frame_number or self.fault:
+            return
+        # These calls were not asked for, so nothing is said of their results or of their faults.
+        self.on_mismatch, self.on_warning = lambda message: None, None
+        try:
+            while self.frame_number < goal and self.advance() is Reached.FRAME:
+                pass
+        except KeyFrameError:
+            raise
+        except TraceError:
+            pass
+        finally:
+            self.on_mismatch, self.on_warning = listeners
+            self.checked, self._played_from = [*self.checked, range(self._played_from, start)], self.index
+
     def _check_key_frame(self) -> None:
         """A key frame that the player comes to by drawing shows whether the key frames agree with the calls."""
         entry = self._key_frames.get(self.frame_number) if self._key_frames else None
         if not entry or (entry.call, entry.checksum) == (self.index, memory_checksum(self.chip.snapshot())):
             return
-        self._key_frames = {}
+        self._key_frames, self.has_met_wrong_key_frame = {}, True
         if self.key_frame is None:
             message = f"{self.trace.name}: the key frames are not used, because that at frame {entry.frame} is wrong"
             warnings.warn(f"{message}. {_REBUILD}", GlideWarning, stacklevel=2)
             return
         raise self._remember_fault(
-            TraceError(
+            KeyFrameError(
                 f"{self.trace.name}: drawing from the key frame at frame {self.key_frame} does not lead to the one at "
                 f"frame {entry.frame}, so the frames between them may be wrong. {_REBUILD}"
             )

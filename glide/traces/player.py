@@ -39,6 +39,10 @@ DEFAULT_REFRESH_HZ = 60
 _T = TypeVar("_T")
 
 
+class KeyFrameError(TraceError):
+    """Drawing from one key frame did not lead to the next, so what was drawn from it cannot be trusted."""
+
+
 class PastTheEndError(UsageError):
     """The trace ends before the frame or the call that was asked for. A cursor is left at the end."""
 
@@ -159,6 +163,7 @@ class Player(ABC):
         self.fault: TraceError | None = None
         self.checked: list[range] = []  # These calls have been played before, so their results are not reported again.
         self.key_frame: int | None = None  # The frame of the key frame that the present state rests on, if any does.
+        self.has_met_wrong_key_frame = False
         self._last_calls = LastCalls()
         self._played_from = 0
         self._closed = False
@@ -311,6 +316,9 @@ class Player(ABC):
         """Go to the last sound key frame that is not past that frame or call, if it is later than frame `after`."""
         return False
 
+    def confirm_key_frame(self) -> None:  # noqa: B027
+        """If the state rests on a key frame, play on to the next one. Raises KeyFrameError if they disagree."""
+
     @abstractmethod
     def _skip_to(self, bookmark: Bookmark) -> bool:
         """Bring all but the chip to a bookmark. Returns False if the trace ends first."""
@@ -324,8 +332,8 @@ class Player(ABC):
     ) -> Iterator[ReplayedFrame]:
         """Play on, and yield each wanted frame. The `unfinished` one comes even before a bad trace's error.
 
-        With `key_frames`, the way to each is cut short where it can be. Raises UsageError if the trace ends before
-        the frames do. A range that runs to `sys.maxsize` ends with the trace.
+        With `key_frames`, the way to each is cut short where it can be, and the last key frame is confirmed.
+        Raises UsageError if the trace ends before the frames do. A range that runs to `sys.maxsize` ends with it.
         """
         if wanted.start < 0 or wanted.step < 1:
             raise UsageError(f"the frames must be a rising range, from 0 up, not {wanted}")
@@ -346,6 +354,7 @@ class Player(ABC):
             yield self.unfinished_frame()
         if wanted and (wanted.start or wanted.stop < sys.maxsize):
             self.require_frames(wanted)
+        self.confirm_key_frame()
 
     def require_frames(self, frames: range) -> None:
         """The player has played those frames as far as it could. Raises PastTheEndError if one of them is missing."""

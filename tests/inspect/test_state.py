@@ -32,7 +32,8 @@ def test_each_setter_in_the_table_is_a_call():
         (("grClipWindow", 1, 2, 30, 40), "clip window", "(1, 2) to (30, 40)"),
         (("grSstOrigin", 1), "origin", "GR_ORIGIN_LOWER_LEFT"),
         (("grRenderBuffer", 0), "render buffer", "GR_BUFFER_FRONTBUFFER"),
-        (("grConstantColorValue", 0x04010203), "constant color", "rgba(1, 2, 3, 4)"),
+        (("grConstantColorValue", 0x04010203), "constant color", "rgb(1, 2, 3)"),
+        (("grConstantColorValue", 0x04010203), "constant alpha", "4"),
         (("grAlphaTestFunction", 4), "alpha test", "GR_CMP_GREATER"),
         (("grFogMode", 0x102), "fog mode", "GR_FOG_WITH_TABLE | GR_FOG_MULT2"),
         (("grTexLodBiasValue", 1, -1.5), "TMU 1 LOD bias", "-1.25"),  # Glide rounds a negative bias towards zero.

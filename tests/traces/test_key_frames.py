@@ -12,6 +12,7 @@ import zstandard
 from PIL import Image
 
 import glide
+from glide.api import constants as gr
 from glide.compare import compare
 from glide.errors import GlideWarning, TraceError, UsageError
 from glide.inspect import TraceCursor, summarize, trim
@@ -46,7 +47,7 @@ def record(path, *, seed=0, clears=False, **options):
         for frame in range(FRAMES):
             if clears:
                 card.clear(frame)
-            card.grLfbWriteRegion(glide.GR_BUFFER_BACKBUFFER, 400, frame, 0, 32, 32, 64, noise(100 + frame % 3))
+            card.grLfbWriteRegion(gr.Buffer.BACKBUFFER, 400, frame, 0, 32, 32, 64, noise(100 + frame % 3))
             card.draw(glide.vertices(np.add(CORNERS, (8 * frame, 0)), st=CORNERS))
             card.swap()
     return path
@@ -169,13 +170,13 @@ def test_key_frames_pass_through_a_pipe(trace, tmp_path):
     writer.join()
 
 
-@pytest.mark.parametrize(("kind", "which", "used"), [(b"keyf", -1, 15), (b"page", -1, 15)])
-def test_a_damaged_key_frame_is_passed_over_with_a_warning(trace, kind, which, used):
+@pytest.mark.parametrize("kind", [b"keyf", b"page"])
+def test_a_damaged_key_frame_is_passed_over_with_a_warning(trace, kind):
     expected, data = hashes(trace), bytearray(trace.read_bytes())
-    data[chunks(data, kind)[which][1] - 10] ^= 1
+    data[chunks(data, kind)[-1][1] - 10] ^= 1
     trace.write_bytes(data)
     with pytest.warns(GlideWarning, match="key frame at frame 20 is not used, because the file is damaged"):
-        assert reach(trace, 22) == (expected[22], used)
+        assert reach(trace, 22) == (expected[22], 15)
     assert hashes(trace) == expected
 
 
@@ -197,17 +198,18 @@ def test_key_frames_are_not_used_once_an_earlier_call_has_been_edited(trace, tmp
     edited = data[:start] + data[start : end - 4].replace(texels, texels[::-1]) + checksum + data[end:]
     (other := tmp_path / "edited.gtrace").write_bytes(edited)
     assert hashes(other)[22] != hashes(trace)[22]
-    with pytest.warns(GlideWarning, match="the calls before it have changed"):
+    with pytest.warns(GlideWarning) as said:
         assert not compare(trace, other, frames=22, explain=False)
+    assert "the calls before it have changed" in str(said[0].message)
 
 
 @pytest.fixture
 def wrong_key_frame(trace, tmp_path, monkeypatch):
-    """The same calls as in `trace`. The key frame at frame 10 is well formed, but has one wrong pixel."""
+    """The same calls as in `trace`. The key frame at frame 10 is well formed, but has a wrong pixel in each buffer."""
     add = key_frame_writer.KeyFrameWriter.add
 
     def add_wrongly(writer, state, *rest):
-        state.chip.frame_memory[255 * 512 + 511] ^= state.frame == 10
+        state.chip.frame_memory[255 * 512 + 511 :: 256 * 512] ^= state.frame == 10
         add(writer, state, *rest)
 
     with monkeypatch.context() as patches:
@@ -218,7 +220,7 @@ def wrong_key_frame(trace, tmp_path, monkeypatch):
 
 def test_whole_replays_and_other_cards_never_rely_on_a_key_frame(trace, wrong_key_frame, cli, tmp_path):
     expected = hashes(trace)
-    assert hashes(wrong_key_frame, frames=range(11, 13)) != expected[11:13]
+    assert reach(wrong_key_frame, 11)[0] != expected[11]
     for options in {"from_start": True}, {"mip_rule": "footprint"}, {"card": "voodoo1"}:
         assert hashes(wrong_key_frame, frames=range(11, 13), **options) == expected[11:13]
     assert reach(wrong_key_frame, 11, card="voodoo1") == (expected[11], None)
@@ -238,7 +240,26 @@ def test_whole_replays_and_other_cards_never_rely_on_a_key_frame(trace, wrong_ke
 
 def test_a_wrong_key_frame_is_noticed_at_the_next_one(wrong_key_frame):
     with pytest.raises(TraceError, match="from the key frame at frame 10 does not lead to the one at frame 15"):
-        hashes(wrong_key_frame, frames=range(11, 17))
+        hashes(wrong_key_frame, frames=range(11, 12))
+
+
+def test_a_cursor_that_has_met_a_wrong_key_frame_does_without_them(trace, wrong_key_frame):
+    with TraceCursor(wrong_key_frame) as cursor:
+        cursor.seek_frame(11)
+        with pytest.raises(TraceError, match="does not lead"):
+            cursor.confirm_key_frame()
+        for frame in 16, 11:
+            cursor.seek_frame(frame)
+            assert (cursor.step_frame().hashes, cursor.key_frame) == (hashes(trace)[frame], None)
+
+
+def test_a_wrong_key_frame_changes_no_verdict(trace, wrong_key_frame):
+    with TraceCursor(wrong_key_frame) as cursor:
+        cursor.seek_frame(11)
+        wrong_picture = cursor.step_frame()
+    for other, is_equal in (wrong_picture, False), (trace, True):
+        with pytest.warns(GlideWarning, match="made from the start"):
+            assert compare(wrong_key_frame, other, frames=11).equal == is_equal
 
 
 def test_a_comparison_says_which_calls_it_did_not_play(trace):
@@ -291,16 +312,16 @@ def test_a_key_frame_knows_the_calls_that_set_the_state(trace):
 
 def test_a_strip_goes_on_across_a_key_frame_that_holds_none_of_its_unread_bytes(tmp_path):
     secret = np.frombuffer(b"SECRET!!", "<f4")
-    with glide.Card(512, 256, api=3, threads=1, record=tmp_path / "strip.gtrace") as card:
-        card.grVertexLayout(glide.GR_PARAM_XY, 0, 1)
-        card.grVertexLayout(glide.GR_PARAM_ST0, 8, 1)
-        for name in "RGB", "A", "Z", "Q", "PARGB", "Q0", "ST1", "Q1", "W":
-            card.grVertexLayout(getattr(glide, f"GR_PARAM_{name}"), 0, 0)
+    with glide.Card3(512, 256, threads=1, record=tmp_path / "strip.gtrace") as card:
+        card.grVertexLayout(gr.VertexParameter.XY, 0, 1)
+        card.grVertexLayout(gr.VertexParameter.ST0, 8, 1)
+        for parameter in set(gr.VertexParameter) - {gr.VertexParameter.XY, gr.VertexParameter.ST0}:
+            card.grVertexLayout(parameter, 0, 0)
         card.grColorCombine(1, 0, 1, 2, 0)
         card.grConstantColorValue(0xFFFFFF)
         for frame in range(8):
             vertices = np.array([(20 * frame, 10, *secret), (20 * frame, 90, *secret)], "<f4")
-            kind = glide.GR_TRIANGLE_STRIP_CONTINUE if frame else glide.GR_TRIANGLE_STRIP
+            kind = gr.Primitive.TRIANGLE_STRIP_CONTINUE if frame else gr.Primitive.TRIANGLE_STRIP
             card.grDrawVertexArrayContiguous(kind, 2, vertices, 16)
             card.swap()
     frames = list(replay(tmp_path / "strip.gtrace"))
@@ -343,11 +364,14 @@ def test_info_counts_just_the_frames_that_are_asked_for(trace, cli):
 
 
 def test_a_copy_of_a_traces_calls_keeps_its_card(tmp_path):
-    path = record(tmp_path / "game.gtrace", card="voodoo2")
+    path = record(tmp_path / "game.gtrace", mip_rule="footprint", card="voodoo1-2mb")
     with open_trace(path) as trace, TraceWriter(tmp_path / "copy.jsonl", trace.api) as writer:
         for logged in trace.calls():
             writer.write(logged.records)
     assert compare(path, tmp_path / "copy.jsonl").notes == []
-    with open_trace(path) as trace, TraceWriter(tmp_path / "bare.jsonl", int(trace.api)) as writer:
-        with pytest.raises(UsageError, match=r"card=trace\.card"):
-            writer.write(next(trace.calls()).records)
+    with (
+        open_trace(path) as trace,
+        TraceWriter(tmp_path / "bare.jsonl", int(trace.api)) as writer,
+        pytest.raises(UsageError, match=r"card=trace\.card"),
+    ):
+        writer.write(next(trace.calls()).records)
