@@ -75,9 +75,7 @@ def cost_of_command(command, path, folder):
 
 
 def name_of(command):
-    return " ".join(
-        word for word in command.split() if word in ("--frames", "--at") or (word.isalpha() and word.islower())
-    )
+    return command.split()[0] + " --at" * ("--at" in command)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
