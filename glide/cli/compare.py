@@ -1,6 +1,6 @@
-import re
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,15 +13,9 @@ from glide.cli._options import (
     mip_rule_option,
     threads_option,
 )
+from glide.cli._rules import parse_rules, rules_options
 from glide.cli._terminal import Status, printable, progress, warn
-from glide.errors import UsageError
 from glide.text import parse_range, parse_size
-
-
-def _parse_region(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"( *[0-9]{1,9} *[,xX]){3} *[0-9]{1,9} *", text):
-        raise UsageError(f"--ignore takes X,Y,W,H, such as 0,0,100,16, not {text!r}")
-    return tuple(map(int, re.split("[,xX]", text)))
 
 
 @click.command
@@ -30,15 +24,7 @@ def _parse_region(text: str) -> tuple[int, ...]:
 @click.option("--frames", "--frame", metavar="N[-M]", help="Only these frames, as A numbers them.")
 @click.option("--offset", type=int, default=0, metavar="N", help="B's frame 0 is A's frame N.")
 @click.option("--size", metavar="WxH", help="The size of raw RGB565 files.")
-@click.option(
-    "--tolerance", type=click.IntRange(0), default=0, metavar="N", help="Let colours be off by N steps of 565."
-)
-@click.option("--aux-tolerance", type=click.IntRange(0), default=0, metavar="N", help="Let depth or alpha be off by N.")
-@click.option(
-    "--max-pixels", type=click.IntRange(0), default=0, metavar="N", help="Let N pixels of a buffer be anything."
-)
-@click.option("--ignore", multiple=True, metavar="X,Y,W,H", help="Leave out a rectangle. May be repeated.")
-@click.option("--buffers", default="color,aux,display", metavar="NAMES", help="The buffers that count.")
+@rules_options
 @click.option("--explain/--no-explain", default=True, help="Look for the call behind the first difference.")
 @click.option("--report", type=PATH, metavar="DIR", help="Write a web page of the frames that differ.")
 @from_start_option
@@ -53,11 +39,6 @@ def command(
     frames: str | None,
     offset: int,
     size: str | None,
-    tolerance: int,
-    aux_tolerance: int,
-    max_pixels: int,
-    ignore: tuple[str, ...],
-    buffers: str,
     explain: bool,
     report: Path | None,
     from_start: bool,
@@ -66,6 +47,7 @@ def command(
     allow: tuple[Path, ...],
     as_json: bool,
     threads: int | None,
+    **rules: Any,
 ) -> None:
     """Compare frames bit for bit, and explain how they differ.
 
@@ -90,11 +72,7 @@ def command(
             allow=allow,
             threads=threads,
             on_progress=update,
-            tolerance=tolerance,
-            aux_tolerance=aux_tolerance,
-            max_pixels=max_pixels,
-            ignore=[_parse_region(region) for region in ignore],
-            buffers=[name.strip() for name in buffers.lower().replace("colour", "color").split(",")],
+            **parse_rules(rules),
         )
     print(comparison.to_json() if as_json else printable(str(comparison)), flush=True)
     if report:
