@@ -36,6 +36,15 @@ void FX_CALL windows_grGlideShutdown(void)
 
 #if GLIDE_API == 2
 
+FxBool FX_CALL windows_grSstOpen(GrScreenResolution_t resolution, GrScreenRefresh_t refresh,
+                                 GrColorFormat_t color_format, GrOriginLocation_t origin, FxI32 smoothing, FxI32 buffers)
+{
+    FxBool is_open = grSstOpen(resolution, refresh, color_format, origin, smoothing, buffers);
+    if (is_open)
+        open_window(0);
+    return is_open;
+}
+
 void FX_CALL windows_grSstWinClose(void)
 {
     grSstWinClose();
