@@ -24,13 +24,19 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def runner():
+def runner(request):
     """The words that go before a Windows program's name."""
     if sys.platform == "win32":
-        return []
+        yield []
+        return
     if "SOFTGLIDE_WINE" not in os.environ:
         pytest.skip("needs Wine: see .ci/windows")
-    return [str(Path(os.environ["SOFTGLIDE_WINE"], "wine"))]
+    wine = str(Path(os.environ["SOFTGLIDE_WINE"], "wine"))
+    # Wine starts its desktop again for each program, which is slow, unless one of them stays.
+    command = [wine, programs.windows_path(request.getfixturevalue("built")("game.exe"))]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
+        programs.Game(keeper, Path(os.devnull)).do("window 0 0", "show 0")
+        yield [wine]
 
 
 @pytest.fixture

@@ -129,6 +129,7 @@ def test_the_keys_record_save_a_screenshot_and_switch_to_full_screen(start_game,
 
     game = start_game(GLIDE_SCREENSHOTS=folder, GLIDE_RECORD=folder / "part.gtrace", GLIDE_PAUSED=1)
     game.do("window 640 480", "load glide2x.dll", "open 1", DRAW_RED)
+    wait_for(RED, (LEFT, TOP, 640, 480))
     press("f", lambda: place_of(RED) == (0, 0, *ImageGrab.grab().size))
     press("s", lambda: any(folder.glob("*.png")))
     press("r", lambda: any(folder.glob("*.gtrace")))
