@@ -39,10 +39,10 @@ def test_a_full_standard_output_is_one_message(arguments):
     assert (run.returncode, run.stderr) == (2, b"glide: No space left on device\n")
 
 
-@pytest.mark.parametrize(
-    ("stop", "said"), [(signal.SIGINT, b"glide: interrupted\n"), (signal.SIGTERM, b""), (signal.SIGHUP, b"")]
-)
-def test_a_stopped_command_leaves_no_traceback_and_no_file(tmp_path, stop, said):
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
+@pytest.mark.parametrize(("name", "said"), [("SIGINT", b"glide: interrupted\n"), ("SIGTERM", b""), ("SIGHUP", b"")])
+def test_a_stopped_command_leaves_no_traceback_and_no_file(tmp_path, name, said):
+    stop = signal.Signals[name]
     command = [*GLIDE, "convert", "/dev/stdin", tmp_path / "out.gtrace"]
     with subprocess.Popen(
         command,

@@ -1,0 +1,67 @@
+"""The command line, where Windows differs from Linux."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from glide.errors import OutputError
+from glide.files import write_bytes
+
+pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="is about Windows")
+
+SAMPLE = Path(__file__).parents[1] / "traces/samples/v1.jsonl"
+
+# This has a console of its own, so that its Ctrl-C reaches only the command.
+PRESS_CTRL_C = """
+import os, signal, subprocess, sys, time
+signal.signal(signal.SIGINT, lambda *_: None)
+with subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE) as command:
+    command.stdout.readline()
+    time.sleep(1)
+    os.kill(0, signal.CTRL_C_EVENT)
+    sys.exit(command.wait())
+"""
+
+
+def test_any_name_is_read_written_and_printed(folder):
+    trace = shutil.copy(SAMPLE, folder / "трасса.jsonl")
+    run = subprocess.run(["glide", "replay", trace, "--out", folder / "кадры"], capture_output=True)
+    assert run.returncode == 0, run.stderr
+    assert (run.stdout + run.stderr).decode().endswith(f" to {folder}\\кадры\n")
+    assert (folder / "кадры/frame-00000.png").exists()
+
+
+def test_a_closed_pipe_ends_a_command_quietly():
+    with subprocess.Popen(["glide", "dump", SAMPLE], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as glide:
+        glide.stdout.close()
+        assert (glide.stderr.read(), glide.wait()) == (b"", 141)
+
+
+def test_ctrl_c_ends_a_command_and_leaves_no_file(tmp_path):
+    corners = [{"x": 0, "y": 0}, {"x": 640, "y": 0}, {"x": 0, "y": 480}]
+    calls = {"grAlphaBlendFunction": [4, 4, 4, 0], "grDrawPlanarPolygon": [90_001, [0] + [1, 2] * 45_000, corners]}
+    log = tmp_path / "long.jsonl"
+    log.write_text(SAMPLE.read_text() + "\n".join(json.dumps({"call": name, "args": calls[name]}) for name in calls))
+    glide = [sys.executable, "-m", "glide", "replay", log, "--hashes", "--threads", "1", "--out", tmp_path / "film.gif"]
+    run = subprocess.run([sys.executable, "-c", PRESS_CTRL_C, *glide], creationflags=subprocess.CREATE_NO_WINDOW)
+    assert (run.returncode, list(tmp_path.iterdir())) == (130, [log])
+
+
+def test_a_file_that_another_program_has_open_stays_as_it_is(tmp_path):
+    path = tmp_path / "frame.png"
+    path.write_bytes(b"old")
+    with path.open("rb"), pytest.raises(OutputError, match="cannot write"):
+        write_bytes(path, b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_read_only_file_is_replaced_as_on_linux(tmp_path):
+    path = tmp_path / "frame.png"
+    path.write_bytes(b"old")
+    path.chmod(0o444)
+    write_bytes(path, b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"new"]
