@@ -48,6 +48,8 @@ void os_free_pages(void *memory, size_t bytes)
     VirtualFree(memory, 0, MEM_RELEASE);
 }
 
+void os_expect_writes(void *memory, size_t bytes) {}
+
 bool os_find_written(void *memory, size_t bytes, bool *is_written, bool forget)
 {
     enum { PAGES_AT_ONCE = 1024, STEP = PAGES_AT_ONCE * OS_WATCHED_BYTES };
