@@ -363,14 +363,28 @@ class TraceCursor:
         end, frame = self.index, self.frame
         for start in frames_back_from(frame, 0 if self.key_frame is None else max(frame - _MAX_SEARCHED_FRAMES, 0)):
             self.seek_frame(start)
-            first, found = self.index, None
-            for download in self._player.downloads(end):
-                if address in download.addresses and (download.tmu == tmu or self.card.texture_memories == 1):
-                    found = download
-            if found:
+            self._drop_stepper()
+            first, memory = self.index, tmu % self.card.texture_memories
+            downloads = self._player.downloads(end)
+            near = [
+                one for one in downloads if address in one.addresses and one.tmu % self.card.texture_memories == memory
+            ]
+            if found := next((one for one in near[::-1] if self._writes_texel(one.call.index, memory, address)), None):
                 return found
             end = first
         return None
+
+    def _writes_texel(self, index: int, memory: int, address: int) -> bool:
+        """A call may load just a part of its texture. So the byte is spoiled on the stepper, to see if it is mended."""
+        self.seek(index)
+        stepper = self._stepper_here()
+        spoiled = stepper.scratch_snapshot()
+        spoiled.texture_memory[memory, address] ^= 0xFF
+        stepper.chip.restore(spoiled)
+        self.watch(Watcher(), until=index + 1)
+        ours, theirs = (chip.texture_bytes(memory, address, 1).item() for chip in (stepper.chip, self._player.chip))
+        self._drop_stepper()
+        return bool(ours == theirs)
 
     def _find_pixel(self, x: int, y: int, frame: int, since: int) -> Target:
         """Which words of memory a frame shows is known only at its end, so the frame is played once to find them."""

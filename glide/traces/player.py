@@ -125,7 +125,7 @@ class PlayedCall:
 
 
 class Download(NamedTuple):
-    """A call that loaded texels, with the bytes of texture memory that it covers."""
+    """A call that loaded texels, with the bytes of texture memory that its whole texture takes."""
 
     call: LoggedCall
     frame: int

@@ -98,3 +98,17 @@ def test_a_trim_whose_unused_buffer_differs_still_leads_to_its_faulty_draw(log, 
     trim(bad, tmp_path / "cut.gtrace", range(1, 3))
     cause = compare(good, tmp_path / "cut.gtrace", offset=1).cause
     assert (cause.what, cause.frame_a, cause.frame_b) == ("draw", 2, 1)
+
+
+def test_a_texel_is_traced_to_the_download_of_its_own_level(log):
+    def level(lod, texel):
+        data = base64.b64encode(np.full(4, texel, "<u2").tobytes()).decode()
+        return call("grTexDownloadMipMapLevel", 0, 0, lod, 7, 3, 10, 3, data)
+
+    source = call("grTexSource", 0, 0, 3, INFO | {"smallLod": 8})
+    a, b = (
+        log(name, [*TEXTURED, level(7, texel), level(8, texel), *frames(RED), source, BOX, SWAP])
+        for name, texel in (("a", 0x1234), ("b", 0xF00))
+    )
+    cause = compare(a, b).cause
+    assert (cause.a.index, cause.frame_a, cause.values) == (6, 0, ("0x1234", "0x0f00"))
