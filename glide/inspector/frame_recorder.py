@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glide.inspect import BusStepper, TraceCursor, Traffic, Watcher
+from glide.inspect.triangles import triangle_registers, vertices_at
 from glide.inspector.draw_states import DrawStates
-from glide.inspector.shapes import SHAPE, ShapeKind, Shapes, store_boxes, triangle_registers, vertices_at
+from glide.inspector.shapes import SHAPE, ShapeKind, Shapes, store_boxes
 from glide.traces.player import Notice
 from glide.traces.register_player import draw_ends
 from hw import AccessKind, Snapshot

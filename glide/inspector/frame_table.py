@@ -10,6 +10,7 @@ from glide.inspector.groups import NO_STATE, find_groups
 from glide.inspector.overdraw import overdraw
 from glide.inspector.rows import CallRows, RecordRows, RowKind, Rows
 from glide.inspector.shapes import RASTER, ShapeKind, outlines
+from glide.traces.player import KeyFrameError
 
 # A program that never swaps has its whole run in one frame. The list then stops at whichever limit comes first.
 MAX_ROWS = 500_000
@@ -48,6 +49,8 @@ class FrameTable:
                 if self.rows.count >= MAX_ROWS or self.rows.kept_bytes >= MAX_BYTES:
                     self.problem = f"The frame is too long to list whole. These are its first {self.rows.count:,} rows."
                     return
+        except KeyFrameError:
+            raise
         except TraceError as error:
             self.problem = str(error)
 

@@ -19,8 +19,10 @@ _ANSWERS_KEPT = 8
 class InspectedTrace:
     """Use it from one thread at a time. Only `new_cursor`, `known_table` and `scan_bookmarks` are for any thread."""
 
-    def __init__(self, cursor: TraceCursor) -> None:
-        self.cursor = cursor
+    def __init__(self, cursor: TraceCursor, card: str | None, mip_rule: str | None) -> None:
+        """`card` and `mip_rule` are the overrides with which the cursor was opened."""
+        self.cursor, self._card, self._mip_rule = cursor, card, mip_rule
+        self.has_key_frames = cursor.frame_count is not None and not card and not mip_rule
         self.path = Path(cursor.path)
         self._tables: dict[int, FrameTable] = {}
         self.scan_bookmarks = ScanBookmarks()
@@ -29,9 +31,16 @@ class InspectedTrace:
         self.state_after = lru_cache(_ANSWERS_KEPT)(self._state_after)
         self.pixel_history = lru_cache(_ANSWERS_KEPT)(cursor.pixel_history)
 
-    def new_cursor(self) -> TraceCursor:
+    def new_cursor(self, *, key_frames: bool) -> TraceCursor:
         """A cursor for a job in the background. It leaves the other processors to the user's clicks."""
-        return TraceCursor(self.path, card=self.cursor.card, threads=1, bookmarks=False)
+        return TraceCursor(
+            self.path, card=self._card, mip_rule=self._mip_rule, threads=1, bookmarks=False, key_frames=key_frames
+        )
+
+    def forget(self) -> None:
+        self._tables = {}
+        for answers in self.picture_after, self.finished_picture, self.state_after, self.pixel_history:
+            answers.cache_clear()
 
     def known_table(self, frame: int) -> FrameTable | None:
         return self._tables.get(frame)

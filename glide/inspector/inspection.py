@@ -1,7 +1,7 @@
 """What one run of the inspector has open: a trace, perhaps a second side, and the jobs that play them."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -20,6 +20,7 @@ from glide.inspector.differences import Differences
 from glide.inspector.frame_table import FrameTable
 from glide.inspector.inspected_trace import InspectedTrace
 from glide.inspector.timeline import Timeline
+from glide.traces.player import KeyFrameError
 
 Letter = Literal["a", "b"]
 
@@ -67,13 +68,18 @@ class Inspection:
         with ExitStack() as stack:
             refuse_pipe(trace)
             cursor = stack.enter_context(TraceCursor(trace, card=card, mip_rule=mip_rule, threads=threads))
-            self.traces: dict[Letter, InspectedTrace] = {"a": InspectedTrace(cursor)}
+            self.traces: dict[Letter, InspectedTrace] = {"a": InspectedTrace(cursor, card, mip_rule)}
             if other is not None:
-                open_cursor = partial(TraceCursor, card=other_card or card, mip_rule=other_mip_rule or mip_rule)
-                self.side_b = stack.enter_context(
-                    closing(open_side(other, size, partial(open_cursor, threads=threads)))
-                )
-                self._add_second_side(self.side_b, other, size, bool(other_card or other_mip_rule))
+                overrides = other_card or card, other_mip_rule or mip_rule
+                open_cursor = partial(TraceCursor, card=overrides[0], mip_rule=overrides[1], threads=threads)
+                self.side_b = side = stack.enter_context(closing(open_side(other, size, open_cursor)))
+                if isinstance(side, TraceSide):
+                    self.traces["b"] = InspectedTrace(side.cursor, *overrides)
+                elif other_card or other_mip_rule:
+                    raise UsageError(f"{side.name}: a card or a mip rule can be chosen only for a trace")
+                elif isinstance(side, LonePicture) and offset:
+                    raise UsageError(f"{side.name}: a lone picture has no frame numbers to offset")
+                self.differences = self._find_differences(other, size)
             self._stamps = {one.path: _stamp(one.path) for one in self.traces.values()}
             self.timeline = Timeline(self.traces["a"], self.foreground)
             for job in self.jobs:
@@ -81,16 +87,11 @@ class Inspection:
                 job.start()
             self._stack = stack.pop_all()
 
-    def _add_second_side(self, side: Side, path: StrPath, size: Size | None, has_own_card: bool) -> None:
-        if isinstance(side, TraceSide):
-            self.traces["b"] = InspectedTrace(side.cursor)
-        elif has_own_card:
-            raise UsageError(f"{side.name}: a card or a mip rule can be chosen only for a trace")
-        elif isinstance(side, LonePicture) and self.offset:
-            raise UsageError(f"{side.name}: a lone picture has no frame numbers to offset")
-        self.differences = Differences(
-            lambda: TraceSide(self.traces["a"].new_cursor()),
-            lambda: open_side(path, size, lambda _: self.traces["b"].new_cursor()),
+    def _find_differences(self, other: StrPath, size: Size | None) -> Differences:
+        """Its verdict rests on the calls alone, as that of a whole comparison does."""
+        return Differences(
+            lambda: TraceSide(self.traces["a"].new_cursor(key_frames=False)),
+            lambda: open_side(other, size, lambda _: self.traces["b"].new_cursor(key_frames=False)),
             self.offset,
             self.foreground,
         )
@@ -118,7 +119,14 @@ class Inspection:
                     raise TraceError(
                         f"{trace.path}: the file has changed since it was opened. Run glide inspect again."
                     )
-            yield
+            try:
+                yield
+            except KeyFrameError:
+                # The cursor now does without key frames, so asking again gives the right answer.
+                self.comparison.cache_clear()
+                for trace in self.traces.values():
+                    trace.forget()
+                raise
 
     def trace(self, side: Letter) -> InspectedTrace:
         if side not in self.traces:
@@ -156,7 +164,7 @@ class Inspection:
         """The position on `side`, and the other trace's in step with it. A side that lacks the frame has none."""
         found: dict[Letter, Position] = {}
         for letter in sorted(self.traces, key=lambda letter: letter != side):
-            with suppress(*([UsageError, TraceError] if len(self.traces) > 1 else [])):
+            with lacking_frame_allowed() if len(self.traces) > 1 else nullcontext():
                 position = self.position(letter, frame, index if letter == side else None)
                 if (lead := found.get(side)) and lead.row < lead.table.rows.count - 1:
                     position = position._replace(row=self._alignment(lead.table, position.table).their_row(lead.row))
@@ -171,6 +179,17 @@ class Inspection:
             with suppress(PastTheEndError):  # A side that lacks the frame stays at its end, and the comparison says so.
                 trace.seek_frame(self.own_frame(letter, frame))
         return compare_sides(TraceSide(self.traces["a"].cursor), self.side_b, Rules(), frame, self.offset)
+
+
+@contextmanager
+def lacking_frame_allowed() -> Iterator[None]:
+    """Passes over the error of a trace that ends, or breaks, before what is asked of it."""
+    try:
+        yield
+    except KeyFrameError:
+        raise
+    except (UsageError, TraceError):
+        pass
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

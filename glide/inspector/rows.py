@@ -19,7 +19,7 @@ from glide.api.table import calls_by_opcode
 from glide.inspect import TraceCursor, Traffic, Watcher
 from glide.inspect.calls import describe_call
 from glide.inspect.registers import describe_access
-from glide.inspector.shapes import triangle_registers
+from glide.inspect.triangles import triangle_registers
 from glide.traces import LoggedCall
 from glide.traces.register_player import draw_ends
 from glide.traces.trace import Batch, decode_call

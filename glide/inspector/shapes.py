@@ -6,14 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hw import AccessKind
 from hw import registers as reg
-from hw.accesses import Accesses, Mask
-from hw.cards import CardSpec, Feature
 from hw.model import lfb, memory
 from hw.model.state import RegisterFile
 
-_CHIP_FIELD = 0xF * reg.TO_FBI
 _TWO_BYTE_FORMATS = (reg.LfbFormat.RGB565, reg.LfbFormat.RGB555, reg.LfbFormat.ARGB1555, reg.LfbFormat.DEPTH)
 
 
@@ -62,43 +58,6 @@ class Raster(NamedTuple):
 # A structured array of rasters gives each shape its own by indexing.
 RASTER = np.dtype([(name, bool if kind is bool else "<i4") for name, kind in Raster.__annotations__.items()])
 Rasters = NDArray[np.void]
-
-
-def triangle_registers(accesses: Accesses) -> Mask:
-    """Marks the writes that load a triangle's vertices and parameters."""
-    offset = accesses["address"] & 0x3FC
-    found: Mask = (accesses["address"] < reg.LFB_SPACE) & (accesses["kind"] == AccessKind.WRITE)
-    found &= (offset < reg.FTRIANGLE_CMD.offset) & (offset != reg.TRIANGLE_CMD.offset)
-    return found
-
-
-def vertices_at(
-    accesses: Accesses, positions: NDArray[np.intp], start: NDArray[np.int32], card: CardSpec
-) -> NDArray[np.int32]:
-    """The six vertex registers just before each of those accesses. `start` has them before the first access."""
-    address = accesses["address"]
-    near = np.flatnonzero((address & 0x360 == 0) | (accesses["kind"] == AccessKind.RESET))
-    writes = accesses[near]
-    is_reset, address = writes["kind"] == AccessKind.RESET, writes["address"]
-    reaches_fbi = triangle_registers(writes) & ((address & _CHIP_FIELD == 0) | (address & reg.TO_FBI != 0))
-    values = np.where(is_reset, 0, _vertex_values(writes["value"], address & reg.FLOAT_TWIN != 0, card))
-    vertices = np.empty((len(positions), 6), np.int32)
-    for number in range(6):
-        is_this = is_reset | (reaches_fbi & (address & 0x1C == reg.VERTICES.offset + 4 * number))
-        history = np.concatenate([start[number : number + 1], values[is_this]])
-        vertices[:, number] = history[np.searchsorted(near[is_this], positions)]
-    return vertices
-
-
-def _vertex_values(words: NDArray[np.uint32], is_float: Mask, card: CardSpec) -> NDArray[np.int64]:
-    """This is `hw.model.parameters.vertex_value` for arrays."""
-    words = np.ascontiguousarray(words)
-    overflows = words >> 23 & 0xFF >= 178
-    sixteenths = (np.where(overflows, 0, words).view(np.float32) * np.float32(16)).astype(np.int64)
-    sixteenths = np.where(overflows, np.where(words >> 31, -1, 1) * (2**31 - 1), sixteenths)
-    shift = reg.WIDE_VERTEX_SHIFT if Feature.WIDE_SCREENS in card.features else 0
-    values: NDArray[np.int64] = (np.where(is_float, sixteenths, words) - shift).astype(np.int16).astype(np.int64)
-    return values + shift
 
 
 def store_boxes(addresses: NDArray[np.uint32], starts: NDArray[np.intp]) -> NDArray[np.int64]:

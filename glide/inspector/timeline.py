@@ -12,6 +12,7 @@ from glide.errors import TraceError
 from glide.inspect import Counts, TraceCursor, count_frames
 from glide.inspector.background import Foreground, Job
 from glide.inspector.inspected_trace import InspectedTrace
+from glide.traces.player import KeyFrameError
 from hw import Frame
 
 THUMBNAIL_SIZE = (160, 120)
@@ -39,7 +40,7 @@ class Timeline(Job):
         self.costs: list[FrameCost] = []
         self.wanted = range(0)
         self.frame_count = trace.cursor.frame_count or 0
-        self._trace = trace
+        self._trace, self._can_jump = trace, trace.has_key_frames
         self._places: dict[int, tuple[int, int]] = {}
         self._thumbnails = tempfile.TemporaryFile()  # noqa: SIM115
         self._file_lock = threading.Lock()
@@ -59,7 +60,7 @@ class Timeline(Job):
             return self._thumbnails.read(place[1])
 
     def steps(self) -> Generator[None]:
-        with self._trace.new_cursor() as cursor:
+        with self._trace.new_cursor(key_frames=True) as cursor:
             while (frame := self._next_frame(cursor)) is not None:
                 yield from self._scan(cursor, frame)
 
@@ -74,13 +75,18 @@ class Timeline(Job):
                     continue
                 self._add(frame, counts, cursor.picture())
                 frame = cursor.frame
-                if cursor.frame_count is None:
+                if not self._can_jump:
                     self._trace.scan_bookmarks.offer(cursor)
                 yield
                 if self._next_frame(cursor) != frame:
                     return
+        except KeyFrameError as error:
+            self.problems.append(str(error))
+            self._can_jump, self._first_missing, self._places = False, 0, {}  # The scan starts again without them.
+            return
         except TraceError as error:
-            self.problems[:], is_damaged = [str(error)], True
+            self.problems.append(str(error))
+            is_damaged = True
 
         # The frame in which a trace ends is shown if it drew something or went wrong, or if there is no other.
         is_shown = cursor.has_unfinished_frame or is_damaged or not cursor.frame
@@ -94,9 +100,9 @@ class Timeline(Job):
             self._first_missing += 1
         if self._end is not None and self._first_missing >= self._end:
             return None
-        if cursor.frame_count is None:
+        if not self._can_jump:
             return self._first_missing
-        end = cursor.frame_count if self._end is None else self._end
+        end = self.frame_count
         can_go_on = cursor.frame not in self._places and (self._end is None or cursor.frame < self._end)
         wanted = next((frame for frame in self.wanted if frame < end and frame not in self._places), None)
         if wanted is not None and not (can_go_on and 0 <= wanted - cursor.frame <= _NEAR_FRAMES):

@@ -8,7 +8,7 @@ from importlib import resources
 
 # Each module comes after those that it imports.
 _MODULES = ("dom.js", "planes.js", "canvas.js", "pointer.js", "viewer.js")
-_IMPORT = re.compile(r"^import .*;\n", re.MULTILINE)
+_IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 
 
 def style() -> str:

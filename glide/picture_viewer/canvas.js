@@ -1,6 +1,7 @@
 // Draws a picture in a pane. A placement is { width, height } of the pane, and { zoom, left, top } of the picture.
 
 const GRID_FROM_ZOOM = 12;
+const EDGE = "#30343f"; // It shows where a black picture ends.
 
 // A pane may be a fraction of a pixel wide. A canvas of just that size would be scaled, and so blurred.
 export function coverParent(canvas) {
@@ -29,6 +30,7 @@ export function drawImages(context, { width, height, zoom, left, top }, images, 
       context.clip();
     }
     context.drawImage(image, left, top, image.width * zoom, image.height * zoom);
+    outlineRegion(context, { zoom, left, top }, { x: 0, y: 0, width: image.width, height: image.height }, EDGE, 0.5);
     context.restore();
   });
   if (zoom >= GRID_FROM_ZOOM) {
@@ -45,5 +47,10 @@ export function drawImages(context, { width, height, zoom, left, top }, images, 
 // `margin` is the distance from the region to its outline, on the screen.
 export function outlineRegion(context, { zoom, left, top }, { x, y, width, height }, color, margin) {
   context.strokeStyle = color;
-  context.strokeRect(left + x * zoom - margin, top + y * zoom - margin, width * zoom + 2 * margin, height * zoom + 2 * margin);
+  context.strokeRect(
+    left + x * zoom - margin,
+    top + y * zoom - margin,
+    width * zoom + 2 * margin,
+    height * zoom + 2 * margin,
+  );
 }

@@ -1,14 +1,15 @@
 // Turns a buffer's pixels into an image and into text.
 //
 // A plane is { width, height, pixels }. Its pixels are 16-bit words, or RGB bytes if it has `isRgb`. A plane of
-// colours may have `curves`, which give the byte for each value of each RGB565 field. A plane of counts has a `palette`.
-// `dimmed` may mark pixels to show in dim greys.
+// colours may have `curves`, which give the byte for each value of each RGB565 field. A plane of counts has a
+// `palette`. `dimmed` may mark pixels to show in dim greys.
 
 import { hex } from "./dom.js";
 
 const WRONG = [255, 92, 138], WORST = [255, 240, 150], TOLERATED = [70, 110, 170];
 const REPEATED_BITS = [5, 6, 5].map((bits) =>
-  Array.from({ length: 1 << bits }, (_, value) => (value << (8 - bits)) | (value >> (2 * bits - 8))));
+  Array.from({ length: 1 << bits }, (_, value) => (value << (8 - bits)) | (value >> (2 * bits - 8)))
+);
 
 const opaque = (red, green, blue) => 0xff000000 | (blue << 16) | (green << 8) | red;
 const grey = (level) => opaque(level, level, level);
@@ -27,7 +28,9 @@ function depthTable(planes) {
   for (const { pixels } of planes) for (let at = 0; at < pixels.length; at++) isUsed[pixels[at]] = 1;
   const count = isUsed.subarray(1, -1).reduce((sum, one) => sum + one);
   let rank = 0;
-  return tableOf((word) => grey(word === 0 ? 0 : word === 0xffff ? 255 : 30 + (195 * (rank += isUsed[word])) / (count || 1)));
+  return tableOf((word) =>
+    grey(word === 0 ? 0 : word === 0xffff ? 255 : 30 + (195 * (rank += isUsed[word])) / (count || 1))
+  );
 }
 
 function colorTable({ palette, curves }) {

@@ -15,7 +15,8 @@ export function listenToPointer(viewer, canvas) {
   canvas.onpointerdown = (event) => {
     if (event.button) return;
     const from = viewer.placement(canvas);
-    const onDivider = viewer.mode === "slide" && Math.abs(event.offsetX - from.width * viewer.slider.value) < DIVIDER_REACH;
+    const onDivider = viewer.mode === "slide" &&
+      Math.abs(event.offsetX - from.width * viewer.slider.value) < DIVIDER_REACH;
     drag = { x: event.offsetX, y: event.offsetY, from, onDivider, moved: false };
     canvas.setPointerCapture(event.pointerId);
   };

@@ -1,7 +1,7 @@
 // Shows one picture, or two and their difference, with unsmoothed zoom and the values under the mouse.
 //
-// A scene is { buffer, a, b, steps }. `a` and `b` are planes, and `steps` says how far apart each pixel is. Any of those
-// three may be null. A scene may also have a `tolerance`, the `bounds` of the difference, and `ignored` regions.
+// A scene is { buffer, a, b, steps }. `a` and `b` are planes, and `steps` says how far apart each pixel is. Any of
+// those three may be null. A scene may also have a `tolerance`, the `bounds` of the difference, and `ignored` regions.
 
 import { coverParent, drawImages, freshContext, outlineRegion } from "./canvas.js";
 import { button, element, fill, press, span } from "./dom.js";
@@ -29,20 +29,37 @@ export class PictureViewer {
   constructor(options) {
     this.options = options;
     const modes = Object.entries(MODES).map(([mode, label], index) =>
-      button(label, `Key ${index + 1}${mode === "flip" ? ", then F" : ""}`, () => this.change({ mode }), { value: mode }));
-    this.modeButtons = element("div.group", { id: "modes", role: "group", ariaLabel: "Layout", hidden: Boolean(options.isLone) }, modes);
+      button(label, `Key ${index + 1}${mode === "flip" ? ", then F" : ""}`, () => this.change({ mode }), {
+        value: mode,
+      })
+    );
+    this.modeButtons = element("div.group", {
+      id: "modes",
+      role: "group",
+      ariaLabel: "Layout",
+      hidden: Boolean(options.isLone),
+    }, modes);
     this.zoomText = element("output", { id: "zoom" });
-    this.zoomButtons = element("div.group", { role: "group", ariaLabel: "Zoom" },
+    this.zoomButtons = element(
+      "div.group",
+      { role: "group", ariaLabel: "Zoom" },
       button("−", "Key - or the wheel", () => this.zoomBy(-1), { ariaLabel: "Zoom out" }),
       this.zoomText,
       button("+", "Key + or the wheel", () => this.zoomBy(1), { ariaLabel: "Zoom in" }),
-      button("Fit", "Key 0", () => this.fit()));
+      button("Fit", "Key 0", () => this.fit()),
+    );
 
     const pane = (name) => element("figure", { id: `pane-${name}` }, element("figcaption"), element("canvas"));
     this.panes = { a: pane("a"), b: pane("b"), difference: pane("difference") };
     this.absent = element("p", { id: "absent" });
     this.stage = element("div", { id: "stage" }, Object.values(this.panes), this.absent);
-    this.slider = element("input", { id: "slider", type: "range", max: 1, step: "any", ariaLabel: "Where A gives way to B" });
+    this.slider = element("input", {
+      id: "slider",
+      type: "range",
+      max: 1,
+      step: "any",
+      ariaLabel: "Where A gives way to B",
+    });
     Object.assign(this.slider, { value: 0.5, oninput: () => this.render() });
     this.readout = element("div", { id: "readout" });
 
@@ -53,7 +70,14 @@ export class PictureViewer {
   get keys() {
     const modes = [...this.modeButtons.children].map((one, index) => [index + 1, () => one.click()]);
     const zoomIn = () => this.zoomBy(1);
-    return { "+": zoomIn, "=": zoomIn, "-": () => this.zoomBy(-1), 0: () => this.fit(), f: () => this.flip(), ...Object.fromEntries(modes) };
+    return {
+      "+": zoomIn,
+      "=": zoomIn,
+      "-": () => this.zoomBy(-1),
+      0: () => this.fit(),
+      f: () => this.flip(),
+      ...Object.fromEntries(modes),
+    };
   }
 
   // Without a scene, it shows the sentence `absent`.
@@ -97,7 +121,10 @@ export class PictureViewer {
     const { width, height, zoom: old, left, top } = this.placement(canvas);
     const zoom = (direction > 0 ? ZOOMS.find((next) => next > old) : ZOOMS.findLast((next) => next < old)) ?? old;
     const [x, y] = anchor ?? [width / 2, height / 2];
-    this.change({ zoom, centre: [(x - left) / old + (width / 2 - x) / zoom, (y - top) / old + (height / 2 - y) / zoom] });
+    this.change({
+      zoom,
+      centre: [(x - left) / old + (width / 2 - x) / zoom, (y - top) / old + (height / 2 - y) / zoom],
+    });
   }
 
   // Zooms in on a region of the picture as far as leaves room around it, up to `most`.
@@ -151,8 +178,12 @@ export class PictureViewer {
   // Chooses the number of columns that lets the pictures be largest.
   arrangePanes(count) {
     const { clientWidth, clientHeight } = this.stage;
-    const scale = (columns) => Math.min(clientWidth / columns / this.width, clientHeight / Math.ceil(count / columns) / this.height);
-    const columns = [3, 2, 1].filter((one) => one <= count).reduce((best, one) => (scale(one) > 1.2 * scale(best) ? one : best), count || 1);
+    const scale = (columns) =>
+      Math.min(clientWidth / columns / this.width, clientHeight / Math.ceil(count / columns) / this.height);
+    const columns = [3, 2, 1].filter((one) => one <= count).reduce(
+      (best, one) => (scale(one) > 1.2 * scale(best) ? one : best),
+      count || 1,
+    );
     this.stage.dataset.layout = `${count} in ${columns}`;
     this.stage.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
   }
@@ -161,7 +192,12 @@ export class PictureViewer {
     const canvas = pane.lastChild;
     coverParent(canvas);
     const context = freshContext(canvas), placement = this.placement(canvas);
-    drawImages(context, placement, layers.map((name) => this.images[name]), Math.round(placement.width * this.slider.value));
+    drawImages(
+      context,
+      placement,
+      layers.map((name) => this.images[name]),
+      Math.round(placement.width * this.slider.value),
+    );
     if (layers[0] === "difference") {
       context.setLineDash([4, 4]);
       for (const region of this.scene.ignored ?? []) outlineRegion(context, placement, region, "#99a1b3", 0.5);
@@ -183,20 +219,28 @@ export class PictureViewer {
   renderReadout() {
     const { scene } = this, marked = this.state.cursor ? null : this.options.marked?.();
     const pixel = scene && (this.state.cursor ?? marked?.pixel);
-    const value = (side) => element("span", {},
-      !this.options.isLone && [span(`badge.${side}`, side.toUpperCase()), " "],
-      pixel ? describePixel(scene[side], scene.buffer, pixel) : !this.options.isLone && "–");
-    fill(this.readout,
+    const value = (side) =>
+      element(
+        "span",
+        {},
+        !this.options.isLone && [span(`badge.${side}`, side.toUpperCase()), " "],
+        pixel ? describePixel(scene[side], scene.buffer, pixel) : !this.options.isLone && "–",
+      );
+    fill(
+      this.readout,
       element("span", { id: "position" }, pixel && `${marked?.label ?? ""}(${pixel.join(", ")})`),
       value("a"),
       !this.options.isLone && value("b"),
-      pixel && scene.steps && this.verdictAt(pixel));
+      pixel && scene.steps && this.verdictAt(pixel),
+    );
   }
 
   verdictAt([x, y]) {
     const { buffer, steps, ignored = [] } = this.scene, count = steps[y * this.width + x];
     const unit = ["aux", "overdraw"].includes(buffer) ? "" : count === 1 ? " step" : " steps";
-    const isIgnored = ignored.some((one) => x >= one.x && x < one.x + one.width && y >= one.y && y < one.y + one.height);
+    const isIgnored = ignored.some((one) =>
+      x >= one.x && x < one.x + one.width && y >= one.y && y < one.y + one.height
+    );
     return count ? span("wrong", `off by ${count}${unit}`) : span("right", isIgnored ? "ignored" : "equal");
   }
 }

@@ -8,9 +8,10 @@ from inspector.hunt import FLOOR_CALL, STRAY_CALL, write_hunt
 from PIL import Image
 
 from glide.inspect import TraceCursor, moment, summarize
+from glide.inspect.triangles import vertices_at
 from glide.inspector import frame_table, scan_bookmarks
 from glide.inspector.overdraw import overdraw
-from glide.inspector.shapes import RASTER, SHAPE, Raster, vertices_at
+from glide.inspector.shapes import RASTER, SHAPE, Raster
 from glide.traces import replay
 from glide.traces.convert import convert
 from hw import ACCESS, Chip
@@ -115,7 +116,7 @@ def test_vertices_are_what_the_chip_holds_after_any_writes(card):
 
 
 def test_overdraw_follows_the_models_coverage(monkeypatch):
-    monkeypatch.setattr("glide.inspector.overdraw._SPANS_AT_ONCE", 500)
+    monkeypatch.setattr("glide.inspect.triangles._SPANS_AT_ONCE", 500)
     random = np.random.default_rng(2)
     settings = [(clips, flips) for clips in (False, True) for flips in (False, True)]
     rasters = [Raster(5, 50, 3, 30, clips, flips, 43, True, True, False, 2) for clips, flips in settings]

@@ -43,15 +43,22 @@ async function select(index, buffer = chosen.buffer) {
 
   press(frameButtons, (_, at) => at === index);
   frameButtons[index].scrollIntoView({ block: "nearest" });
-  fill($("#buffers"), frame.views.map((one) =>
-    button(one.buffer, "", () => select(index, one.buffer), { className: one.equal ? "equal" : "" })));
+  fill(
+    $("#buffers"),
+    frame.views.map((one) =>
+      button(one.buffer, "", () => select(index, one.buffer), { className: one.equal ? "equal" : "" })
+    ),
+  );
   press($("#buffers").children, (_, at) => frame.views[at] === view);
   const facts = [...(view?.facts ?? []), ...(frame.problem ? [["", frame.problem]] : [])];
   fill($("#facts"), facts.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
   firstButton.disabled = !view?.first;
-  viewer.show(scene, limit
-    ? `Only the first ${limit} frames that differ have pictures here. For this one, use --frames ${frame.number}.`
-    : "Hashes alone have no picture to show.");
+  viewer.show(
+    scene,
+    limit
+      ? `Only the first ${limit} frames that differ have pictures here. For this one, use --frames ${frame.number}.`
+      : "Hashes alone have no picture to show.",
+  );
   $("main").ariaBusy = "false";
 }
 

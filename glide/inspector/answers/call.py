@@ -20,7 +20,7 @@ def _call_at(position: Position) -> Json:
     table, (played, accesses) = position.table, trace.play_row(frame, row)
     indices, shown = table.indices_of(row), accesses[:_WRITES_SHOWN].tolist()
     answer: Json = {
-        "name": table.rows.text(row),
+        "name": table.rows.text(row).partition(" 0x")[0],
         "place": f"records {indices[0]} to {indices[-1]}" if len(indices) > 1 else f"record {indices[0]}",
         "arguments": [],
         "notices": [(kind, message) for at, kind, message in table.notices if at == row],

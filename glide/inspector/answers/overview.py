@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from glide.compare.sides import LonePicture
 from glide.inspector.answers.query import Json, Query
 from glide.inspector.inspection import Inspection
 
@@ -10,6 +11,7 @@ def sides(inspection: Inspection, query: Query) -> Json:
     found: Json = {"b": None, "offset": inspection.offset}
     if other := inspection.side_b:
         found["b"] = {"name": Path(other.name).name or other.name, "path": other.name, "facts": [other.kind]}
+        found["b"]["isLonePicture"] = isinstance(other, LonePicture)
     for letter, trace in inspection.traces.items():
         cursor = trace.cursor
         api = f"Glide {cursor.api}" if cursor.api else "register trace"

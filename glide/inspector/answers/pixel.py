@@ -1,17 +1,17 @@
 """A pixel's history in a frame, stage by stage."""
 
-from contextlib import suppress
+from contextlib import nullcontext
 from itertools import zip_longest
 
 import numpy as np
 
-from glide.errors import TraceError, UsageError
+from glide.errors import UsageError
 from glide.inspect import PixelHistory, Stage, Touch, stages
 from glide.inspect.cursor import frames_back_from
 from glide.inspect.stage_text import describe_values
 from glide.inspector.answers.query import Json, Query
 from glide.inspector.answers.state import value_as_json
-from glide.inspector.inspection import Inspection, Letter
+from glide.inspector.inspection import Inspection, Letter, lacking_frame_allowed
 from hw.frame import widen
 
 
@@ -20,7 +20,7 @@ def pixel(inspection: Inspection, query: Query) -> Json:
     histories: dict[Letter, PixelHistory] = {}
     with inspection.turn():
         for letter, trace in inspection.traces.items():
-            with suppress(*([] if letter == query.side else [UsageError, TraceError])):
+            with nullcontext() if letter == query.side else lacking_frame_allowed():
                 histories[letter] = trace.pixel_history(query.x, query.y, inspection.own_frame(letter, query.frame))
     answer: Json = {letter: _history(inspection, letter, history) for letter, history in histories.items()}
     return answer | {"parting": _parting(*histories.values()) if len(histories) == 2 else None}

@@ -11,10 +11,10 @@ from glide.compare.frame_data import FrameData
 from glide.compare.pairs import compare_frames
 from glide.compare.report.page import plane_as_json
 from glide.compare.rules import Rules
-from glide.errors import TraceError, UsageError
+from glide.errors import UsageError
 from glide.inspect.moment import OVERDRAW_COLORS
 from glide.inspector.answers.query import Json, Query
-from glide.inspector.inspection import Inspection, Letter, Position
+from glide.inspector.inspection import Inspection, Letter, Position, lacking_frame_allowed
 
 
 def scene(inspection: Inspection, query: Query) -> Json:
@@ -49,7 +49,7 @@ def scene(inspection: Inspection, query: Query) -> Json:
 def _finished_frames(inspection: Inspection, query: Query) -> dict[Letter, FrameData | None]:
     """The plain end of a frame needs no table of its calls, which takes several times longer to make."""
     if query.call is None and query.buffer != "overdraw" and not query.dim:
-        with suppress(UsageError, TraceError):
+        with lacking_frame_allowed():
             return {
                 letter: FrameData.of(trace.finished_picture(inspection.own_frame(letter, query.frame)))
                 for letter, trace in inspection.traces.items()

@@ -2,9 +2,9 @@
 
 import { $, fill } from "../../picture_viewer/dom.js";
 import { currentFrame, onFrame, rowNoun } from "./frame.js";
-import { RowTexts, groupHeading, rowItem } from "./list_items.js";
+import { groupHeading, rowItem, RowTexts } from "./list_items.js";
 import { preview } from "./overlay.js";
-import { Rank, ask, decode, follow, whileBusy } from "./server.js";
+import { ask, decode, follow, Rank, whileBusy } from "./server.js";
 import { counted, toast, whole } from "./text.js";
 import { adjust, go, onViewChange, view } from "./view.js";
 import { VirtualList } from "./virtual_list.js";
@@ -21,7 +21,9 @@ let revealed = null, hovered = null;
 const list = new VirtualList($("#list"), {
   heightOf: (item) => (item < 0 ? HEADING_HEIGHT : ROW_HEIGHT),
   build(item) {
-    const node = item < 0 ? groupHeading(frame, frame.groups[~item], isOpen(~item)) : rowItem(frame, item, texts.get(item));
+    const node = item < 0
+      ? groupHeading(frame, frame.groups[~item], isOpen(~item))
+      : rowItem(frame, item, texts.get(item));
     node.ariaCurrent = item === selectedItem();
     return node;
   },
@@ -47,13 +49,17 @@ function rebuild() {
     if (matches && nextMatch === start) return;
     items.push(~group);
     if (!isOpen(group)) return;
-    if (matches) for (let at = start; at < nextMatch; at++) items.push(matches[at]);
+    if (matches) { for (let at = start; at < nextMatch; at++) items.push(matches[at]); }
     else for (let row = first; row < end; row++) items.push(row);
   });
   list.setItems(items);
   const rows = frame && counted(frame.count, rowNoun());
-  const facts = frame && (matches ? `${whole(matches.length)} of ${rows} match` : `${rows} in ${counted(frame.groups.length, "group")}`);
-  fill($("#list-facts"), [facts, frame && !frame.finished && !problem && "The frame is never swapped", problem].filter(Boolean).join(". "));
+  const facts = frame &&
+    (matches ? `${whole(matches.length)} of ${rows} match` : `${rows} in ${counted(frame.groups.length, "group")}`);
+  fill(
+    $("#list-facts"),
+    [facts, frame && !frame.finished && !problem && "The frame is never swapped", problem].filter(Boolean).join(". "),
+  );
   $("#list-facts").classList.toggle("wrong", Boolean(problem));
   fill($("#fold"), items.some((item) => item >= 0) ? "Close all" : "Open all");
 }
@@ -74,14 +80,19 @@ function showSelection() {
   list.render();
 }
 
-const placeOf = (item) => ({ call: frame.indices[item < 0 ? frame.groups[~item].end - 1 : item], group: Number(item < 0) });
+const placeOf = (item) => ({
+  call: frame.indices[item < 0 ? frame.groups[~item].end - 1 : item],
+  group: Number(item < 0),
+});
 
 // Moves the selection through the items that the list shows.
 export function stepItem(direction) {
   if (!currentFrame() || !list.items.length) return;
   const rowOf = (item) => (item < 0 ? frame.groups[~item].first - 0.5 : item);
   const here = selectedItem() === null ? (direction > 0 ? -1 : frame.count) : rowOf(selectedItem());
-  const next = direction > 0 ? list.items.find((item) => rowOf(item) > here) : list.items.findLast((item) => rowOf(item) < here);
+  const next = direction > 0
+    ? list.items.find((item) => rowOf(item) > here)
+    : list.items.findLast((item) => rowOf(item) < here);
   if (next !== undefined) adjust(placeOf(next));
 }
 
@@ -119,9 +130,13 @@ const searchText = () => (isCallNumber(view.search) ? "" : view.search.trim());
 
 follow({
   rank: Rank.SEARCH,
-  wanted: () => (currentFrame() && searchText() ? ["search", { side: view.side, frame: view.frame, text: searchText() }] : null),
+  wanted: () => (currentFrame() && searchText()
+    ? ["search", { side: view.side, frame: view.frame, text: searchText() }]
+    : null),
   show(answer, asked) {
-    if (asked.text !== searchText()) return;
+    if (asked.text !== searchText()) {
+      return;
+    }
     matches = decode(answer.rows, Uint32Array);
     resetFolds();
   },
@@ -139,7 +154,7 @@ onViewChange(() => {
 
 const itemAt = (event) => event.target.closest("[data-item]")?.dataset.item;
 
-// Items are built again as answers arrive, so a press counts at once. A click might not end on the item that it began on.
+// A press counts at once. Items are built again as answers arrive, so a click might not end on the one it began on.
 $("#list").onpointerdown = (event) => {
   if (event.button || !itemAt(event) || !currentFrame()) return;
   const item = Number(itemAt(event));
@@ -152,7 +167,7 @@ $("#list").onpointermove = (event) => {
   hovered = item;
   preview(item && currentFrame() ? (group ? frame.shapes(group.first, group.end) : frame.shapes(Number(item))) : null);
 };
-$("#list").onpointerleave = () => preview((hovered = null));
+$("#list").onpointerleave = () => preview(hovered = null);
 
 $("#fold").onclick = () => {
   const opens = !list.items.some((item) => item >= 0);

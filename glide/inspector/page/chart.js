@@ -3,7 +3,7 @@
 import { freshContext } from "../../picture_viewer/canvas.js";
 import { $, button, fill, press, span } from "../../picture_viewer/dom.js";
 import { whole } from "./text.js";
-import { MEASURES, changeTimeline, onTimelineChange, timeline } from "./timeline.js";
+import { changeTimeline, MEASURES, onTimelineChange, timeline } from "./timeline.js";
 import { adjust, go, onViewChange, view } from "./view.js";
 
 // The distance between two thumbnails. No bar is wider, so in a short trace each stands over its thumbnail.
@@ -43,7 +43,9 @@ function drawChart() {
   context.fillStyle = width >= 40 ? "#a5c25f" : "#d7f75b";
   drawBar(view.frame, 1, width < 4 ? most : (timeline.costs[view.frame]?.[timeline.measure] ?? 0));
   context.fillStyle = "#ff5c8a";
-  for (const frame of timeline.different) context.fillRect(frame * width, height + 1, Math.max(width - gap, 2), MARK_HEIGHT);
+  for (const frame of timeline.different) {
+    context.fillRect(frame * width, height + 1, Math.max(width - gap, 2), MARK_HEIGHT);
+  }
 }
 
 function showFacts() {
@@ -55,8 +57,12 @@ function showFacts() {
   drawChart();
 }
 
-fill($("#costs"), MEASURES.map(({ name }, measure) =>
-  button([span("quiet", name), span("")], `Chart the ${name} of each frame`, () => changeTimeline({ measure }))));
+fill(
+  $("#costs"),
+  MEASURES.map(({ name }, measure) =>
+    button([span("quiet", name), span("")], `Chart the ${name} of each frame`, () => changeTimeline({ measure }))
+  ),
+);
 $("#frame-number").onchange = ({ target }) => {
   if (Number.isSafeInteger(target.valueAsNumber) && target.valueAsNumber >= 0) go(frameView(target.valueAsNumber));
 };

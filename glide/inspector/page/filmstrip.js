@@ -1,17 +1,22 @@
 // A row of thumbnails. It scrolls by itself, because an hour of frames is wider than a browser lets an element be.
 
 import { $, element, fill, span } from "../../picture_viewer/dom.js";
-import { PITCH, frameView } from "./chart.js";
+import { frameView, PITCH } from "./chart.js";
 import { firstWhere } from "./frame.js";
-import { MEASURES, changeTimeline, onTimelineChange, timeline } from "./timeline.js";
+import { changeTimeline, MEASURES, onTimelineChange, timeline } from "./timeline.js";
 import { go, onViewChange, view } from "./view.js";
 
 const strip = $("#filmstrip"), cards = new Map();
 let scrolled = 0, revealed = null;
 
 function newCard(frame) {
-  const card = element("button", { type: "button", value: frame, onclick: () => go(frameView(frame)) },
-    element("img", { alt: "", draggable: false }), span("number", frame), span("cost"));
+  const card = element(
+    "button",
+    { type: "button", value: frame, onclick: () => go(frameView(frame)) },
+    element("img", { alt: "", draggable: false }),
+    span("number", frame),
+    span("cost"),
+  );
   strip.append(card);
   return card;
 }
@@ -36,7 +41,10 @@ function render() {
     const card = cards.get(frame), cost = timeline.costs[frame], { different } = timeline;
     card.style.left = `${frame * PITCH - scrolled}px`;
     card.ariaCurrent = frame === view.frame;
-    card.classList.toggle("different", different[firstWhere(different.length, (at) => different[at] >= frame)] === frame);
+    card.classList.toggle(
+      "different",
+      different[firstWhere(different.length, (at) => different[at] >= frame)] === frame,
+    );
     if (cost && !card.firstChild.src) card.firstChild.src = `thumbnails/${frame}`;
     fill(card.lastChild, cost && MEASURES[timeline.measure].brief(cost[timeline.measure]));
   }

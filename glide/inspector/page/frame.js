@@ -1,6 +1,6 @@
 // The frame that is listed: its rows, groups and shapes. A row is a call, or a run of a register trace's records.
 
-import { Rank, ask, decode, follow } from "./server.js";
+import { ask, decode, follow, Rank } from "./server.js";
 import { canvasOf } from "./text.js";
 import { view } from "./view.js";
 
@@ -35,7 +35,10 @@ class Frame {
   }
 
   rowOf(call) {
-    return Math.min(call === null ? Infinity : firstWhere(this.count, (row) => this.indices[row] >= call), this.count - 1);
+    return Math.min(
+      call === null ? Infinity : firstWhere(this.count, (row) => this.indices[row] >= call),
+      this.count - 1,
+    );
   }
 
   groupOf(row) {
@@ -72,7 +75,8 @@ let loaded = null;
 const listeners = [];
 
 // It is null while the view's frame is still on its way, and if the side has no such frame.
-export const currentFrame = () => (loaded?.side === view.side && loaded.number === view.frame && loaded.count ? loaded : null);
+export const currentFrame =
+  () => (loaded?.side === view.side && loaded.number === view.frame && loaded.count ? loaded : null);
 
 // The listener gets the frame, or null and a message.
 export const onFrame = (listener) => listeners.push(listener);

@@ -13,7 +13,8 @@ export async function saveFrame() {
   const save = async () => {
     const response = await request("save", { side, frame });
     if (response.headers.get("Content-Type") === "application/json") throw new Error((await response.json()).error);
-    const download = `${name.replace(/(\.[a-z]+)?(\.xz)?$/i, "")}-frame-${frame}.${unit === "call" ? "gtrace" : "vood.xz"}`;
+    const stem = name.replace(/(\.[a-z]+)?(\.xz)?$/i, "");
+    const download = `${stem}-frame-${frame}.${unit === "call" ? "gtrace" : "vood.xz"}`;
     const href = URL.createObjectURL(await response.blob());
     element("a", { href, download }).click();
     URL.revokeObjectURL(href);
@@ -31,26 +32,51 @@ export async function chooseSide(side) {
 }
 
 function verdict() {
-  const { different, compared, isCompared, problems } = timeline, progress = isCompared ? "" : ` of ${whole(compared)} so far`;
-  if (different.length) return span("wrong", `${counted(different.length, "frame")}${progress} differ${different.length === 1 ? "s" : ""}`);
-  if (!isCompared) return span("quiet", `Comparing: no difference in ${counted(compared, "frame")} so far`);
-  return problems.length ? span("wrong", "Not equal: see the message") : span("right", "No frame differs");
+  const { different, compared, isCompared, problems } = timeline;
+  const progress = isCompared ? "" : ` of ${whole(compared)} so far`;
+  if (different.length && sides.b.isLonePicture) return span("wrong", `The picture differs from frame ${different[0]}`);
+  if (different.length) {
+    return span("wrong", `${counted(different.length, "frame")}${progress} differ${different.length === 1 ? "s" : ""}`);
+  }
+  if (!isCompared) {
+    return span("quiet", compared ? `No difference in ${counted(compared, "frame")} so far` : "Comparing");
+  }
+  if (problems.length) return span("wrong", "Not equal: see the message");
+  return span("right", sides.b.isLonePicture ? `Frame ${compared - 1} equals the picture` : "No frame differs");
 }
 
 document.title = `${sides.a.name}${sides.b ? ` and ${sides.b.name}` : ""} – glide inspect`;
-fill($("#sides"), ["a", "b"].filter((side) => sides[side]).map((side) => {
-  const { name, path, title, facts } = sides[side];
-  return element("div", { title: [path, title, ...facts].filter(Boolean).join("\n") },
-    sides.b && badge(side), element("h1", {}, name), span("quiet", [...facts, title].filter(Boolean).join(" · ")));
-}));
-fill($("#side-choice"), ["a", "b"].map((side) => button(side.toUpperCase(), "List this side's calls. Key X", () => chooseSide(side), { value: side })));
+fill(
+  $("#sides"),
+  ["a", "b"].filter((side) => sides[side]).map((side) => {
+    const { name, path, title, facts } = sides[side];
+    return element(
+      "div",
+      { title: [path, title, ...facts].filter(Boolean).join("\n") },
+      sides.b && badge(side),
+      element("h1", {}, name),
+      span("quiet", [...facts, title].filter(Boolean).join(" · ")),
+    );
+  }),
+);
+fill(
+  $("#side-choice"),
+  ["a", "b"].map((side) =>
+    button(side.toUpperCase(), "List this side's calls. Key X", () => chooseSide(side), { value: side })
+  ),
+);
 $("#side-choice").hidden = !hasTwoTraces;
 Object.assign($("#part"), { hidden: !sides.b, onclick: goToParting });
 $("#save").onclick = saveFrame;
 onViewChange(() => press($("#side-choice").children, (one) => one.value === view.side));
 onTimelineChange(() => {
   // The messages stay as they are while they are the same, so that the user can select and copy one.
-  if ($("#problems").textContent !== timeline.problems.join("")) fill($("#problems"), timeline.problems.map((text) => element("p", {}, text)));
+  if ($("#problems").textContent !== timeline.problems.join("")) {
+    fill(
+      $("#problems"),
+      timeline.problems.map((text) => element("p", {}, text)),
+    );
+  }
   fill($("#verdict"), sides.b && verdict());
   $("#verdict").title = timeline.notes.join("\n");
 });

@@ -49,7 +49,12 @@ const toggleBuffer = (buffer) => () => adjust({ buffer: view.buffer === buffer ?
 const toggleHelp = () => ($("#keys").open ? $("#keys").close() : $("#keys").showModal());
 
 function goToNextDifference() {
-  if (sides.b) whileBusy(nextDifferentFrame(view.frame + 1)).then((frame) => go(frameView(frame)), (error) => toast(error.message));
+  if (sides.b) {
+    whileBusy(nextDifferentFrame(view.frame + 1)).then(
+      (frame) => go(frameView(frame)),
+      (error) => toast(error.message),
+    );
+  }
 }
 
 listenToKeys({
@@ -80,11 +85,18 @@ listenToKeys({
   "?": toggleHelp,
 });
 
-fill($("#keys"), Object.entries(HELP).map(([title, rows]) => [
-  heading(title),
-  element("dl", {}, rows.map(([keys, meaning]) => [
-    element("dt", {}, keys.split(" ").map((key) => element("kbd", {}, key))),
-    element("dd", {}, meaning),
-  ])),
-]));
+fill(
+  $("#keys"),
+  Object.entries(HELP).map(([title, rows]) => [
+    heading(title),
+    element(
+      "dl",
+      {},
+      rows.map(([keys, meaning]) => [
+        element("dt", {}, keys.split(" ").map((key) => element("kbd", {}, key))),
+        element("dd", {}, meaning),
+      ]),
+    ),
+  ]),
+);
 $("#show-keys").onclick = $("#keys").onclick = toggleHelp;

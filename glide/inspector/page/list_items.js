@@ -28,34 +28,48 @@ export class RowTexts {
     if (this.isFetching || !missing.size) return;
     this.isFetching = true;
     const fetchPage = async (page) => {
-      const parameters = { side: this.frame.side, frame: this.frame.number, first: page * ROWS_PER_PAGE, count: ROWS_PER_PAGE };
-      this.pages.set(page, await ask("rows", parameters).then(({ texts }) => texts, ({ message }) => Array(ROWS_PER_PAGE).fill(message)));
+      const { side, number: frame } = this.frame;
+      const answer = await ask("rows", { side, frame, first: page * ROWS_PER_PAGE, count: ROWS_PER_PAGE })
+        .catch(({ message }) => ({ texts: Array(ROWS_PER_PAGE).fill(message) }));
+      this.pages.set(page, answer.texts);
     };
-    await whileBusy(Promise.all([...missing].map(fetchPage)).then(() => {
-      this.isFetching = false;
-      this.onArrival();
-    }));
+    await whileBusy(
+      Promise.all([...missing].map(fetchPage)).then(() => {
+        this.isFetching = false;
+        this.onArrival();
+      }),
+    );
   }
 }
 
 export function groupHeading(frame, group, isOpen) {
   const { kinds } = frame.shapes(group.first, group.end), kind = frame.kindOf(group.end - 1);
   const notice = [...frame.notices].find(([row]) => row >= group.first && row < group.end)?.[1];
-  return element(`div.heading.${kind}`, { ariaExpanded: isOpen, title: [group.title, ...group.traits].join("\n") },
+  return element(
+    `div.heading.${kind}`,
+    { ariaExpanded: isOpen, title: [group.title, ...group.traits].join("\n") },
     span("chevron"),
     span("picture", group.textures.map((texture) => frame.thumbnail(texture))),
     span("title", group.title, notice && span("notice", notice.kind)),
     span("amount", kind === "draw" && kinds.length > 0 && `${whole(kinds.length)} △`),
     span("traits", group.traits.join(" · ") || counted(group.end - group.first, rowNoun())),
-    span("range", frame.indices[group.first]));
+    span("range", frame.indices[group.first]),
+  );
 }
 
 export function rowItem(frame, row, text) {
   const kind = frame.kindOf(row), { kinds, points } = frame.shapes(row), notice = frame.notices.get(row);
+  const shortText = text?.replace(CONSTANT_PREFIX, "") ?? "…";
   const isUndrawn = frame.isDraw(row) && kind !== "restore" && !kinds.length;
-  const corners = kind === "draw" && kinds.length === 1 && [0, 2, 4].map((at) => ` ${points[at].toFixed()},${points[at + 1].toFixed()}`);
-  return element(`div.row.${kind}.${isUndrawn ? "undrawn" : ""}`, { title: notice?.message ?? text ?? "" },
+  const corners = kind === "draw" && kinds.length === 1 &&
+    [0, 2, 4].map((at) => ` ${points[at].toFixed()},${points[at + 1].toFixed()}`);
+  return element(
+    `div.row.${kind}.${isUndrawn ? "undrawn" : ""}`,
+    { title: notice?.message ?? text ?? "" },
     span("index", frame.indices[row]),
-    span("text", callText(text?.replace(CONSTANT_PREFIX, "") ?? "…"), corners && span("arguments", corners.join(" "))),
-    notice ? span("notice", notice.kind) : span("amount", isUndrawn ? "not drawn" : kinds.length > 1 && `${whole(kinds.length)} △`));
+    span("text", callText(shortText), corners && span("arguments", corners.join(" "))),
+    notice
+      ? span("notice", notice.kind)
+      : span("amount", isUndrawn ? "not drawn" : kinds.length > 1 && `${whole(kinds.length)} △`),
+  );
 }

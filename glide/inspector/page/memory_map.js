@@ -27,9 +27,14 @@ function mapOf({ title, bytes: size, filled, regions }, readout) {
     }
   };
   const blocks = decode(filled, Uint8Array), blockBytes = size / blocks.length;
-  blocks.forEach((isFilled, block) => isFilled && paint(block * blockBytes, (block + 1) * blockBytes, { kind: "filled" }));
+  blocks.forEach((isFilled, block) =>
+    isFilled && paint(block * blockBytes, (block + 1) * blockBytes, { kind: "filled" })
+  );
   // Neighbouring textures take different shades, so that their borders show.
-  regions.forEach((region, at) => region.ranges.forEach(([start, stop]) => paint(start, stop, region, region.kind === "sampled" ? 1 - (at % 3) * 0.14 : 1)));
+  regions.forEach((region, at) => {
+    const shade = region.kind === "sampled" ? 1 - (at % 3) * 0.14 : 1;
+    for (const [start, stop] of region.ranges) paint(start, stop, region, shade);
+  });
 
   const cellAt = ({ offsetX, offsetY }) =>
     Math.floor((ROWS * offsetY) / canvas.clientHeight) * COLUMNS + Math.floor((COLUMNS * offsetX) / canvas.clientWidth);
@@ -47,9 +52,12 @@ function mapOf({ title, bytes: size, filled, regions }, readout) {
 
 export function memoryMap(memories) {
   const readout = element("p.readout");
-  return element("section.memory", {},
+  return element(
+    "section.memory",
+    {},
     heading("Texture memory"),
     memories.map((memory) => mapOf(memory, readout)),
     readout,
-    span("legend", Object.values(KINDS).map(({ color, label }) => span("", swatch(color), label))));
+    span("legend", Object.values(KINDS).map(({ color, label }) => span("", swatch(color), label))),
+  );
 }

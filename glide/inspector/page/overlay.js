@@ -31,7 +31,9 @@ export function boundsOf({ points }) {
 function pathOf({ kinds, points }, first, end, { zoom, left, top }) {
   const path = new Path2D();
   for (let shape = first; shape < Math.min(end, kinds.length); shape++) {
-    const [ax, ay, bx, by, cx, cy] = points.subarray(6 * shape, 6 * shape + 6).map((value, at) => value * zoom + (at % 2 ? top : left));
+    const [ax, ay, bx, by, cx, cy] = points.subarray(6 * shape, 6 * shape + 6).map((value, at) =>
+      value * zoom + (at % 2 ? top : left)
+    );
     if (kinds[shape]) {
       path.rect(ax, ay, bx - ax, by - ay);
     } else {

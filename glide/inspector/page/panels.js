@@ -1,20 +1,26 @@
 // The tabs on the right. Only the panel that is open asks the server.
 //
-// A panel has a `title`, `wanted()` as for a follower, `build(answer, parameters)`, and `idle()` for when it wants nothing.
-// If it has `update()`, that is called whenever the view changes.
+// A panel has a `title`, `wanted()` as a follower has, `build(answer, parameters)`, and `idle()` for when it wants
+// nothing. If it has `update()`, that is called whenever the view changes.
 
 import { $, button, fill, press } from "../../picture_viewer/dom.js";
 import { callPanel } from "./call_panel.js";
 import { causePanel } from "./cause_panel.js";
 import { sides } from "./frame.js";
 import { pixelPanel } from "./pixel_panel.js";
-import { Rank, follow } from "./server.js";
+import { follow, Rank } from "./server.js";
 import { statePanel } from "./state_panel.js";
 import { note } from "./text.js";
 import { texturePanel } from "./texture_panel.js";
 import { adjust, onViewChange, view } from "./view.js";
 
-const PANELS = { state: statePanel, call: callPanel, pixel: pixelPanel, textures: texturePanel, ...(sides.b && { cause: causePanel }) };
+const PANELS = {
+  state: statePanel,
+  call: callPanel,
+  pixel: pixelPanel,
+  textures: texturePanel,
+  ...(sides.b && { cause: causePanel }),
+};
 const NAMES = Object.keys(PANELS);
 const current = () => PANELS[view.tab] ?? statePanel;
 let shown = null, shownFor;

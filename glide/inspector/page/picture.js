@@ -3,8 +3,16 @@
 import { $, button, fill, press, span } from "../../picture_viewer/dom.js";
 import { PictureViewer } from "../../picture_viewer/viewer.js";
 import { currentFrame, hasTwoTraces, onFrame, sides } from "./frame.js";
-import { PREVIEWED, SELECTED, boundsOf, drawPixelMark, drawShapes, listenToPreview, previewedShapes } from "./overlay.js";
-import { Rank, decode, follow } from "./server.js";
+import {
+  boundsOf,
+  drawPixelMark,
+  drawShapes,
+  listenToPreview,
+  PREVIEWED,
+  previewedShapes,
+  SELECTED,
+} from "./overlay.js";
+import { decode, follow, Rank } from "./server.js";
 import { counted, swatch } from "./text.js";
 import { adjust, go, onViewChange, view } from "./view.js";
 
@@ -25,7 +33,11 @@ function selectedShapes() {
 
 export const viewer = new PictureViewer({
   isLone: !sides.b,
-  captions: { a: `A  ${sides.a.name}`, b: `B  ${sides.b?.name}${hasTwoTraces ? "" : ", whole frame"}`, difference: "Difference" },
+  captions: {
+    a: `A  ${sides.a.name}`,
+    b: `B  ${sides.b?.name}${hasTwoTraces ? "" : ", whole frame"}`,
+    difference: "Difference",
+  },
   marked: () => (view.x === null || view.y === null ? null : { pixel: [view.x, view.y], label: "" }),
   overlay(context, placement, layer) {
     const isOtherSide = hasTwoTraces && layer !== view.side && layer !== "difference" && !view.group;
@@ -35,7 +47,8 @@ export const viewer = new PictureViewer({
   },
   onPick: ([x, y]) => go({ x, y, tab: "pixel" }),
   onChange() {
-    const { mode, flipped, zoom, centre } = viewer.state, [cx, cy] = centre?.map((value) => +value.toFixed(2)) ?? [null, null];
+    const { mode, flipped, zoom, centre } = viewer.state;
+    const [cx, cy] = centre?.map((value) => +value.toFixed(2)) ?? [null, null];
     adjust({ mode, flipped: Number(flipped), zoom, cx, cy });
   },
 });
@@ -48,31 +61,49 @@ export function zoomToSelection() {
 export const toggleOutline = () => adjust({ outline: Number(!view.outline) });
 export const toggleDim = () => adjust({ dim: Number(!view.dim) });
 
-const planeOf = (plane) => plane && {
-  ...plane,
-  pixels: decode(plane.pixels, plane.isRgb ? Uint8Array : Uint16Array),
-  dimmed: plane.dimmed && decode(plane.dimmed, Uint8Array),
-};
+const planeOf = (plane) =>
+  plane && {
+    ...plane,
+    pixels: decode(plane.pixels, plane.isRgb ? Uint8Array : Uint16Array),
+    dimmed: plane.dimmed && decode(plane.dimmed, Uint8Array),
+  };
 
 function showScene(answer) {
   const [a, b] = [answer.a, answer.b].map(planeOf), { difference } = answer;
   const steps = answer.steps ? decode(answer.steps, Uint16Array) : difference && new Uint16Array(a.width * a.height);
   const [other] = Object.values(answer.outlines);
   otherShapes = other && { kinds: decode(other.shapeKinds, Uint8Array), points: decode(other.outlines, Float32Array) };
-  viewer.show({ buffer: answer.buffer, a, b, steps, bounds: difference?.bounds },
-    answer.buffer === "aux" ? "There is no aux buffer here." : "There is no picture here.");
+  viewer.show(
+    { buffer: answer.buffer, a, b, steps, bounds: difference?.bounds },
+    answer.buffer === "aux" ? "There is no aux buffer here." : "There is no picture here.",
+  );
 
   const palette = (a ?? b)?.palette;
-  fill($("#picture-notes"),
-    difference && (difference.equal ? span("right", "The sides are equal here") : span("wrong", `${counted(difference.pixels, "pixel")} differ here`)),
+  fill(
+    $("#picture-notes"),
+    difference &&
+      (difference.equal
+        ? span("right", "The sides are equal here")
+        : span("wrong", `${counted(difference.pixels, "pixel")} differ here`)),
     sides.b && Boolean(a) !== Boolean(b) && span("wrong", `Only ${a ? "A" : "B"} has this picture`),
     a && b && !difference && span("wrong", `A is ${a.width}x${a.height}, and B is ${b.width}x${b.height}`),
-    palette && span("legend", palette.map((color, count) => span("", swatch(color), count === palette.length - 1 ? `${count}+` : count))));
+    palette &&
+      span(
+        "legend",
+        palette.map((color, count) => span("", swatch(color), count === palette.length - 1 ? `${count}+` : count)),
+      ),
+  );
 }
 
 follow({
   rank: Rank.PICTURE,
-  wanted: () => ["scene", { side: view.side, frame: view.frame, call: view.call, buffer: view.buffer, dim: Boolean(view.dim) }],
+  wanted: () => ["scene", {
+    side: view.side,
+    frame: view.frame,
+    call: view.call,
+    buffer: view.buffer,
+    dim: Boolean(view.dim),
+  }],
   show: showScene,
   fail(message) {
     viewer.show(null, message);
@@ -93,7 +124,12 @@ function showView() {
   viewer.render();
 }
 
-fill($("#buffers"), Object.entries(BUFFERS).map(([buffer, [label, title]]) => button(label, title, () => adjust({ buffer }), { value: buffer })));
+fill(
+  $("#buffers"),
+  Object.entries(BUFFERS).map(([buffer, [label, title]]) =>
+    button(label, title, () => adjust({ buffer }), { value: buffer })
+  ),
+);
 viewer.zoomButtons.append(drawButton);
 $("#picture-tools").append(viewer.zoomButtons, span("group", outlineButton, dimButton));
 $("#picture-tools").after(viewer.stage, viewer.slider);

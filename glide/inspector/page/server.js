@@ -8,7 +8,9 @@ export async function request(question, parameters = {}) {
   const response = await fetch(`api/${question}?${new URLSearchParams(given)}`).catch(() => {
     throw new Error("The inspector has stopped. Run glide inspect again, and open the address that it prints.");
   });
-  if (!response.ok) throw new Error(`The server could not answer (status ${response.status}). Its terminal may say why.`);
+  if (!response.ok) {
+    throw new Error(`The server could not answer (status ${response.status}). Its terminal may say why.`);
+  }
   return response;
 }
 
@@ -38,19 +40,21 @@ const followers = [];
 let isCatchingUp = false;
 
 // `wanted()` gives the question and parameters that a part of the page needs now, or null if it needs none. Whenever
-// that changes, `show(answer, parameters)` or `fail(message)` is called. Followers of lower rank are served first.
+// that changes, `show(answer, parameters)` or `fail(message, parameters)` is called. A lower rank is served first.
 export function follow({ rank, wanted, show, fail }) {
   followers.push({ rank, wanted, show, fail, shown: null });
   followers.sort((one, other) => one.rank - other.rank);
 }
 
-// Only one question is ever under way. So a key that is held down skips views, and builds no queue.
+// Followers ask one question at a time. So a key that is held down skips views, and builds no queue.
 async function catchUp() {
   const keyOf = (follower) => JSON.stringify(follower.wanted());
-  for (let next; (next = followers.find((one) => keyOf(one) !== one.shown)); ) {
+  for (let next; (next = followers.find((one) => keyOf(one) !== one.shown));) {
     const wanted = next.wanted();
     next.shown = keyOf(next);
-    if (wanted) await ask(...wanted).then((answer) => next.show(answer, wanted[1]), (error) => next.fail(error.message, wanted[1]));
+    if (!wanted) continue;
+    const [question, asked] = wanted;
+    await ask(question, asked).then((answer) => next.show(answer, asked), (error) => next.fail(error.message, asked));
   }
 }
 

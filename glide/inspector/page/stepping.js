@@ -32,16 +32,22 @@ function showPlace() {
   if (!frame) return;
   const [first, end] = frame.selection, [from, to] = [frame.indices[first], frame.indices[end - 1]];
   Object.assign($("#scrubber"), { max: frame.count - 1, value: end - 1 });
-  $("#place").value = view.call === null ? "end of frame" : from === to ? `after ${unit()} ${to}` : `after ${unit()}s ${from}–${to}`;
+  $("#place").value = view.call === null
+    ? "end of frame"
+    : from === to
+    ? `after ${unit()} ${to}`
+    : `after ${unit()}s ${from}–${to}`;
 }
 
-fill($("#steps"),
+fill(
+  $("#steps"),
   button("|‹", "The first call. Key Home", goToStart, { ariaLabel: "First call" }),
   button("‹‹", "The group before. Key Page Up", () => stepGroup(-1), { ariaLabel: "Previous group" }),
   button("‹", "The draw before. Keys Shift and ↑", () => stepDraw(-1), { ariaLabel: "Previous draw" }),
   button("›", "The next draw. Keys Shift and ↓", () => stepDraw(1), { ariaLabel: "Next draw" }),
   button("››", "The next group. Key Page Down", () => stepGroup(1), { ariaLabel: "Next group" }),
-  button("›|", "The end of the frame. Key End", goToEnd, { ariaLabel: "End of frame" }));
+  button("›|", "The end of the frame. Key End", goToEnd, { ariaLabel: "End of frame" }),
+);
 $("#scrubber").oninput = ({ target }) => currentFrame() && selectRow(currentFrame(), target.valueAsNumber);
 onViewChange(showPlace);
 onFrame(showPlace);

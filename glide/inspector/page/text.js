@@ -23,9 +23,9 @@ export const heading = (...children) => element("h2", {}, ...children);
 export const linkTo = ({ side, frame, call }, label, title = "") =>
   button(label, title, () => go({ side, frame, call, group: 0 }), { className: "link" });
 
-// Splits a call's text into its name and its arguments.
+// Splits the text of a call or a write into its name and the rest.
 export function callText(text) {
-  const end = text.search(/[( ]|$/);
+  const end = text.search(/\(| 0x|$/);
   return [span("name", text.slice(0, end)), span("arguments", text.slice(end))];
 }
 

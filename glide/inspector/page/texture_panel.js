@@ -24,7 +24,8 @@ function texelCanvas(colors, width, height, zoom, readout, describe) {
   const canvas = canvasOf(shown, width, height);
   canvas.style.width = `${width * zoom}px`;
   canvas.onpointermove = ({ offsetX, offsetY }) => {
-    const [x, y] = [[offsetX, width], [offsetY, height]].map(([offset, side]) => Math.max(Math.min(Math.floor(offset / zoom), side - 1), 0));
+    const texel = (offset, side) => Math.max(Math.min(Math.floor(offset / zoom), side - 1), 0);
+    const [x, y] = [texel(offsetX, width), texel(offsetY, height)];
     const at = y * width + x;
     fill(readout, `${describe(at, x, y)}  rgba(${colors.subarray(4 * at, 4 * at + 4).join(", ")})`);
   };
@@ -35,27 +36,64 @@ function textureOf({ title, place, isSampled, texelBytes, levels, table }) {
   const readout = element("p.readout"), large = element("div.large");
   const levelCanvas = ({ width, height, colors, words }, longSide) => {
     const texels = decode(words, Uint16Array), zoom = longSide / Math.max(width, height);
-    return texelCanvas(decode(colors, Uint8Array), width, height, zoom, readout, (at, x, y) => `(${x}, ${y})  0x${hex(texels[at], 2 * texelBytes)}`);
+    return texelCanvas(
+      decode(colors, Uint8Array),
+      width,
+      height,
+      zoom,
+      readout,
+      (at, x, y) => `(${x}, ${y})  0x${hex(texels[at], 2 * texelBytes)}`,
+    );
   };
   const choose = (number) => {
     fill(large, levelCanvas(levels[number], LARGEST_SIDE));
     press(choices, (_, at) => at === number);
   };
-  const choices = levels.map((level, number) => button([levelCanvas(level, 22), `${level.width}x${level.height}`], "Show this level", () => choose(number)));
+  const choices = levels.map((level, number) =>
+    button([levelCanvas(level, 22), `${level.width}x${level.height}`], "Show this level", () => choose(number))
+  );
   choose(0);
-  return element("details.texture", { open: isSampled },
-    element("summary", {}, span("name", title), span("quiet", place), span(`outcome.${isSampled ? "right" : "quiet"}`, isSampled ? "sampled" : "not sampled")),
+  return element(
+    "details.texture",
+    { open: isSampled },
+    element(
+      "summary",
+      {},
+      span("name", title),
+      span("quiet", place),
+      span(`outcome.${isSampled ? "right" : "quiet"}`, isSampled ? "sampled" : "not sampled"),
+    ),
     element("div.levels", {}, large, element("div.choices", {}, choices)),
-    table && element("div.table", {}, heading(table.name), texelCanvas(decode(table.colors, Uint8Array), 32, 8, 8, readout, (at) => `entry ${at}`)),
-    readout);
+    table &&
+      element(
+        "div.table",
+        {},
+        heading(table.name),
+        texelCanvas(decode(table.colors, Uint8Array), 32, 8, 8, readout, (at) => `entry ${at}`),
+      ),
+    readout,
+  );
 }
 
 function gallery() {
   const frame = currentFrame();
-  return frame && element("section", {},
-    heading(`${counted(frame.textures.length, "texture")} in this frame`),
-    element("div.gallery", {}, frame.textures.map(({ title, place, firstCall }, number) =>
-      button(frame.thumbnail(number), `${title}, ${place}. Go to its first draw`, () => go({ call: firstCall, group: 0 })))));
+  return frame &&
+    element(
+      "section",
+      {},
+      heading(`${counted(frame.textures.length, "texture")} in this frame`),
+      element(
+        "div.gallery",
+        {},
+        frame.textures.map(({ title, place, firstCall }, number) =>
+          button(
+            frame.thumbnail(number),
+            `${title}, ${place}. Go to its first draw`,
+            () => go({ call: firstCall, group: 0 }),
+          )
+        ),
+      ),
+    );
 }
 
 export const texturePanel = {
@@ -66,7 +104,11 @@ export const texturePanel = {
     const show = (name) => {
       channels = name;
       press(buttons.children, (one) => one.textContent === name);
-      fill(current, tmus.map(textureOf), !tmus.some((one) => one.isSampled) && note("No texture is sampled in this state."));
+      fill(
+        current,
+        tmus.map(textureOf),
+        !tmus.some((one) => one.isSampled) && note("No texture is sampled in this state."),
+      );
     };
     fill(buttons, Object.keys(CHANNELS).map((name) => button(name, "", () => show(name))));
     show(channels);

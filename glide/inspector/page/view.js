@@ -3,8 +3,23 @@
 // `call` is null at the end of the frame. With `group`, the call's whole group is selected. `explained` is the frame
 // whose difference the Cause panel explains. A `zoom` of null fits the picture, and `cx` and `cy` are its centre.
 const DEFAULTS = {
-  frame: 0, call: null, group: 0, side: "a", search: "", tab: "state", x: null, y: null, explained: null,
-  buffer: "display", mode: "all", flipped: 0, outline: 1, dim: 0, zoom: null, cx: null, cy: null,
+  frame: 0,
+  call: null,
+  group: 0,
+  side: "a",
+  search: "",
+  tab: "state",
+  x: null,
+  y: null,
+  explained: null,
+  buffer: "display",
+  mode: "all",
+  flipped: 0,
+  outline: 1,
+  dim: 0,
+  zoom: null,
+  cx: null,
+  cy: null,
 };
 const CHOICES = {
   side: ["a", "b"],
@@ -21,8 +36,10 @@ function parse(name, text) {
   if (name === "search") return text;
   if (name in CHOICES) return CHOICES[name].includes(text) ? text : DEFAULTS[name];
   const number = Number(text);
-  const isValid = name === "zoom" ? number >= 0.01 && number <= 64
-    : name === "cx" || name === "cy" ? Number.isFinite(number)
+  const isValid = name === "zoom"
+    ? number >= 0.01 && number <= 64
+    : name === "cx" || name === "cy"
+    ? Number.isFinite(number)
     : Number.isSafeInteger(number) && number >= 0;
   return isValid ? number : DEFAULTS[name];
 }

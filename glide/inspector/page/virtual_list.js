@@ -41,12 +41,15 @@ export class VirtualList {
     const end = firstWhere(this.items.length, (at) => this.tops[at] > scrollTop + clientHeight + SPARE_PIXELS);
     const shown = this.items.slice(first, end);
     this.window.style.transform = `translateY(${this.tops[first]}px)`;
-    fill(this.window, shown.map((item) => {
-      const node = this.build(item);
-      node.dataset.item = item;
-      node.style.height = `${this.heightOf(item)}px`;
-      return node;
-    }));
+    fill(
+      this.window,
+      shown.map((item) => {
+        const node = this.build(item);
+        node.dataset.item = item;
+        node.style.height = `${this.heightOf(item)}px`;
+        return node;
+      }),
+    );
     this.onRender(shown);
   }
 }
