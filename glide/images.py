@@ -86,7 +86,7 @@ def read_rgb_16(source: StrPath | io.BytesIO, name: str) -> NDArray[np.uint16] |
                 return None
             channels = [0, 1, 2]
             if mode == "LA;16B":
-                mode, channels = "RGBA", [is_low] * 3
+                mode, channels = "RGBA", [int(is_low)] * 3
             elif is_low:
                 mode = mode[:-1] + _OTHER_BYTE_ORDER[mode[-1]]
             image.tile = [_with_raw_mode(tile, mode) for tile in image.tile]

@@ -96,7 +96,7 @@ _OPTIONS = (
         removes=("terrain.scale", "terrain.height_table"),
     ),
     _Option(
-        "--sea-level", "terrain.sea_level", "The height of the water, in units.", {"type": float, "metavar": "HEIGHT"}
+        "--sea-level", "terrain.sea_level", "The heightmap's value at sea level.", {"type": float, "metavar": "VALUE"}
     ),
 )
 

@@ -15,10 +15,10 @@ from glide import Card
 from glide.errors import GlideError
 from glide.files import write_bytes
 from glide.scene import Animation, Camera, Renderer, Scene, Waypoint
+from glide.scene.assets.ticks import TICKS_PER_SECOND
 from glide.scene.description.camera import MAX_FIELD, MIN_FIELD, as_vector
 from glide.scene.description.documents import as_toml, document_of, saved_notice, write_scene
 from glide.scene.description.tables import MAX_FRAMES
-from glide.scene.geometry.camera_path import TICKS_PER_SECOND
 from glide.scene.projection.view import DEFAULT_FAR, DEFAULT_NEAR
 from glide.traces.pictures import encode_frame
 from glide.viewer.window import Window

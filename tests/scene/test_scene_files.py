@@ -9,7 +9,8 @@ from PIL import Image
 from scene.staging import models, panel, stage
 
 from glide import AssetError, GlideError
-from glide.scene import Camera, Mesh, Model, Picture, Scene, Surface, Terrain, load_scene, render
+from glide.scene import Camera, Mesh, Model, Scene, Surface, Terrain, load_scene, render
+from glide.scene.assets.formats.heights import read_heights
 
 
 def edited(folder, old, new):
@@ -124,7 +125,7 @@ def png(path, width, height, depth, color_type, rows):
 def test_a_heightmap_keeps_every_bit(tmp_path, depth, color_type, channels, colors):
     pixels = np.random.default_rng(0).integers(0, 1 << depth, (3, 5, channels)).astype(f">u{depth // 8}")
     rows = [row.tobytes() for row in pixels]
-    levels, white = Picture.of(png(tmp_path / "a.png", 5, 3, depth, color_type, rows)).levels()
+    levels, white = read_heights(png(tmp_path / "a.png", 5, 3, depth, color_type, rows))
     assert white == (1 << depth) - 1
     assert levels == pytest.approx(pixels[..., :colors].mean(axis=-1), abs=0.01)
 

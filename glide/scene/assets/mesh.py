@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,7 @@ import numpy as np
 from glide.errors import AssetError
 from glide.scene.arrays import Array, Doubles, Floats, cross, floats, length, unit
 from glide.scene.assets.attachments import ModelCamera, PunctualLight
-from glide.scene.assets.material import MIN_OPAQUE_ALPHA as MIN_OPAQUE_ALPHA
-from glide.scene.assets.material import PLAIN_COLOR as PLAIN_COLOR
-from glide.scene.assets.material import UV_SETS as UV_SETS
-from glide.scene.assets.material import WHITE as WHITE
-from glide.scene.assets.material import Map as Map
-from glide.scene.assets.material import Material as Material
+from glide.scene.assets.material import Map, Material
 from glide.scene.assets.rig import Binding, Clip, Pose, Rig
 
 MAX_TRIANGLES = 4_000_000
@@ -98,12 +94,18 @@ class Mesh:
         return np.min(lows, axis=0).astype(np.float64), np.max(highs, axis=0).astype(np.float64)
 
     def clip(self, name: str | int) -> Clip:
-        """The clip of that name, or of that number counted from 0."""
+        """The clip of that name, or of that number counted from 0. The name "all" plays every clip together."""
         for number, clip in enumerate(self.clips):
             if name in (number, clip.name):
                 return clip
+        if name == "all" and self.clips:
+            return self._all_clips
         known = ", ".join(f"{number} {clip.name!r}" for number, clip in enumerate(self.clips[:20]))
         raise AssetError(f"{self.name}: there is no clip {name!r}. It has {known or 'none'}")
+
+    @cached_property
+    def _all_clips(self) -> Clip:
+        return Clip.joined("all", self.clips)
 
     def posed(self, clip: Clip, seconds: float, loop: bool = True) -> "Mesh":
         """A still mesh, as this one is at a time in one of its clips. A surface that never moves is not copied."""

@@ -20,8 +20,6 @@ MAX_FRAMES = 1024
 ANIMATED_SUFFIXES = (".gif", ".webp", ".png", ".apng")
 
 _ANIMATED_FORMATS = ("GIF", "WEBP", "PNG")
-# Pillow keeps only the high byte of 16-bit colour. Read as little-endian, the same data gives the low byte.
-_LOW_BYTES = {"RGB;16B": "RGB;16L", "RGBA;16B": "RGBA;16L"}
 
 
 @dataclass(frozen=True)
@@ -92,17 +90,6 @@ class Picture:
                 frames.append((picture, frame.info.get("duration", 0) / 1000))
         return frames
 
-    def levels(self) -> tuple[Array, int]:
-        """The grey of each pixel at the file's own depth, and the value of white. Colour gives its channels' mean."""
-        image = self.decoded()
-        if image.mode in ("L", "F") or image.mode.startswith("I"):
-            return np.asarray(image), 255 if image.mode == "L" else 65535
-        total = np.asarray(image.convert("RGBA"))[..., :3].sum(axis=-1, dtype=np.float32)
-        low = self._low_bytes()
-        if low is None:
-            return total / 3, 255
-        return (256 * total + low.sum(axis=-1, dtype=np.float32)) / 3, 65535
-
     def decoded(self) -> Image.Image:
         """The image at its own depth, as far as Pillow keeps it."""
         source = self.source()
@@ -114,20 +101,6 @@ class Picture:
             if self.upright:
                 ImageOps.exif_transpose(image, in_place=True)
             return image
-
-    def _low_bytes(self) -> Bytes | None:
-        source = self.source()
-        if isinstance(source, Image.Image):
-            return None
-        with opened_image(io.BytesIO(source), self.name) as image:
-            tile = image.tile[0] if image.format == "PNG" else None
-            if tile and tile.args == "LA;16B":
-                image.tile = [tile._replace(args="RGBA")]
-                return np.asarray(image)[..., [1, 1, 1]]
-            if tile and tile.args in _LOW_BYTES:
-                image.tile = [tile._replace(args=_LOW_BYTES[str(tile.args)])]
-                return np.asarray(image)[..., :3]
-        return None
 
 
 def palette_of(image: Image.Image) -> Bytes:

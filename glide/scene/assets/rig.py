@@ -3,6 +3,7 @@
 A node's own geometry is bound like a skin of one joint, so one kernel poses everything.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -42,6 +43,15 @@ class Clip:
     """A row for each `Channel`."""
     keys: Floats = field(repr=False)
     """The times and the values of all channels."""
+
+    @staticmethod
+    def joined(name: str, clips: Sequence["Clip"]) -> "Clip":
+        """The clips played together. Where two animate one property, the later wins."""
+        starts = np.cumsum([0, *(len(clip.keys) for clip in clips)])
+        is_offset = np.isin(Channel._fields, ("first_time", "first_value"))
+        channels = [clip.channels + start * is_offset for clip, start in zip(clips, starts, strict=False)]
+        keys = np.concatenate([clip.keys for clip in clips])
+        return Clip(name, max(clip.duration for clip in clips), np.concatenate(channels, dtype=np.int32), keys)
 
 
 @dataclass(frozen=True, eq=False)

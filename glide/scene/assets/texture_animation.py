@@ -10,9 +10,8 @@ from PIL import ImageOps
 
 from glide.scene.arrays import Bytes
 from glide.scene.assets.pictures import Picture
+from glide.scene.assets.ticks import TICKS_PER_SECOND
 from glide.scene.assets.undrawn import report_undrawn
-
-TICKS_A_SECOND = 18.2
 
 _ROUNDING = 1e-9  # A time that is meant to begin a frame may be computed as just less.
 
@@ -34,7 +33,7 @@ class TextureAnimation:
         """The animation in a picture's file, or None for a still one. A frame of no duration lasts for a tick."""
         if not (frames := picture.frames()):
             return None
-        return cls(tuple(frame for frame, _ in frames), tuple(seconds or 1 / TICKS_A_SECOND for _, seconds in frames))
+        return cls(tuple(frame for frame, _ in frames), tuple(seconds or 1 / TICKS_PER_SECOND for _, seconds in frames))
 
     def index_at(self, seconds: float) -> int:
         ends = list(accumulate(self.durations))

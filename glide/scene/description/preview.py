@@ -4,18 +4,15 @@ import itertools
 
 import numpy as np
 from msgspec.structs import replace
-from PIL import Image
 
-from glide.errors import AssetError
-from glide.scene.arrays import Doubles, Floats, floats, rotation
+from glide.scene.arrays import Doubles, rotation
 from glide.scene.assets.files import AssetFile
 from glide.scene.assets.formats import load_mesh
-from glide.scene.assets.formats.heights import read_heights
-from glide.scene.assets.pictures import Picture
 from glide.scene.description.camera import Camera, as_vector
 from glide.scene.description.documents import Changes, changed
+from glide.scene.description.levels import read_levels
 from glide.scene.description.samples import surface_samples
-from glide.scene.description.tables import BLOCK, MAX_HEIGHT, Fog, Light, Lighting, Model, Scene, Terrain
+from glide.scene.description.tables import Fog, Light, Lighting, Model, Scene, Terrain
 from glide.scene.description.values import LoadedModel
 from glide.scene.projection.view import MAX_FAR
 
@@ -71,7 +68,7 @@ def terrain_scene(file: AssetFile, changes: Changes) -> Scene:
     """Show a heightmap as a block of land in a low sun."""
     terrain = Terrain(file, split="hash", relief=0, resample=MAX_SAMPLES, base=-0.03 * TERRAIN_SIZE)
     asked = changed(Scene(terrain=terrain), {"terrain": changes.get("terrain", {})}, file).terrain or terrain
-    heights = unit_heights(asked)
+    heights = read_levels(replace(asked, relief=1, scale=None, height_table=None)).values
     terrain.cell_size = TERRAIN_SIZE / (max(heights.shape) - 1)
     # The file does not say how high its hills are. Scale them to a mean slope that is easy to see.
     slope = float(np.hypot(*np.gradient(heights, terrain.cell_size)).mean())
@@ -83,19 +80,6 @@ def terrain_scene(file: AssetFile, changes: Changes) -> Scene:
         fog=Fog(BACKDROP, table=[(0, 0)]),
         terrain=terrain,
     )
-
-
-def unit_heights(terrain: Terrain) -> Floats:
-    """A heightmap, resampled if its table says so, with its lowest sample at 0 and its highest at 1."""
-    picture = Picture.of(terrain.heightmap)
-    levels = floats(read_heights(picture, terrain.no_data, terrain.raw_width, terrain.byte_order).levels)
-    if not max(-levels.min(), levels.max()) <= MAX_HEIGHT:
-        raise AssetError(f"{picture.name}: some heights are not numbers, or are beyond {MAX_HEIGHT:g}")
-    if terrain.resample:
-        shrink = min((terrain.resample - 1) // BLOCK * BLOCK / max(max(levels.shape) - 1, 1), 1)
-        size = [max(round((side - 1) * shrink / BLOCK), 1) * BLOCK + 1 for side in levels.shape[::-1]]
-        levels = np.asarray(Image.fromarray(levels).resize(size, Image.Resampling.BILINEAR))
-    return floats((levels - levels.min()) / (float(np.ptp(levels)) or 1))
 
 
 def _takes_model_camera(changes: Changes, camera: Camera) -> bool:

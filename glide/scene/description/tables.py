@@ -30,6 +30,7 @@ MAX_FRAMES = 100_000
 MAX_FRAMES_FROM_FILE = 1800
 """A command draws more frames than this only if its own options ask for them."""
 MAX_HEIGHT = 1e9
+MAX_TILES = 256
 BLOCK = 8
 """The number of cells along each side of a landblock."""
 SCREEN_SIZES = sorted({(mode.width, mode.height) for card in CARDS.values() for mode in card.screens})
@@ -104,7 +105,7 @@ class Terrain(Settings):
     height_table: Annotated[list[Number], Meta(min_length=1)] | None = None
     texture: ImageSource | None = None
     """One picture over the whole grid. With neither this nor tiles, the ground is coloured by height and slope."""
-    tiles: Annotated[list[ImageSource], Meta(max_length=256)] = field(default_factory=list)
+    tiles: Annotated[list[ImageSource], Meta(max_length=MAX_TILES)] = field(default_factory=list)
     map: ImageSource | None = None
     """An image of the heightmap's size. Red is the tile, green its quarter turns, and blue the water type."""
     waves: Waves = field(default_factory=Waves)
@@ -112,6 +113,8 @@ class Terrain(Settings):
     first_block: tuple[Integer, Integer] = (0, 0)
     normals: Literal["quantized", "exact", "central"] = "quantized"
     block_seams: bool = False
+    position: tuple[Number, Number] = (0, 0)
+    """The x and z of the south-west sample."""
     no_data: float | None = None
     """The value that marks a void, if the file does not say."""
     north: Literal["top", "bottom"] = "top"
@@ -119,6 +122,7 @@ class Terrain(Settings):
     """The samples in a row of a raw file that is not square."""
     byte_order: Literal["little", "big"] = "little"
     sea_level: Number | None = None
+    """A value of the heightmap's samples, to which lower ones are raised."""
     relief: NotNegative | None = None
     """The height from the lowest sample to the highest, in place of `scale`."""
     resample: Annotated[int, Meta(ge=BLOCK + 1, le=8193)] | None = None
@@ -260,6 +264,11 @@ class Model(Settings):
     lights: Literal["photometric", "range", "off"] | None = None
     """How the file's own lights shine."""
     light_scale: NotNegative = 1
+    terrain: bool | None = None
+    """Whether the node named Terrain becomes the scene's terrain. By default it does if the scene has a palette."""
+    water: list[str] | None = None
+    """The names or patterns of that terrain's materials that are water. By default they are the animated ones."""
+    waves: Waves = field(default_factory=Waves)
     shadow: bool = False
     """Lay a soft shadow under the model, on a square of the background's colour."""
     skip_missing: bool = False

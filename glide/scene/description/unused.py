@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from glide.scene.description.camera import Camera
-from glide.scene.description.tables import Finish, Scene, Terrain
+from glide.scene.description.tables import Finish, Scene, Terrain, Waves
 
 
 def unused_keys(scene: Scene) -> Iterator[str]:
@@ -19,6 +19,10 @@ def unused_keys(scene: Scene) -> Iterator[str]:
         yield "sun, since lighting.direction is zero"
     if scene.terrain:
         yield from _of_terrain(scene.terrain)
+    for n, model in enumerate(scene.models):
+        gives_terrain = model.terrain or (model.terrain is None and scene.palette is not None and not scene.terrain)
+        if not gives_terrain and (model.water is not None or model.waves != Waves()):
+            yield f"models[{n}].water and waves, since the model gives no terrain"
     for name, finish in scene.materials.items():
         yield from (f"materials.{name}.{text}" for text in _of_material(finish))
 

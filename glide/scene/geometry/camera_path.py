@@ -4,10 +4,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from glide.scene.arrays import Doubles, rotation
+from glide.scene.assets.ticks import TICKS_PER_SECOND
 from glide.scene.description.camera import MAX_FIELD, MIN_FIELD, Camera, as_vector
 from glide.scene.description.tables import Animation, Waypoint
-
-TICKS_PER_SECOND = 1193182 / 65536
 
 
 def frame_ticks(animation: Animation, frame: int) -> float:

@@ -1,27 +1,34 @@
 """Reading a terrain's images as grids of heights and cells (docs/reference/scene.md §3.1)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from glide.errors import AssetError
 from glide.images import MAX_PIXELS
 from glide.scene.arrays import Bytes, Floats, floats
-from glide.scene.assets.formats.heights import read_heights
 from glide.scene.assets.pictures import Picture
+from glide.scene.description.levels import read_levels
 from glide.scene.description.tables import BLOCK, MAX_HEIGHT, Terrain
 
 DEFAULT_RELIEF = 2040
 
 
-def read_grids(settings: Terrain) -> tuple[Floats, Bytes | None]:
-    """Returns the heights, and the cells if there is a map. Both are indexed [north, east]."""
+class Grids(NamedTuple):
+    """The arrays are indexed [north, east]."""
+
+    heights: Floats
+    cells: Bytes | None
+    has_sea: bool
+
+
+def read_grids(settings: Terrain) -> Grids:
     picture = Picture.of(settings.heightmap)
-    levels, white = read_heights(picture)
+    levels, white, has_sea = read_levels(settings)
     if (levels.shape[0] + BLOCK) * (levels.shape[1] + BLOCK) > 1.1 * MAX_PIXELS:
         raise AssetError(f"{picture.name}: filled out to whole blocks, the grid is past {MAX_PIXELS:,} samples")
     cells = None if settings.map is None else _read_map(Picture.of(settings.map), levels.shape, len(settings.tiles))
     levels = levels[::-1]  # The bottom row is the south.
-    if not (np.abs(levels) <= MAX_HEIGHT).all():
-        raise AssetError(f"{picture.name}: some heights are not numbers, or are beyond {MAX_HEIGHT:g}")
 
     if settings.height_table is not None:
         if not 0 <= levels.min() <= levels.max() <= len(settings.height_table) - 1:
@@ -31,13 +38,14 @@ def read_grids(settings: Terrain) -> tuple[Floats, Bytes | None]:
             )
         heights = floats(settings.height_table)[np.rint(levels).astype(np.int32)]
     else:
-        scale = DEFAULT_RELIEF / white if settings.scale is None else settings.scale
+        full = DEFAULT_RELIEF if settings.relief is None else settings.relief
+        scale = full / white if settings.scale is None else settings.scale
         heights = levels.astype(np.float32)
         heights *= np.float32(scale)
         heights += np.float32(settings.offset)
     if max(-heights.min(), heights.max()) > MAX_HEIGHT:
         raise AssetError(f"{picture.name}: terrain.scale gives heights beyond {MAX_HEIGHT:g}")
-    return heights, None if cells is None else cells[::-1]
+    return Grids(heights, None if cells is None else cells[::-1], has_sea)
 
 
 def _read_map(picture: Picture, shape: tuple[int, ...], tile_count: int) -> Bytes:

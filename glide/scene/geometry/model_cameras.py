@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from glide.errors import AssetError
 from glide.scene.arrays import length, unit
+from glide.scene.assets.ticks import TICKS_PER_SECOND
 from glide.scene.assets.undrawn import report_undrawn
 from glide.scene.description.camera import MAX_FIELD, MIN_FIELD, Camera, as_vector
-from glide.scene.geometry.camera_path import TICKS_PER_SECOND
 from glide.scene.geometry.instances import Instance
 from glide.scene.geometry.world import World
 from glide.scene.projection.view import MAX_FAR

@@ -46,7 +46,7 @@ def floor_shadow(points: Doubles, floor: float, scene: Scene, *, on_backdrop: bo
 def terrain_footprint(grid: TerrainGrid, floor: float) -> Doubles:
     extent = np.multiply(grid.heights.shape, grid.settings.cell_size)[[1, 0, 0]]
     points: Doubles = np.random.default_rng(0).random((SAMPLES, 3)) * extent * (1, 0, -1) + (0, floor, 0)
-    return points
+    return points + grid.origin
 
 
 def terrain_sides(grid: TerrainGrid, floor: float) -> Mesh:
@@ -54,7 +54,7 @@ def terrain_sides(grid: TerrainGrid, floor: float) -> Mesh:
     j, i = np.arange(grid.heights.shape[0])[:, None], np.arange(grid.heights.shape[1])
     edges = np.s_[0, :-1], np.s_[:-1, -1], np.s_[-1, :0:-1], np.s_[:0:-1, 0]
     axes = np.broadcast_arrays(i * grid.settings.cell_size, grid.heights, -j * grid.settings.cell_size)
-    rim = np.stack([np.concatenate([axis[edge] for edge in edges]) for axis in axes], axis=-1)
+    rim = np.stack([np.concatenate([axis[edge] for edge in edges]) for axis in axes], axis=-1) + grid.origin
     following, down = np.roll(rim, -1, axis=0), np.array([1, 0, 1])
     corners = np.stack([rim, rim * down + (0, floor, 0), following * down + (0, floor, 0), following], axis=1)
     shades = np.tile([[1.0], [0.6], [0.6], [1.0]], (len(rim), 3))

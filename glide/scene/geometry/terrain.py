@@ -7,16 +7,17 @@ Everything is worked out for the blocks asked for, so the cost of a frame does n
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from glide.scene.arrays import Array, Bytes, Doubles, Floats, Indices, Mask, floats
-from glide.scene.description.preview import unit_heights
 from glide.scene.description.tables import BLOCK, Terrain
 from glide.scene.geometry import water
 from glide.scene.geometry.heightmap import read_grids
 from glide.scene.geometry.terrain_normals import SPLITS, central_normals, incident_normals
 from glide.scene.projection.view import View
+
+TILE_CORNERS = np.array([np.rot90([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], n)[::-1].reshape(4, 2) for n in range(4)])
+"""The image corner, as (right, down), at a cell's SW, SE, NW and NE, for each count of counter-clockwise turns."""
 
 
 def split_hash(x: ArrayLike, y: ArrayLike) -> Array:
@@ -49,7 +50,9 @@ class TerrainGrid:
 
     def __init__(self, settings: Terrain) -> None:
         self.settings = settings
-        heights, cells = read_grids(settings if settings.relief is None else _with_relief(settings, settings.relief))
+        self.origin: Doubles = np.insert(np.array(settings.position, np.float64), 1, 0)
+        """Where the south-west sample would be in the world, if it had no height."""
+        heights, cells, self.has_sea = read_grids(settings)
         self.image_shape: tuple[int, int] = heights.shape
         self.heights: Floats = _whole_blocks(heights)
         self.cells: Bytes | None = None if cells is None else _whole_blocks(cells)
@@ -69,15 +72,16 @@ class TerrainGrid:
 
     def bounds(self) -> tuple[Doubles, Doubles]:
         north, east = np.multiply(self.block_shape, BLOCK * self.settings.cell_size)
-        return np.array([0, self._lowest.min(), -north]), np.array([east, self._highest.max(), 0])
+        low, high = np.array([(0, self._lowest.min(), -north), (east, self._highest.max(), 0)]) + self.origin
+        return low, high
 
     def to_cells(self, points: Doubles) -> Doubles:
         """Convert rows of the world's x and z to cells east and north of the first sample."""
-        return points * (1, -1) / self.settings.cell_size
+        return (points - self.origin[::2]) * (1, -1) / self.settings.cell_size
 
     def blocks_in(self, view: View) -> Blocks:
         side = BLOCK * self.settings.cell_size
-        (west, _, north), (east, _, south) = view.bounds()
+        (west, _, north), (east, _, south) = np.subtract(view.bounds(), self.origin)
         rows = np.arange(max(-south // side, 0), min(-north // side + 1, self.block_shape[0]), dtype=np.intp)
         columns = np.arange(max(west // side, 0), min(east // side + 1, self.block_shape[1]), dtype=np.intp)
         blocks = Blocks(rows.repeat(len(columns)), np.tile(columns, len(rows)))
@@ -87,14 +91,15 @@ class TerrainGrid:
         side = BLOCK * self.settings.cell_size
         west, south = side * blocks.columns, -side * blocks.rows
         return (
-            np.stack([west, self._lowest[blocks], south - side], axis=-1),
-            np.stack([west + side, self._highest[blocks], south], axis=-1),
+            np.stack([west, self._lowest[blocks], south - side], axis=-1) + self.origin,
+            np.stack([west + side, self._highest[blocks], south], axis=-1) + self.origin,
         )
 
     def positions(self, blocks: Blocks, tick: int | None = None) -> Floats:
         """The position of each block's 9x9 samples, as (block, j, i, xyz)."""
         east, north, up = self._points(*blocks.indices(), tick)
-        return np.stack([east, up, -north], axis=-1)
+        x, _, z = floats(self.origin)
+        return np.stack([x + east, up, z - north], axis=-1)
 
     def triangles(self, blocks: Blocks) -> Indices:
         """Each cell's two triangles as indices of its corners, in an array (block, j, i, 2, 3)."""
@@ -129,7 +134,7 @@ class TerrainGrid:
     def heights_at(self, x: Array, z: Array, tick: int | None = None) -> Doubles:
         """Like `height`, but for arrays. A place outside the grid gives NaN."""
         rows, columns = self.heights.shape
-        east, north = np.broadcast_arrays(x / self.settings.cell_size, -z / self.settings.cell_size)
+        east, north = np.moveaxis(self.to_cells(np.stack(np.broadcast_arrays(x, z), axis=-1)), -1, 0)
         inside = (east >= 0) & (east <= columns - 1) & (north >= 0) & (north <= rows - 1)
         east, north = np.where(inside, east, 0), np.where(inside, north, 0)
         i, j = np.minimum(east.astype(np.intp), columns - 2), np.minimum(north.astype(np.intp), rows - 2)
@@ -152,18 +157,6 @@ class TerrainGrid:
     def _points(self, j: Array, i: Array, tick: int | None) -> tuple[Floats, ...]:
         size = np.float32(self.settings.cell_size)
         return np.broadcast_arrays(floats(i) * size, floats(j) * size, self._heights(j, i, tick))
-
-
-def _with_relief(settings: Terrain, relief: float) -> Terrain:
-    return replace(
-        settings,
-        heightmap=unit_heights(settings) * np.float64(relief),
-        scale=1,
-        no_data=None,
-        raw_width=None,
-        relief=None,
-        resample=None,
-    )
 
 
 def _over_blocks(combine: np.ufunc, grid: Array) -> Array:

@@ -1,26 +1,28 @@
 """A scene with its geometry loaded and placed. Both drawing paths read it."""
 
 import os
+import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from glide.errors import AssetError
+from glide.errors import AssetError, GlideWarning
 from glide.scene.arrays import Array, Doubles, rotation
 from glide.scene.assets.files import AssetFile
 from glide.scene.assets.formats import load_mesh
 from glide.scene.assets.mesh import Mesh
 from glide.scene.assets.texture_animation import TextureAnimation
+from glide.scene.assets.ticks import TICKS_PER_SECOND
 from glide.scene.assets.undrawn import report_undrawn
 from glide.scene.description.samples import surface_samples
 from glide.scene.description.tables import Model, Scene
 from glide.scene.description.values import LoadedModel
-from glide.scene.geometry import props
-from glide.scene.geometry.camera_path import TICKS_PER_SECOND
+from glide.scene.geometry import model_terrain, props
 from glide.scene.geometry.instances import Instance, PreparedMesh, poses_of
 from glide.scene.geometry.lights import MAX_MODEL_LIGHTS, model_lights
 from glide.scene.geometry.materials import MaterialEditor
+from glide.scene.geometry.model_terrain import NoTerrain
 from glide.scene.geometry.palette import WorldPalette
 from glide.scene.geometry.terrain import TerrainGrid
 from glide.scene.projection.view import View
@@ -30,6 +32,7 @@ MAX_PLACED_TRIANGLES = 10_000_000
 MAX_PLACED_SURFACES = 100_000
 MAX_SHADOWS = 64
 
+_TOO_MANY_LOADED = f"the scene's distinct meshes have more than the limit of {MAX_LOADED_TRIANGLES:,} triangles"
 _POSES_FOR_A_SHADOW = 8
 _LOADING_KEYS = "size", "origin", "shading", "material", "alpha", "two_sided", "point", "keyed", "lightmaps"
 
@@ -50,7 +53,11 @@ class World:
         self.terrain = None if scene.terrain is None else TerrainGrid(scene.terrain)
         self._meshes: dict[object, Mesh] = {}
         self._prepared: dict[object, PreparedMesh] = {}
-        self._loaded_triangles = 0
+        self._read_triangles = self._loaded_triangles = 0
+        self._terrain_model: int | None = None
+        """The number of the model whose terrain node has become the scene's terrain."""
+        self._terrain_materials: set[str] = set()
+        self._take_model_terrain()
         self.instances = self._place_models()
         self.instances += self._props()
         self._actors = [n for n, instance in enumerate(self.instances) if instance.model.actor]
@@ -93,7 +100,31 @@ class World:
         return max((duration / speed for duration, speed in playing), default=0)
 
     def material_names(self) -> set[str]:
-        return {surface.material.name for prepared in self._prepared.values() for surface in prepared.mesh.surfaces}
+        surfaces = (surface for prepared in self._prepared.values() for surface in prepared.mesh.surfaces)
+        return {surface.material.name for surface in surfaces} | self._terrain_materials
+
+    def _take_model_terrain(self) -> None:
+        for n, model in enumerate(self.scene.models):
+            if not (model.terrain or (model.terrain is None and self.palette and not self.terrain)):
+                continue
+            mesh = self._mesh_of(model, n)
+            surfaces = [s for s in mesh.surfaces if s.node == model_terrain.NODE]
+            if not (surfaces or model.terrain):
+                continue
+            surfaces = [replace(s, material=self.materials.edited(s, model)) for s in surfaces]
+            (origin, scale), matrix = self._origin_and_scale(model, mesh), self._placement(model, n)
+            matrix[:, :3] *= scale
+            matrix[:, 3] -= matrix[:, :3] @ origin
+            try:
+                if self.terrain:
+                    raise NoTerrain("the scene has a terrain already")
+                self.terrain = TerrainGrid(model_terrain.terrain_of(surfaces, matrix, model))
+                self._terrain_model, self._terrain_materials = n, {s.material.name for s in surfaces}
+            except NoTerrain as error:
+                problem = f"the node {model_terrain.NODE!r} of {mesh.name} cannot become a terrain: {error}"
+                if model.terrain:
+                    raise AssetError(f"models[{n}].terrain: {problem}") from error
+                warnings.warn(f"{problem}. It is drawn as a model", GlideWarning, stacklevel=2)
 
     def _on_terrain(self, positions: Array, table: str, numbers: Array) -> Doubles:
         """Add the terrain's height to each position. `table` and `numbers` name the positions in an error."""
@@ -107,8 +138,14 @@ class World:
     def _place_models(self) -> list[Instance]:
         instances, triangles, surfaces = [], 0, 0
         for n, model in enumerate(self.scene.models):
+            mesh, gave_terrain = self._mesh_of(model, n), n == self._terrain_model
+            if gave_terrain and all(surface.node == model_terrain.NODE for surface in mesh.surfaces):
+                report_undrawn(
+                    mesh.name, ["the lights and cameras of a bare terrain"] * bool(mesh.lights or mesh.cameras)
+                )
+                continue
             try:
-                prepared = self._prepare(model)
+                prepared = self._prepare(model, mesh, gave_terrain)
             except AssetError as error:
                 raise AssetError(f"models[{n}].mesh: {error}") from error
             triangles += prepared.mesh.triangle_count
@@ -170,26 +207,36 @@ class World:
         x, y, z = np.multiply(model.rotation, 1 if np.ndim(model.rotation) else (0, 1, 0)).tolist()
         return np.column_stack([rotation(1, y) @ rotation(0, x) @ rotation(2, z) * model.scale, position[0]])
 
-    def _prepare(self, model: Model) -> PreparedMesh:
-        source = _source_of(model)
-        key = source, *(getattr(model, name) for name in _LOADING_KEYS)
-        if key in self._prepared:
-            return self._prepared[key]
-        if source not in self._meshes:
-            self._meshes[source] = _loaded(model)
-        mesh = self._meshes[source]
-        self._loaded_triangles += mesh.triangle_count
-        if self._loaded_triangles > MAX_LOADED_TRIANGLES:
-            raise AssetError(
-                f"the scene's distinct meshes have more than the limit of {MAX_LOADED_TRIANGLES:,} triangles"
-            )
+    def _mesh_of(self, model: Model, number: int) -> Mesh:
+        if (source := _source_of(model)) not in self._meshes:
+            try:
+                self._meshes[source] = _loaded(model)
+            except AssetError as error:
+                raise AssetError(f"models[{number}].mesh: {error}") from error
+            self._read_triangles += self._meshes[source].triangle_count
+            if self._read_triangles > MAX_LOADED_TRIANGLES:
+                raise AssetError(f"models[{number}].mesh: {_TOO_MANY_LOADED}")
+        return self._meshes[source]
+
+    def _origin_and_scale(self, model: Model, mesh: Mesh) -> tuple[Doubles, float]:
+        """The point of the file that becomes the model's origin, and the units in one of its metres."""
         low, high = mesh.bounds()
         if not (high > low).any() and mesh.clips:  # Its nodes have a scale of zero until a clip begins.
             low, high = mesh.clip_bounds(mesh.clips[0])
         centre = (low + high) / 2
         origin = {"file": np.zeros(3), "centre": centre, "base": np.array([centre[0], low[1], centre[2]])}[model.origin]
-        scale = self.scene.units_per_metre if model.size is None else model.size / ((high - low).max() or 1)
-        surfaces = [replace(s, material=self.materials.edited(s, model)) for s in mesh.surfaces]
+        return origin, self.scene.units_per_metre if model.size is None else model.size / ((high - low).max() or 1)
+
+    def _prepare(self, model: Model, mesh: Mesh, gave_terrain: bool) -> PreparedMesh:
+        key = _source_of(model), gave_terrain, *(getattr(model, name) for name in _LOADING_KEYS)
+        if key in self._prepared:
+            return self._prepared[key]
+        self._loaded_triangles += mesh.triangle_count
+        if self._loaded_triangles > MAX_LOADED_TRIANGLES:
+            raise AssetError(_TOO_MANY_LOADED)
+        origin, scale = self._origin_and_scale(model, mesh)
+        kept = [s for s in mesh.surfaces if not (gave_terrain and s.node == model_terrain.NODE)]
+        surfaces = [replace(s, material=self.materials.edited(s, model)) for s in kept]
         report_undrawn(mesh.name, self.materials.undrawn)
         self.materials.undrawn.clear()
         prepared = replace(mesh, surfaces=surfaces).prepared(origin, scale, model.shading == "flat")

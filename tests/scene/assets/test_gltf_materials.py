@@ -39,6 +39,14 @@ def test_an_unlit_material_has_no_emission(file):
     assert (material.color, material.emission, material.brightness) == ((255, 0, 0), (0, 0, 0), 255)
 
 
+@pytest.mark.filterwarnings("ignore:.*metal and gloss")
+def test_a_glossy_material_is_its_diffuse_and_its_specular_where_it_is_metal(file):
+    diffuse, specular = file.texture([[(0, 0, 0), (0, 90, 0)]]), file.texture([[(250, 200, 0)]])
+    glossy = {"diffuseTexture": diffuse, "specularGlossinessTexture": specular}
+    material = file.material({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}})
+    assert material.texture.picture.rgba()[0, :, :3].tolist() == [[250, 200, 0], [0, 90, 0]]
+
+
 def test_occlusion_is_the_red_channel_at_its_strength(file):
     material = file.material({"occlusionTexture": file.texture([[(0, 9, 9), (255, 0, 0)]]) | {"strength": 0.5}})
     assert material.occlusion.picture.rgba()[0, :, :3].tolist() == [[188] * 3, [255] * 3]

@@ -6,6 +6,7 @@ import tifffile
 from PIL import Image
 
 from glide import AssetError, GlideWarning
+from glide.scene import Renderer, Scene, Terrain, render
 from glide.scene.assets.formats.heights import read_heights
 
 ROWS, COLUMNS = np.indices((16, 16))
@@ -100,3 +101,46 @@ def test_voids_are_filled_from_the_land_around_them(tmp_path, dtype, void, tag, 
 def test_a_grid_of_voids_is_refused():
     with pytest.raises(AssetError, match="every sample is a void"):
         read_heights(np.full((3, 3), np.nan))
+
+
+def ground(heightmap, **keys):
+    """The heights at the north-west and the south-east sample."""
+    renderer = Renderer(Scene(terrain=Terrain(heightmap, cell_size=1, **keys)))
+    x, z = keys.get("position", (0, 0))
+    return renderer.height(x, z - 15), renderer.height(x + 15, z)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"scale": 1}, (1000, 1150)),
+        ({"scale": 1, "north": "bottom"}, (1105, 1045)),
+        ({"scale": 1, "position": (-500, 70)}, (1000, 1150)),
+        ({"scale": 2, "sea_level": 1100}, (2200, 2300)),
+        ({"relief": 10, "sea_level": 1100}, (0, 10)),
+    ],
+)
+def test_a_terrain_s_keys_turn_place_and_flood_it(keys, expected):
+    assert ground(LAND, **keys) == pytest.approx(expected)
+
+
+def test_a_terrain_s_keys_describe_a_raw_file(tmp_path):
+    (tmp_path / "a.r16").write_bytes(np.hstack([LAND, 0 * LAND[:, :1]]).astype(">u2").tobytes())
+    with pytest.warns(GlideWarning, match="16 voids"):
+        assert ground(tmp_path / "a.r16", scale=1, raw_width=17, byte_order="big", no_data=0) == (1000, 1150)
+
+
+def test_a_terrain_looks_the_same_wherever_it_lies():
+    here, there = (
+        render(Scene(terrain=Terrain(LAND, relief=900, base=-50, position=position))).display.astype(int)
+        for position in [(0, 0), (-8192, 4096)]
+    )
+    assert here.std() > 20
+    assert np.abs(here - there).mean() < 0.5
+
+
+@pytest.mark.parametrize(("sea_level", "least", "most"), [(999, 0, 0), (1075, 0.2, 0.6), (2000, 0.95, 1)])
+def test_what_lies_below_the_sea_level_is_blue(sea_level, least, most):
+    shown = render(Scene(terrain=Terrain(LAND, relief=300, sea_level=sea_level))).display.astype(int)
+    red, _, blue = shown[shown.any(axis=2)].T
+    assert least <= (blue > red + 40).mean() <= most

@@ -117,6 +117,7 @@ def test_a_clip_is_chosen_by_name_or_number_and_leaves_the_rest_at_rest(file):
     mesh = file.load()
     assert (mesh.clip("Grow"), mesh.clip(1).duration) == (mesh.clips[1], 3)
     assert mesh.posed(mesh.clip("Grow"), 1).checked().surfaces[0].positions[1].tolist() == [2, 7, 0]
+    assert mesh.posed(mesh.clip("all"), 2.5).surfaces[0].positions[1].tolist() == [3, 0, 0]
     with pytest.raises(AssetError, match=r"no clip 'Run'\. It has 0 'Walk', 1 'Grow'"):
         mesh.clip("Run")
 

@@ -65,7 +65,9 @@ def test_an_export_s_frames_last_whole_ticks(export, delay, ticks):
     frames = {"version": 1, "delay_ms": delay, "textures": [export.texture(frame)["index"] for frame in FRAMES]}
     material = export.material(textured(export, FRAMES[0], extras={"rgpre_texture_animation": frames}))
     animation = material.texture.animation
-    assert [animation.index_at(tick / 18.2) for tick in range(40)] == [tick // ticks % 3 for tick in range(40)]
+    assert [animation.index_at(tick * 65536 / 1193182) for tick in range(40)] == [
+        tick // ticks % 3 for tick in range(40)
+    ]
     assert np.array_equal(animation.frames[1].rgba(), FRAMES[1])
 
 

@@ -12,7 +12,7 @@ from glide.errors import AssetError
 from glide.scene.arrays import Array, Floats, Indices, floats
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import BLOCK, Textures
-from glide.scene.geometry.terrain import Blocks, TerrainGrid, cell_corners
+from glide.scene.geometry.terrain import TILE_CORNERS, Blocks, TerrainGrid, cell_corners
 from glide.scene.geometry.world import World
 from glide.scene.projection.view import ALPHA, RGB, ST0, Projected, Slot, View
 from glide.scene.rendering.classic.lighting import GlobalLight
@@ -26,9 +26,6 @@ FIRST_TEXEL, TEXEL_SPAN = 1, 253
 
 _BLOCKS_AT_ONCE = 256  # This bounds the memory that is used when the whole of a large grid is in view.
 
-# The image corner, as (right, down), at a cell's SW, SE, NW and NE, for each count of counter-clockwise turns.
-_TURNED = np.array([np.rot90([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], turns)[::-1].reshape(4, 2) for turns in range(4)])
-
 
 class TiledTexture:
     """Covers each cell with one whole tile."""
@@ -40,7 +37,7 @@ class TiledTexture:
         # The texels of the smaller mip levels are too large for the inset to keep the opposite edge out.
         clamp = bool(textures.settings.mipmaps)
         self._passes = [[lit_pass(Sampler(frame.texture, clamp=(clamp, clamp))) for frame in tile] for tile in fitted]
-        self._texels = floats([(FIRST_TEXEL + TEXEL_SPAN * _TURNED) * tile[0].scale / 256 for tile in fitted])
+        self._texels = floats([(FIRST_TEXEL + TEXEL_SPAN * TILE_CORNERS) * tile[0].scale / 256 for tile in fitted])
 
     def state(self, number: int) -> Pass:
         frames = self._passes[number]

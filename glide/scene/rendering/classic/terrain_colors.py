@@ -29,7 +29,7 @@ def terrain_colors(grid: TerrainGrid, light_direction: Floats) -> Bytes:
     heights = np.asarray(Image.fromarray(source).resize(size, Image.Resampling.BILINEAR))
     spacing = grid.settings.cell_size * max(rows, columns) / _SIDE
     relief = float(np.ptp(source))
-    level = (heights - source.min()) / relief if relief else np.full_like(heights, 0.1)
+    level = (heights - source.min()) / relief if relief else np.full_like(heights, 0 if grid.has_sea else 0.1)
     slope = np.hypot(*np.gradient(heights, spacing))
     noise = _noise(size)
 
@@ -38,10 +38,7 @@ def terrain_colors(grid: TerrainGrid, light_direction: Floats) -> Bytes:
     color = _mixed(color, _ROCK, (slope + 0.15 * noise - 0.6) / 0.4)
     color = _mixed(color, _SNOW, (mottled - 0.1 * slope - 0.72) / 0.06)
     color *= 1 + 0.06 * noise[..., None]
-    if (sea := grid.settings.sea_level) is not None:
-        above = (heights - sea) / (relief or 1)
-        color = _mixed(_mixed(color, _SAND, (0.04 - above) / 0.02), _WATER, (0.003 - above) / 0.002)
-    elif _MIN_LAKE_SHARE < (level < 1e-4).mean() < 1:
+    if grid.has_sea or (grid.settings.sea_level is None and _MIN_LAKE_SHARE < (level < 1e-4).mean() < 1):
         color = _mixed(color, _SAND, (0.04 - level) / 0.02)
         color = _mixed(color, _WATER, (0.003 - level) / 0.002)
     color *= _mixed(np.ones(3), _SHADE, _shadow_depths(heights, spacing, light_direction) / (2 * spacing))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from glide.scene.arrays import Array, unit
 from glide.scene.assets.formats.gltf import schema
@@ -17,6 +17,7 @@ from glide.scene.assets.srgb import color_bytes, to_linear, to_srgb
 
 _CLEAR_GLASS_ALPHA = 0.3
 _MIN_MATTE_ROUGHNESS = 0.5  # A rougher surface that is no metal has no highlight that would be missed.
+_MAX_METAL_DIFFUSE = 0.04
 _LEVELS = np.linspace(0, 1, 256)
 
 
@@ -43,6 +44,8 @@ def _base(document: Document, source: schema.Material, index: int) -> Material:
         metallic = source.pbr_metallic_roughness
         (*color, opacity), reference = metallic.base_color_factor, metallic.base_color_texture
     texture, mode = read_map(document, reference), source.alpha_mode
+    if glossy:
+        color, texture = _with_metal(document, glossy, color, texture)
     passed = source.extensions.transmission.transmission_factor * (1 - _CLEAR_GLASS_ALPHA)
     alpha = (opacity if mode == "BLEND" else 1) * (1 - passed)
     return Material(
@@ -55,6 +58,28 @@ def _base(document: Document, source: schema.Material, index: int) -> Material:
         lightmap=read_map(document, source.extensions.lightmap, default_uv_set=1),
         cutoff=_cutoff(source.alpha_cutoff, opacity) if mode == "MASK" else None,
     )
+
+
+def _with_metal(
+    document: Document, glossy: schema.SpecularGlossiness, color: list[float], diffuse: Map | None
+) -> tuple[list[float], Map | None]:
+    """In the specular-glossiness model, a metal has a black diffuse and keeps its colour in the specular."""
+    specular = read_map(document, glossy.specular_glossiness_texture)
+    if diffuse is None:
+        is_metal = specular is None and max(color) < _MAX_METAL_DIFFUSE
+        return list(glossy.specular_factor) if is_metal and glossy.specular_factor else color, None
+    if specular is None or (specular.uv_set, specular.transform) != (diffuse.uv_set, diffuse.transform):
+        return color, diffuse
+    shares = _table(1 - (to_linear(_LEVELS) / _MAX_METAL_DIFFUSE).clip(0, 1))
+    tint = color_bytes(to_srgb(glossy.specular_factor or (1, 1, 1)))
+
+    def combined(image: Image.Image) -> Image.Image:
+        image, metal = image.convert("RGBA"), specular.picture.image().convert("RGB").resize(image.size)
+        metal = ImageChops.multiply(metal, Image.new("RGB", image.size, tint))
+        metal.putalpha(image.getchannel("A"))
+        return Image.composite(metal, image, image.convert("RGB").convert("HSV").getchannel("V").point(shares))
+
+    return color, replace(diffuse, picture=diffuse.picture.derived((specular.picture, tint), combined))
 
 
 def _cutoff(cutoff: float, opacity: float) -> int:

@@ -14,11 +14,13 @@ from glide.scene.assets.material import WHITE, Material
 from glide.scene.assets.mesh import Surface
 from glide.scene.assets.pictures import MAX_FRAMES
 from glide.scene.assets.srgb import color_bytes
-from glide.scene.assets.texture_animation import TICKS_A_SECOND, TextureAnimation
+from glide.scene.assets.texture_animation import TextureAnimation
+from glide.scene.assets.ticks import TICKS_PER_SECOND
 
 GENERATOR = "redguard-preservation"
 
 _POINT_SAMPLED, _KEYED = 1, 2
+_TICKS_PER_MS = 0.0182  # The game rounds the rate so.
 _SOLID_SIZE = 8, 8
 _SURFACE_COST = 1000  # Making a surface takes about as long as reading so many numbers.
 
@@ -53,8 +55,8 @@ def with_animation(document: Document, index: int | None, material: Material) ->
     if found is None or material.texture is None:
         return material
     frames = tuple(texture_picture(document, number) or material.texture.picture for number in found.textures)
-    ticks = max(round(found.delay_ms * TICKS_A_SECOND / 1000), 1)
-    animation = TextureAnimation(frames, (ticks / TICKS_A_SECOND,) * len(frames))
+    ticks = max(round(found.delay_ms * _TICKS_PER_MS), 1)
+    animation = TextureAnimation(frames, (ticks / TICKS_PER_SECOND,) * len(frames))
     return replace(material, texture=replace(material.texture, animation=animation))
 
 

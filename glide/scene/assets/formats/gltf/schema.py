@@ -145,6 +145,8 @@ class MetallicRoughness(Object, frozen=True):
 class SpecularGlossiness(Object, frozen=True):
     diffuse_factor: Quadruple = (1, 1, 1, 1)
     diffuse_texture: TextureInfo | None = None
+    specular_factor: Triple | None = None
+    specular_glossiness_texture: TextureInfo | None = None
 
 
 class EmissiveStrength(Object, frozen=True):

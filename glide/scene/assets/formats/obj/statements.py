@@ -12,7 +12,7 @@ import numpy as np
 from glide.errors import AssetError
 from glide.scene.arrays import Array
 from glide.scene.assets.files import AssetFile
-from glide.scene.assets.formats.obj.text import lines_of, number_of, shown, without_comment
+from glide.scene.assets.formats.obj.text import HASH, lines_of, number_of, shown, without_comment
 from glide.scene.assets.mesh import MAX_TRIANGLES, check_triangle_count
 
 MAX_POLYGON_CORNERS = 2048
@@ -35,8 +35,10 @@ class _Table:
     """The statements of one keyword."""
 
     convert: Callable[[list[bytes]], Array]
+    width: int = 2
+    """How many numbers a statement has in `pending`."""
     words: list[bytes] = field(default_factory=list)
-    pending: list[tuple[int, ...]] = field(default_factory=list)
+    pending: list[int] = field(default_factory=list)
     """For each statement whose words are not converted yet: its line, its number of words, and any state."""
     values: list[Array] = field(default_factory=list)
     rows: list[Array] = field(default_factory=list)
@@ -49,13 +51,13 @@ class _Table:
             self.values.append(self.convert(self.words))
         except ValueError:
             self._raise_with_line()
-        self.rows.append(np.array(self.pending, np.int32))
+        self.rows.append(np.fromiter(self.pending, np.int32).reshape(-1, self.width))
         self.words.clear()
         self.pending.clear()
 
     def _raise_with_line(self) -> None:
         start = 0
-        for line, size, *_ in self.pending:
+        for line, size in zip(self.pending[:: self.width], self.pending[1 :: self.width], strict=True):
             try:
                 self.convert(self.words[start : start + size])
             except ValueError as error:
@@ -101,7 +103,7 @@ def parse(file: AssetFile) -> Statements:
 
 
 def _parse(file: AssetFile) -> Statements:
-    points, uvs, normals, faces = _Table(_numbers), _Table(_numbers), _Table(_numbers), _Table(_corners)
+    points, uvs, normals, faces = _Table(_numbers), _Table(_numbers), _Table(_numbers), _Table(_corners, 7)
     tables = {b"v": points, b"vt": uvs, b"vn": normals, b"f": faces, b"fo": faces}
     state = _State()
     for number, line in lines_of(file):
@@ -111,15 +113,13 @@ def _parse(file: AssetFile) -> Statements:
         if (table := tables.get(keyword)) is None:
             state.read(keyword, line.strip()[len(keyword) :].strip())
             continue
-        words = without_comment(line).split()[1:] if b"#" in line else words[1:]
+        words = without_comment(line).split()[1:] if HASH in line else words[1:]
         table.words += words
+        table.pending += number, len(words)
         if table is faces:
-            counts = points.count, uvs.count, normals.count
-            table.pending.append((number, len(words), state.material, state.smoothing_group, *counts))
-        else:
-            table.pending.append((number, len(words)))
+            table.pending += state.material, state.smoothing_group, points.count, uvs.count, normals.count
         table.count += 1
-        if len(table.words) + len(table.pending) > _WORDS_IN_A_BLOCK:
+        if len(table.words) > _WORDS_IN_A_BLOCK or not table.count % _WORDS_IN_A_BLOCK:
             table.flush()
             _check_counts(str(file), table, faces)
     for table in points, uvs, normals, faces:

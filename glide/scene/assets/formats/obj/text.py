@@ -12,12 +12,12 @@ from glide.errors import AssetError
 from glide.scene.assets.files import AssetFile
 
 MAX_LINE_BYTES = 1 << 20
+HASH, _BACKSLASH = b"#\\"  # Searching for a number is several times faster than for bytes.
 
 _CODE_PAGES = (
     *(f"cp{number}" for number in (1252, 1251, 1250, 932, 936, 949, 950, 1253, 1254, 1255, 1256, 1257, 1258, 874)),
     *("cp437", "cp850", "cp866", "mac-roman", "koi8-r"),
 )
-_HASH, _BACKSLASH = b"#\\"
 _CONTINUED = re.compile(rb"(?<![\x80-\xff])\\[ \t]*$")  # In Shift JIS, a letter may end in a backslash's byte.
 _COMMENT = re.compile(rb"(?:^|(?<=\s))#(?:\s.*|$)|^\s*#.*")  # But "Material #25" is a name.
 _NOT_FINITE = re.compile(rb"(?i)[-+]?(?:nan\(\w*\)|1[.,]#(?:ind|inf|[qs]nan)\d*)")
@@ -34,7 +34,7 @@ def lines_of(file: AssetFile) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(io.BytesIO(data), 1):
         if len(line) + len(pending) > MAX_LINE_BYTES:
             raise AssetError(f"{file}: line {number}: a statement is longer than the limit of {MAX_LINE_BYTES:,} bytes")
-        if _HASH in line:
+        if HASH in line:
             line = _COMMENT.sub(b"", line.strip())
         if _BACKSLASH in line and (end := _CONTINUED.search(line)):
             pending += line[: end.start()] + b" "
