@@ -25,6 +25,7 @@ extern struct aperture {
 } aperture;
 
 void aperture_prepare(enum call_kind kind);
+/* Does what is due, after the call. */
 void aperture_update(void);
 
 /* Each encoder starts with this. */
@@ -32,12 +33,6 @@ static inline void aperture_before_call(enum call_kind kind)
 {
     if (aperture.is_in_use)
         aperture_prepare(kind);
-}
-
-static inline void aperture_after_call(void)
-{
-    if (aperture.due)
-        aperture_update();
 }
 
 /* Waits for the reply to the last call. The same round trip fetches the pixels that such a lock would show. */

@@ -10,10 +10,10 @@
 #include "os/os.h"
 
 /* Raise this with any change to this file. A device refuses a library that was built with another number. */
-#define CHANNEL_VERSION "3"
+#define CHANNEL_VERSION "4"
 
 enum {
-    RING_BYTES = 2 << 20,
+    RING_BYTES = 8 << 20, /* With room for two frames, the host need not take turns with the device within one. */
     BUFFER_COUNT = 3,
     BUFFER_PIXELS = MAX_SCREEN_SIDE * MAX_SCREEN_SIDE, /* Pages that are never touched cost nothing. */
     OUTPUT_BYTES = 2 * BUFFER_PIXELS,                  /* The largest output of a call is a whole buffer. */

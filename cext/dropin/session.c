@@ -10,7 +10,7 @@
 
 enum { UNLOAD_WAIT_SECONDS = 2 };
 
-static enum { UNSTARTED, RUNNING, FAILED, ENDED } stage;
+enum session_stage session_stage;
 
 /* A snapshot record of the card as it was at a fork. The child's device starts from it. */
 static struct {
@@ -52,7 +52,7 @@ static void start_device(void)
         errors_raise(true, "cannot start the device: %s.%s (%s)", strerror(failure), advice, os_device_path());
     }
     transport.is_lost = !transport.channel;
-    stage = transport.is_lost ? FAILED : RUNNING;
+    session_stage = transport.is_lost ? FAILED : RUNNING;
     transport_put(fork_snapshot.record, fork_snapshot.bytes);
     transport_end_call();
     drop_fork_snapshot();
@@ -60,24 +60,23 @@ static void start_device(void)
     errno = host_errno;
 }
 
-bool session_enter(void)
+bool session_enter_slowly(void)
 {
-    if (os_mutex_lock() != 0)
-        return false;
-    if (stage == ENDED) {
+    if (session_stage == ENDED) {
         os_mutex_unlock();
         return false;
     }
-    if (stage == UNSTARTED)
+    if (session_stage == UNSTARTED)
         start_device();
     return true;
 }
 
-void session_leave(void)
+void session_leave_slowly(void)
 {
-    aperture_after_call();
-    if (transport.is_lost && stage == RUNNING) {
-        stage = FAILED;
+    if (aperture.due)
+        aperture_update();
+    if (transport.is_lost && session_stage == RUNNING) {
+        session_stage = FAILED;
         errors_raise(true, "the device has ended, so nothing more is drawn.");
     }
     /* The callback may call Glide, or never return, so it runs outside the mutex. */
@@ -86,7 +85,6 @@ void session_leave(void)
         errors_deliver(&error);
         os_mutex_lock();
     }
-    os_mutex_unlock();
 }
 
 static _Thread_local bool is_locked_for_fork;
@@ -94,7 +92,7 @@ static _Thread_local bool is_locked_for_fork;
 static void before_fork(void)
 {
     is_locked_for_fork = os_mutex_lock() == 0;
-    if (is_locked_for_fork && stage == RUNNING)
+    if (is_locked_for_fork && session_stage == RUNNING)
         take_fork_snapshot();
 }
 
@@ -102,7 +100,7 @@ static void after_fork_in_parent(void)
 {
     if (!is_locked_for_fork)
         return;
-    if (stage != UNSTARTED)
+    if (session_stage != UNSTARTED)
         drop_fork_snapshot();
     os_mutex_unlock();
 }
@@ -111,9 +109,9 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     os_mutex_reset();
-    if (stage == RUNNING) {
+    if (session_stage == RUNNING) {
         transport_close();
-        stage = UNSTARTED;
+        session_stage = UNSTARTED;
     }
 }
 
@@ -127,7 +125,7 @@ __attribute__((destructor)) static void unload(void)
 {
     bool is_between_calls = os_mutex_lock_within(UNLOAD_WAIT_SECONDS) == 0;
 
-    stage = ENDED;
+    session_stage = ENDED;
     if (is_between_calls)
         aperture_finish();
     transport_finish();

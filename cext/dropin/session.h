@@ -2,12 +2,26 @@
  * `session_leave`. */
 #pragma once
 
-#include <stdbool.h>
+#include "aperture.h"
+#include "errors.h"
 
-/* Waits for other threads' calls, and starts the device if need be.
- * Returns false if the call must be dropped, because a signal handler made it in the middle of another or because the
- * library is unloading. */
-bool session_enter(void);
+extern enum session_stage { UNSTARTED, RUNNING, FAILED, ENDED } session_stage;
+
+/* These two do whatever is not the common case of the functions below. The caller has the mutex. */
+bool session_enter_slowly(void);
+void session_leave_slowly(void);
+
+/* Waits for other threads' calls, and starts the device if need be. Returns false if the call must be dropped, because
+ * a signal handler made it in the middle of another or because the library is unloading. */
+static inline bool session_enter(void)
+{
+    return os_mutex_lock() == 0 && (session_stage == RUNNING || session_enter_slowly());
+}
 
 /* Brings the aperture up to date, and reports errors. */
-void session_leave(void);
+static inline void session_leave(void)
+{
+    if (aperture.due || transport.is_lost || errors_are_waiting())
+        session_leave_slowly();
+    os_mutex_unlock();
+}

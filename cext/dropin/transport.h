@@ -7,7 +7,7 @@
 #include "channel.h"
 
 /* The most that one `transport_reserve` may ask for. */
-enum { MAX_RESERVATION = RING_BYTES / 8 };
+enum { MAX_RESERVATION = RING_BYTES / 32 };
 
 extern struct transport {
     struct channel *channel;

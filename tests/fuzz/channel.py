@@ -28,11 +28,11 @@ from glide.traces import open_trace
 
 # These follow cext/dropin/channel.h and os/linux.c. The ring comes after three buffers and the output.
 SOCKET_FD, MEMORY_FD = 3, 4
-RING_BYTES, RING = 2 << 20, 4 * MAX_OUTPUT_BYTES + (64 << 10)
+RING_BYTES, RING = 8 << 20, 4 * MAX_OUTPUT_BYTES + (64 << 10)
 COMPLETE, OVERFLOW, ASKED, QUESTION, CONSUMED, COUNTERS_END = 256, 260, 268, 280, 384, 396
 
 # The bytes that follow, how far `complete` and `overflow` are from their end, a question, and a store to any counter.
-TURN = struct.Struct("<H2i?8IBI")
+TURN = struct.Struct("<H2i?6IBI")
 RECORDING = Path("recording.gtrace")
 
 
@@ -78,7 +78,7 @@ class ScriptedHost(Channel):
         self.store(COMPLETE, self.position + complete)
         self.store(OVERFLOW, self.position + overflow)
         if asks:
-            struct.pack_into("<8I", self.memory, QUESTION, *question)
+            struct.pack_into("<6I", self.memory, QUESTION, *question)
             self.store(ASKED, self.load(ASKED) + 1)
         self.store(4 * (word % (COUNTERS_END // 4)), value)
         return True
@@ -100,12 +100,12 @@ def serve(data):
 
 
 def turn(records, *, complete=0, overflow=0, question=None):
-    return TURN.pack(len(records), complete, overflow, bool(question), *question or [0] * 8, 0, 0) + records
+    return TURN.pack(len(records), complete, overflow, bool(question), *question or [0] * 6, 0, 0) + records
 
 
 def seeds():
     for number, seed in enumerate(streams.seeds()):
         records, topic = list(streams.split(seed)), list(Topic)[number % (len(Topic) - 1)]
         first, rest = b"".join(records[:8]), b"".join(records[8:])
-        turns = turn(first, question=(topic, 0, 0, 0, 0, number % 3, 0, 4)), turn(rest[:20], complete=-len(rest[:20]))
+        turns = turn(first, question=(topic, 0, 0, 0, 0, number % 4)), turn(rest[:20], complete=-len(rest[:20]))
         yield seed[:1] + struct.pack("<i", -100 * (number % 2)) + b"".join(turns) + turn(rest[20:])

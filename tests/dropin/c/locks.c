@@ -163,7 +163,7 @@ SCENARIO(reopening_ends_a_lock)
 
 SCENARIO(a_region_larger_than_the_ring_arrives)
 {
-    static FxU32 colors[720][1024];
+    static FxU32 colors[720][3072];
     open_screen();
     CHECK(grSstWinOpen(0, GR_RESOLUTION_960x720, GR_REFRESH_60Hz, GR_COLORFORMAT_ARGB, TOP, 2, 1));
     grDitherMode(GR_DITHER_DISABLE);
