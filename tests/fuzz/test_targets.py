@@ -34,10 +34,9 @@ def test_a_target_takes_its_seeds(name):
 
 def test_a_device_whose_channel_is_overwritten_says_so_and_ends():
     turns = {
-        "": channel.turn(OPENING, question=(1, 0, 0, 0, 0, 0, 0, 4)),
+        "": channel.turn(OPENING, question=(1, 0, 0, 0, 0, 0xFFFFFFFF)),
         "the stream ends inside a record": channel.turn(OPENING, complete=-4),
         "a record cannot have 3 bytes": channel.turn(struct.pack("<2I", 5, 3)),
-        "there is no buffer 7": channel.turn(OPENING, question=(1, 0, 0, 0, 0, 7, 0, 4)),
         "the ring cannot hold 1073741824 bytes": channel.turn(b"", complete=1 << 30),
         "a record has no end": b"".join(channel.turn(b"", overflow=n << 21) for n in range(40)),
     }
