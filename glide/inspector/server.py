@@ -1,8 +1,9 @@
 """The inspector's web server. It listens on loopback alone."""
 
 import logging
+import socket
 import threading
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from waitress import wasyncore
 from waitress.server import create_server
@@ -29,20 +30,19 @@ class Server:
         guard = Guard(create_application(inspection))
         self._channels: dict[int, Any] = {}
         try:
-            server = create_server(
-                guard,
-                self._channels,
-                host=HOST,
-                port=port,
-                threads=_THREADS,
-                max_request_body_size=_NO_BODY_BYTES,
-                outbuf_overflow=_ANSWER_BYTES,
-            )
+            # Waitress would bind in a way that, on Windows, shares a port that is in use.
+            listener = socket.create_server((HOST, port))
         except OSError as error:
-            wasyncore.close_all(self._channels)
             raise UsageError(f"cannot listen on port {port}: {error.strerror}") from error
-        self._server = cast(Any, server)  # The published types lack the port and the trigger.
-        self.port = int(self._server.effective_port)
+        self.port: int = listener.getsockname()[1]
+        self._server: Any = create_server(
+            guard,
+            self._channels,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=_NO_BODY_BYTES,
+            outbuf_overflow=_ANSWER_BYTES,
+        )
         self.url, self.launch_url = (f"http://{HOST}:{self.port}/{key}/" for key in (guard.secret, guard.ticket))
         self._thread = threading.Thread(target=self._server.run, name="server", daemon=True)
         self._thread.start()

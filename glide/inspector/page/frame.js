@@ -32,6 +32,7 @@ class Frame {
     this.notices = new Map(answer.notices.map(([row, kind, message]) => [row, { kind, message }]));
     this.count = this.indices.length;
     this.groups.forEach((group, at) => (group.end = this.groups[at + 1]?.first ?? this.count));
+    for (const [row, { kind }] of this.notices) this.groups[this.groupOf(row)].notice ??= kind;
   }
 
   rowOf(call) {

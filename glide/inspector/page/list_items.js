@@ -44,13 +44,12 @@ export class RowTexts {
 
 export function groupHeading(frame, group, isOpen) {
   const { kinds } = frame.shapes(group.first, group.end), kind = frame.kindOf(group.end - 1);
-  const notice = [...frame.notices].find(([row]) => row >= group.first && row < group.end)?.[1];
   return element(
     `div.heading.${kind}`,
     { ariaExpanded: isOpen, title: [group.title, ...group.traits].join("\n") },
     span("chevron"),
     span("picture", group.textures.map((texture) => frame.thumbnail(texture))),
-    span("title", group.title, notice && span("notice", notice.kind)),
+    span("title", group.title, group.notice && span("notice", group.notice)),
     span("amount", kind === "draw" && kinds.length > 0 && `${whole(kinds.length)} △`),
     span("traits", group.traits.join(" · ") || counted(group.end - group.first, rowNoun())),
     span("range", frame.indices[group.first]),
