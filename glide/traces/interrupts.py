@@ -10,6 +10,8 @@ from types import FrameType
 # The work may be stuck, for example on a pipe that nobody reads. So a signal is not deferred after this long.
 _PATIENCE_SECONDS = 5
 
+_SIGNALS = signal.valid_signals() & set(signal.Signals)  # On Windows, some members of Signals are not signals.
+
 
 @contextmanager
 def deferring_interrupts() -> Iterator[None]:
@@ -17,7 +19,7 @@ def deferring_interrupts() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():  # Handlers only run on the main thread.
         yield
         return
-    handlers = {int(number): handler for number in signal.Signals if callable(handler := signal.getsignal(number))}
+    handlers = {int(number): handler for number in _SIGNALS if callable(handler := signal.getsignal(number))}
     arrived: dict[int, FrameType | None] = {}
     deadline = time.monotonic() + _PATIENCE_SECONDS
 
