@@ -1,14 +1,15 @@
 """The call cases, played through the 32-bit DLLs by a Windows host that also checks each result."""
 
+import contextlib
 import json
 import shutil
-import subprocess
 import sys
 
 import pytest
 from dropin import hosts
 from windows import programs
 
+from glide.dropin.run import run_program
 from glide.traces import replay
 
 
@@ -25,8 +26,8 @@ def test_a_case_gives_its_results_and_its_recording_gives_its_hashes(runner, bui
     api = hosts.write_stream(trace, folder / "stream")
     player = shutil.copy(built(f"player{api}.exe"), folder / "player.exe")
     programs.copy_dlls(folder, "i686-windows")
-    options = ["--record", "case.gtrace", "--mip-rule", "dosbox", "--no-window"]
-    command = [sys.executable, "-m", "glide", "run", *options, *runner, programs.windows_path(player), "stream"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, timeout=hosts.TIMEOUT)
-    assert result.returncode == 0, result.stderr
+    settings = programs.environment(GLIDE_RECORD="case.gtrace", GLIDE_MIP_RULE="dosbox", GLIDE_WINDOW=0)
+    with contextlib.chdir(folder):
+        result = run_program([*runner, programs.windows_path(player), "stream"], settings)
+    assert (result.status, result.is_all_written) == (0, True)
     assert [frame.hashes for frame in replay(folder / "case.gtrace")] == frames
