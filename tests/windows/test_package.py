@@ -65,3 +65,30 @@ def test_a_read_only_file_is_replaced_as_on_linux(tmp_path):
     path.chmod(0o444)
     write_bytes(path, b"new")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"new"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "replay é.jsonl --out кадры --raw",
+        "replay é.jsonl --out фильм.gif",
+        "convert é.jsonl é.gtrace",
+        "convert é.jsonl é.vood",
+        "info é.jsonl",
+        "dump é.jsonl",
+        "pixel é.jsonl 1 1",
+        "trim é.jsonl -o часть.gtrace --frames 0",
+        "compare é.jsonl é.jsonl --report отчёт",
+        "check é.jsonl --update",
+        "export é.jsonl --out стенд",
+        "render модель.obj -o модель.png",
+        "libdir",
+    ],
+)
+def test_a_command_works_and_can_replace_its_own_output(cli, folder, monkeypatch, command):
+    monkeypatch.chdir(folder)
+    shutil.copy(SAMPLE, "é.jsonl")
+    Path("модель.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    for _ in range(1 if command.startswith("export") else 2):
+        result = cli(*command.split())
+        assert result.exit_code == 0, result.stderr

@@ -40,7 +40,7 @@ void os_mutex_reset(void) {}
 
 void *os_allocate_pages(size_t bytes)
 {
-    return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT | MEM_WRITE_WATCH, PAGE_READWRITE);
+    return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
 void os_free_pages(void *memory, size_t bytes)
@@ -50,20 +50,10 @@ void os_free_pages(void *memory, size_t bytes)
 
 void os_expect_writes(void *memory, size_t bytes) {}
 
+/* GetWriteWatch could tell, but under Wine it rests on page faults, with which the frame-buffer cases fail. */
 bool os_find_written(void *memory, size_t bytes, bool *is_written, bool forget)
 {
-    enum { PAGES_AT_ONCE = 1024, STEP = PAGES_AT_ONCE * OS_WATCHED_BYTES };
-    static void *pages[PAGES_AT_ONCE];
-    for (size_t done = 0; done < bytes; done += STEP) {
-        ULONG_PTR count = PAGES_AT_ONCE;
-        DWORD flags = forget ? WRITE_WATCH_FLAG_RESET : 0, page_bytes;
-        if (GetWriteWatch(flags, (char *)memory + done, min(bytes - done, STEP), pages, &count, &page_bytes) != 0 ||
-            page_bytes != OS_WATCHED_BYTES)
-            return false;
-        for (ULONG_PTR i = 0; i < count; i++)
-            is_written[((char *)pages[i] - (char *)memory) / OS_WATCHED_BYTES] = true;
-    }
-    return true;
+    return false;
 }
 
 size_t os_read_file(const char *path, void *buffer, size_t capacity)
