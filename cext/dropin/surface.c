@@ -44,6 +44,32 @@ void surface_free(struct surface *surface)
     *surface = (struct surface){0};
 }
 
+/* A row, or the rest of one, in the memory and in what is known of it. */
+struct row {
+    uint8_t *now, *known;
+};
+
+static uint32_t row_bytes(const struct fill *fill)
+{
+    return fill->width * fill->pixel_bytes;
+}
+
+/* The known rows have no gaps between them, which lets a whole screen stay in the processor's cache. */
+static struct row row_at(const struct surface *surface, uint32_t y)
+{
+    return (struct row){surface->memory + y * surface->fill.stride, surface->known + y * row_bytes(&surface->fill)};
+}
+
+static struct row moved(struct row row, size_t bytes)
+{
+    return (struct row){row.now + bytes, row.known + bytes};
+}
+
+static bool is_unchanged(struct row row, size_t bytes)
+{
+    return memcmp(row.now, row.known, bytes) == 0;
+}
+
 /* SplitMix64. Its seed is fixed, so a program's runs are alike. */
 static uint32_t random_word(void)
 {
@@ -62,10 +88,8 @@ static void mark_row(struct surface *surface, uint32_t y)
     for (uint32_t x = pattern[0] ? MAX_SCREEN_SIDE : 0; x < MAX_SCREEN_SIDE; x++)
         pattern[x] = random_word();
 
-    const struct fill *fill = &surface->fill;
-    const uint32_t key = random_word(), spare_bits = fill->spare_bits, words = fill->width * fill->pixel_bytes / 4;
-    uint32_t *restrict known = (uint32_t *)(surface->known + y * fill->stride);
-    uint32_t *restrict row = (uint32_t *)(surface->memory + y * fill->stride);
+    const uint32_t key = random_word(), spare_bits = surface->fill.spare_bits, words = row_bytes(&surface->fill) / 4;
+    uint32_t *restrict known = (uint32_t *)row_at(surface, y).known, *restrict row = (uint32_t *)row_at(surface, y).now;
     for (uint32_t x = 0; x < words; x++)
         row[x] = known[x] = (pattern[x] ^ key) | spare_bits;
 }
@@ -100,16 +124,16 @@ void surface_fill(struct surface *surface, struct fill fill, const uint16_t *pix
             mark_row(surface, y);
         return;
     }
-    const uint32_t rows = strip_rows(fill.height), row_bytes = 2 * fill.width;
+    const uint32_t rows = strip_rows(fill.height), bytes = row_bytes(&fill);
     for (uint32_t strip = 0; strip * rows < fill.height; strip++) {
         if (!is_new && !(stale >> strip & 1))
             continue;
-        for (uint32_t row = strip * rows; row < (strip + 1) * rows && row < fill.height; row++) {
-            const uint32_t start = (fill.is_flipped ? fill.height - 1 - row : row) * fill.stride;
+        for (uint32_t y = strip * rows; y < (strip + 1) * rows && y < fill.height; y++) {
+            const struct row row = row_at(surface, fill.is_flipped ? fill.height - 1 - y : y);
             /* A page that is left alone need not be searched. */
-            if (is_new || memcmp(surface->known + start, pixels + row * fill.width, row_bytes) != 0) {
-                memcpy(surface->known + start, pixels + row * fill.width, row_bytes);
-                memcpy(surface->memory + start, pixels + row * fill.width, row_bytes);
+            if (is_new || memcmp(row.known, pixels + y * fill.width, bytes) != 0) {
+                memcpy(row.known, pixels + y * fill.width, bytes);
+                memcpy(row.now, pixels + y * fill.width, bytes);
             }
         }
     }
@@ -122,50 +146,46 @@ static inline uint32_t pixel_at(const uint8_t *place, uint32_t size)
 
 /* A pixel that still holds its marker was stored all the same if two of its four neighbours were changed to that very
  * value. No pixel outside a rectangle has two neighbours in it, and each pixel inside has. */
-static inline bool matches_neighbours(const struct surface *surface, uint32_t at, uint32_t size)
+static inline bool matches_neighbours(const struct fill *fill, struct row pixel, ptrdiff_t size)
 {
-    const uint8_t *now = surface->memory + at, *known = surface->known + at;
-    const ptrdiff_t stride = surface->fill.stride, steps[] = {-(ptrdiff_t)size, size, -stride, stride};
-    const uint32_t value = pixel_at(now, size);
+    const ptrdiff_t stride = fill->stride, known_stride = row_bytes(fill);
+    const ptrdiff_t steps[] = {-size, size, -stride, stride};
+    const ptrdiff_t known_steps[] = {-size, size, -known_stride, known_stride};
+    const uint32_t value = pixel_at(pixel.now, size);
     uint8_t count = 0;
     for (int i = 0; i < 4; i++)
-        count += (pixel_at(now + steps[i], size) == value) & (pixel_at(known + steps[i], size) != value);
+        count += pixel_at(pixel.now + steps[i], size) == value && pixel_at(pixel.known + known_steps[i], size) != value;
     return count >= 2;
 }
 
-__attribute__((always_inline)) static inline void find_stores(const struct surface *surface, uint32_t start,
-                                                              uint32_t count, uint32_t size, bool *restrict is_stored)
+__attribute__((always_inline)) static inline void find_stores(const struct fill *fill, struct row row, uint32_t count,
+                                                              uint32_t size, bool *restrict is_stored)
 {
-    const uint8_t *now = surface->memory + start, *known = surface->known + start;
     for (size_t x = 0; x < count; x++)
-        is_stored[x] = pixel_at(now + x * size, size) != pixel_at(known + x * size, size);
-    if (surface->fill.source != MARKERS)
+        is_stored[x] = pixel_at(row.now + x * size, size) != pixel_at(row.known + x * size, size);
+    if (fill->source != MARKERS)
         return;
     for (bool *same = is_stored; (same = memchr(same, false, is_stored + count - same)); same++)
-        *same = matches_neighbours(surface, start + (same - is_stored) * size, size);
-}
-
-static bool is_unchanged(const struct surface *surface, uint32_t start, uint32_t bytes)
-{
-    return memcmp(surface->memory + start, surface->known + start, bytes) == 0;
+        *same = matches_neighbours(fill, moved(row, (same - is_stored) * size), size);
 }
 
 static void report_row(const struct surface *surface, uint32_t y, store_function *store)
 {
-    const uint32_t size = surface->fill.pixel_bytes;
-    uint32_t start = y * surface->fill.stride, end = start + surface->fill.width * size;
+    const uint32_t size = surface->fill.pixel_bytes, step = CHUNK_BYTES + size;
+    struct row row = row_at(surface, y);
+    uint32_t bytes = row_bytes(&surface->fill);
     /* One unchanged pixel stays on each side, since it may match its neighbours. */
-    while (end - start > CHUNK_BYTES + size && is_unchanged(surface, start, CHUNK_BYTES + size))
-        start += CHUNK_BYTES;
-    while (end - start > CHUNK_BYTES + size && is_unchanged(surface, end - CHUNK_BYTES - size, CHUNK_BYTES + size))
-        end -= CHUNK_BYTES;
+    for (; bytes > step && is_unchanged(row, step); bytes -= CHUNK_BYTES)
+        row = moved(row, CHUNK_BYTES);
+    while (bytes > step && is_unchanged(moved(row, bytes - step), step))
+        bytes -= CHUNK_BYTES;
 
-    const uint32_t count = (end - start) / size;
+    const uint32_t start = row.now - surface->memory, count = bytes / size;
     bool is_stored[MAX_SCREEN_SIDE + 1];
     if (size == 2)
-        find_stores(surface, start, count, 2, is_stored);
+        find_stores(&surface->fill, row, count, 2, is_stored);
     else
-        find_stores(surface, start, count, 4, is_stored);
+        find_stores(&surface->fill, row, count, 4, is_stored);
     is_stored[count] = false;
     for (const bool *run = is_stored, *after; (run = memchr(run, true, is_stored + count - run)); run = after) {
         after = memchr(run, false, is_stored + count + 1 - run);
@@ -177,7 +197,6 @@ static void report_row(const struct surface *surface, uint32_t y, store_function
 static uint32_t find_changed_rows(struct surface *surface, uint16_t *rows, uint32_t *cost)
 {
     const struct fill *fill = &surface->fill;
-    const uint32_t row_bytes = fill->width * fill->pixel_bytes;
     const uint32_t bytes = watched_bytes(fill), blocks = bytes / OS_WATCHED_BYTES;
     bool is_written[PIXEL_BYTES / OS_WATCHED_BYTES];
     memset(is_written, false, blocks);
@@ -191,8 +210,8 @@ static uint32_t find_changed_rows(struct surface *surface, uint16_t *rows, uint3
         if (y < start / fill->stride)
             y = start / fill->stride;
         for (; y < fill->height && y * fill->stride < start + OS_WATCHED_BYTES; y++) {
-            *cost += row_bytes / ROW_COST_BYTES;
-            if (!is_unchanged(surface, y * fill->stride, row_bytes))
+            *cost += row_bytes(fill) / ROW_COST_BYTES;
+            if (!is_unchanged(row_at(surface, y), row_bytes(fill)))
                 rows[count++] = y;
         }
     }
@@ -213,11 +232,11 @@ uint32_t surface_search(struct surface *surface, store_function *store, bool kee
         expect_writes(surface);
     /* This comes last, since a row's search looks at the rows beside it. */
     for (uint32_t i = 0; i < count; i++) {
-        uint8_t *now = surface->memory + rows[i] * fill->stride, *known = surface->known + rows[i] * fill->stride;
+        const struct row row = row_at(surface, rows[i]);
         if (fill->source == MARKERS)
             mark_row(surface, rows[i]);
         else
-            memcpy(keeps_stores ? known : now, keeps_stores ? now : known, 2 * fill->width);
+            memcpy(keeps_stores ? row.known : row.now, keeps_stores ? row.now : row.known, row_bytes(fill));
     }
     return cost;
 }

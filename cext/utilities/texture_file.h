@@ -78,8 +78,9 @@ static inline bool take_3df_text(struct reader_3df *reader, char text[MAX_3DF_HE
 static inline bool read_3df_header(struct reader_3df *reader, int api, Gu3dfInfo *info)
 {
     char text[MAX_3DF_HEADER_BYTES + 1], name[sizeof text], words[4][16];
-    if (!take_3df_text(reader, text) || sscanf(text, "3df v%*s %s lod range: %15s %15s aspect ratio: %15s %15[0-9a-fA-FxX+]",
-                                               name, words[0], words[1], words[2], words[3]) != 5)
+    if (!take_3df_text(reader, text) ||
+        sscanf(text, "3df v%*s %s lod range: %15s %15s aspect ratio: %15s %15[0-9a-fA-FxX+]", name, words[0], words[1],
+               words[2], words[3]) != 5)
         return REFUSE_3DF(reader, "it does not start with the four lines of a .3df header");
     int shortest = number_of_3df(words[0]), longest = number_of_3df(words[1]);
     int across = number_of_3df(words[2]), down = number_of_3df(words[3]);

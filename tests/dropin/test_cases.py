@@ -3,10 +3,13 @@
 import functools
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from dropin import hosts
 
+from glide.dropin import LIBDIR
+from glide.dropin.build import LINUX, compile_libraries
 from glide.dropin.libraries import target_libdir
 from glide.traces import replay
 
@@ -58,3 +61,12 @@ def player_for_i386(tmp_path_factory):
 @pytest.mark.parametrize("name", ["api-lfb-write", "api-texture-manager", "glide3-arrays"])
 def test_a_32_bit_host_and_library_give_the_same(player_for_i386, name, tmp_path):
     assert recorded_hashes(name, tmp_path, player_for_i386) == EXPECTED[name]["frames"]
+
+
+@pytest.mark.skipif(not shutil.which("musl-gcc"), reason="needs musl-gcc")
+def test_the_libraries_build_and_run_with_musl(tmp_path):
+    shutil.copytree(LIBDIR / "include", tmp_path / "include")
+    compile_libraries(LIBDIR, tmp_path, replace(LINUX, libraries={2: LINUX.libraries[2]}), ["musl-gcc", "-Werror"])
+    program = hosts.compile_player(tmp_path, 2, compiler="musl-gcc", libdir=tmp_path)
+    command = [shutil.which("env"), f"GLIDE_DEVICE={LIBDIR / 'glide-device'}", program]
+    assert recorded_hashes("api-lfb-sparse", tmp_path, lambda _: command) == EXPECTED["api-lfb-sparse"]["frames"]

@@ -44,10 +44,10 @@ void FX_CALL grLfbEnd(void)
 static bool copies_region(FxI32 x, FxI32 y, FxI32 width, FxI32 height, const void *pixels)
 {
     await_device();
-    const FxI32 side = transport.card.lfb_side;
-    bool fits = x >= 0 && y >= 0 && width > 0 && height > 0 && width <= side - x && height <= side - y;
     if (!transport.card.is_glide_2_1 || !transport.card.width || !pixels || width <= 0 || height <= 0)
         return false;
+    const FxI32 side = transport.card.lfb_side;
+    bool fits = x >= 0 && y >= 0 && width <= side - x && height <= side - y;
     if (!fits)
         errors_raise(false, "a region of %dx%d at %d, %d lies outside the linear frame buffer.", width, height, x, y);
     return fits;
@@ -73,6 +73,7 @@ void FX_CALL guFbWriteRegion(FxI32 x, FxI32 y, FxI32 width, FxI32 height, void *
         return;
     put_guFbWriteRegion(x, y, width, height, pixels, stride);
     for (FxI32 row = 0, rows = copies_region(x, y, width, height, pixels) ? height : 0; row < rows; row++)
-        aperture_send_store(x, y + row, (uint8_t *)pixels + (ptrdiff_t)row * stride, width * transport.card.pixel_bytes);
+        aperture_send_store(x, y + row, (uint8_t *)pixels + (ptrdiff_t)row * stride,
+                            width * transport.card.pixel_bytes);
     session_leave();
 }

@@ -17,6 +17,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -256,6 +257,14 @@ bool os_link_wait(struct os_link *link, int timeout_ms)
 }
 
 /* The process */
+
+#if defined(__aarch64__) && !defined(__GLIBC__)
+/* Debian's musl-gcc links in atomic operations that were built for glibc, and they call this. */
+__attribute__((weak, visibility("hidden"))) unsigned long __getauxval(unsigned long type)
+{
+    return getauxval(type);
+}
+#endif
 
 static void close_watch_in_child(void);
 
