@@ -13,7 +13,7 @@ from pixels.reciprocal cimport build_reciprocal_table
 from pixels.stages cimport flush, run_triangle_stages
 from pixels.triangle cimport Triangle
 from red_zones cimport guard
-from vector.lanes cimport splat_u8, total, void_inline, void_noinline
+from vector.lanes cimport splat_u8, total, void_noinline
 
 
 cdef inline void prepare_batch(Batch* batch) noexcept nogil:
@@ -93,16 +93,18 @@ cdef inline void_noinline add_spans(
     quads[0] = count
 
 
-cdef inline void_inline draw_rows(Batch* batch, const Triangle* triangle, int32_t top, int32_t bottom) noexcept nogil:
+cdef inline Py_ssize_t add_rows(
+    Batch* batch, const Triangle* triangle, Spans spans, int32_t top, int32_t bottom
+) noexcept nogil:
+    """Add a triangle's rows, given the spans of the first eight. Returns the number of quads for `draw_quads`."""
     cdef const Target* target = &batch.pipeline.target
-    cdef Py_ssize_t quads = 2 * batch.count
+    cdef Py_ssize_t quads = 2 * batch.count, wide_quads
     cdef uint32_t pixels
     cdef int32_t rows
     cdef Spans wide_spans
     use_triangle(batch, triangle)
-    while top < bottom:
+    while True:
         rows = min(<int32_t>SPAN_ROWS, bottom - top)
-        spans = find_spans(&triangle.edges, top, bottom)
         pixels = total(widths_of(spans))
         batch.counters.pixels_in += pixels
         if not triangle.is_inside:
@@ -113,10 +115,13 @@ cdef inline void_inline draw_rows(Batch* batch, const Triangle* triangle, int32_
             write_column(batch, quads, target, origin_of(triangle), spans, top)
             quads += rows
         else:
-            wide_spans = spans
-            add_spans(batch, &quads, &wide_spans, top, rows)
+            wide_spans, wide_quads = spans, quads
+            add_spans(batch, &wide_quads, &wide_spans, top, rows)
+            quads = wide_quads
         top += SPAN_ROWS
-    draw_quads(batch, quads)
+        if top >= bottom:
+            return quads
+        spans = find_spans(&triangle.edges, top, bottom)
 
 
 cdef inline void draw_span(
