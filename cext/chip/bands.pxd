@@ -10,10 +10,10 @@ from chip.command_buffer cimport (
 from pixels.batch cimport (
     FULL_QUADS, ONLY_PASS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
 )
-from pixels.coverage cimport find_spans
+from pixels.coverage cimport FEW_ROWS, find_few_spans, find_spans
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Pipeline, Target
-from pixels.raster cimport add_rows, add_span, draw_quads, origin_of, prepare_batch, use_pipeline
+from pixels.raster cimport add_rows, add_span, draw_chunks, draw_quads, origin_of, prepare_batch, use_pipeline
 from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
 from pixels.visibility cimport NO_TRIANGLE, end_of_run, uncovered_lanes
@@ -71,13 +71,11 @@ cdef inline void_noinline draw_commands(
     cdef const Command* command
     cdef const Triangle* triangle
     cdef int32_t top, bottom
-    cdef Py_ssize_t quads = 2 * batch.count
     for n in range(first, end):
         command = command_in(buffer, band, n)
         if command.pipeline != batch.pipeline:
-            draw_quads(batch, quads)
+            draw_chunks(batch)
             use_pipeline(batch, command.pipeline)
-            quads = 0
         if command.pipeline == NULL:
             top, bottom = rows_in_band(command, &(<const Fill*>(command + 1)).target, band)
             fill_rows(<const Fill*>(command + 1), top, bottom)
@@ -85,10 +83,13 @@ cdef inline void_noinline draw_commands(
         triangle = <const Triangle*>(command + 1)
         top, bottom = rows_in_band(command, &command.pipeline.target, band)
         # Finding spans is one long chain of dependent steps, so the last triangle's stages run alongside it.
-        spans = find_spans(&triangle.edges, top, bottom)
-        draw_quads(batch, quads)
-        quads = add_rows(batch, triangle, spans, top, bottom)
-    draw_quads(batch, quads)
+        if bottom - top <= FEW_ROWS:
+            spans = find_few_spans(&triangle.edges, top, bottom)
+        else:
+            spans = find_spans(&triangle.edges, top, bottom)
+        draw_chunks(batch)
+        add_rows(batch, triangle, spans, top, bottom)
+    draw_chunks(batch)
 
 
 cdef inline void list_visible_spans(

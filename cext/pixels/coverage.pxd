@@ -7,13 +7,15 @@ from pixels.batch cimport PHASE_SHIFT, Batch
 from pixels.pipeline cimport Target
 from pixels.triangle cimport LONG_EDGE, LOWER_EDGE, UPPER_EDGE, Edges
 from vector.lanes cimport (
-    alternating, ceiling, counting_f32, counting_u16, counting_u32, f32x8, first_lanes_of_quads, i16x8, interleaved,
-    maximum, minimum, select, signed16, splat_i16, store, store_interleaved, total, u16x8, u32x8, unsigned16
+    alternating, ceiling, counting_f32, counting_u16, counting_u32, f32x4, f32x8, first_lanes_of_quads, four_floats,
+    i16x8, interleaved, joined, maximum, minimum, select, signed16, splat_i16, store, store_first_interleaved,
+    store_interleaved, swapped_quads, total, u16x8, u32x8, unsigned16, void_inline
 )
 
 
 cdef enum:
     SPAN_ROWS = 8
+    FEW_ROWS = 4
 
 
 # The columns left ≤ x < right of eight rows.
@@ -36,15 +38,28 @@ cdef inline i16x8 snap(f32x8 x) noexcept nogil:
     return ceiling(x - 0.5)
 
 
+cdef inline Spans spans_between(i16x8 p, i16x8 q, int32_t rows) noexcept nogil:
+    return Spans(minimum(p, q), select(signed16(counting_u16()) < <int16_t>rows, maximum(p, q), minimum(p, q)))
+
+
 cdef inline Spans find_spans(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
     """Find the spans of eight rows from `top` on. Those from `bottom` on are empty."""
-    cdef Spans spans
     y: f32x8 = counting_f32() + (<float>top + <float>0.5)
-    p: i16x8 = snap(edge_at(edges, LONG_EDGE, y))
-    q: i16x8 = snap(select(y < edges.y[LOWER_EDGE], edge_at(edges, UPPER_EDGE, y), edge_at(edges, LOWER_EDGE, y)))
-    spans.left = minimum(p, q)
-    spans.right = select(signed16(counting_u16()) < <int16_t>(bottom - top), maximum(p, q), spans.left)
-    return spans
+    short_edge: f32x8 = select(y < edges.y[LOWER_EDGE], edge_at(edges, UPPER_EDGE, y), edge_at(edges, LOWER_EDGE, y))
+    return spans_between(snap(edge_at(edges, LONG_EDGE, y)), snap(short_edge), bottom - top)
+
+
+cdef inline f32x4 edge_at_few(const Edges* edges, int edge, f32x4 y) noexcept nogil:
+    return (y - edges.y[edge]) * edges.slope[edge] + edges.x[edge]
+
+
+cdef inline Spans find_few_spans(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
+    """Do the same with half the work, for at most FEW_ROWS rows. Both ends of a span then fit in one vector."""
+    y: f32x4 = four_floats(0.5, 1.5, 2.5, 3.5) + <float>top
+    upper: f32x4 = edge_at_few(edges, UPPER_EDGE, y)
+    short_edge: f32x4 = select(y < edges.y[LOWER_EDGE], upper, edge_at_few(edges, LOWER_EDGE, y))
+    ends: i16x8 = snap(joined(edge_at_few(edges, LONG_EDGE, y), short_edge))
+    return spans_between(ends, swapped_quads(ends), bottom - top)
 
 
 cdef inline u16x8 widths_of(Spans spans) noexcept nogil:
@@ -97,17 +112,21 @@ cdef inline void skip_pixels(Batch* batch, Py_ssize_t quad, int32_t count) noexc
     (<uint64_t*>batch.alive)[quad] &= ~<uint64_t>0 << 16 * count
 
 
-cdef inline void write_column(
-    Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top
+cdef inline void_inline write_column(
+    Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top, int rows
 ) noexcept nogil:
-    """Write one quad for each of eight rows, which is all that most small triangles need."""
+    """Write one quad for each of FEW_ROWS or SPAN_ROWS rows, which is all that most small triangles need."""
     x: u16x8 = unsigned16(spans.left)
     y: u16x8 = counting_u16() + <uint16_t>top
     cdef uint32_t row_bytes = 2 * target.y_direction * target.stride
     phases: u16x8 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
     places: u32x8 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
-    store_interleaved(batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), places)
-    for half in range(2):
+    positions: u32x8 = interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x)
+    if rows == FEW_ROWS:
+        store_first_interleaved(batch.quads + at, positions, places)
+    else:
+        store_interleaved(batch.quads + at, positions, places)
+    for half in range(rows // FEW_ROWS):
         masks = first_lanes_of_quads(widths_of(spans), half)
         store(<uint64_t*>batch.alive + at + 4 * half, masks.first)
         store(<uint64_t*>batch.alive + at + 4 * half + 2, masks.second)

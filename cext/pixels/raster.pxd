@@ -5,7 +5,7 @@ from libc.stdint cimport int16_t, int32_t, uint32_t
 
 from pixels.batch cimport BLOCKS, FULL_QUADS, Batch, close_chunks, use_triangle
 from pixels.coverage cimport (
-    SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
+    FEW_ROWS, SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
 )
 from pixels.dither cimport build_thresholds
 from pixels.pipeline cimport FULL_PLANE, Pipeline, Target
@@ -35,14 +35,18 @@ cdef inline void use_pipeline(Batch* batch, const Pipeline* pipeline) noexcept n
         batch.pipeline = pipeline
 
 
-cdef inline void_noinline draw_quads(Batch* batch, Py_ssize_t quads) noexcept nogil:
-    """Start the triangle's new quads down the pipeline, and make room for eight more at least."""
-    if quads == 2 * batch.count:
+cdef inline void_noinline draw_chunks(Batch* batch) noexcept nogil:
+    """Start the triangle's new chunks down the pipeline, and make room for eight more quads at least."""
+    if batch.first == batch.count:
         return
-    close_chunks(batch, quads)
     run_triangle_stages(batch)
     if 2 * batch.count > FULL_QUADS - SPAN_ROWS or batch.pipeline.flush_each_triangle:
         flush(batch)
+
+
+cdef inline void draw_quads(Batch* batch, Py_ssize_t quads) noexcept nogil:
+    close_chunks(batch, quads)
+    draw_chunks(batch)
 
 
 cdef inline Point origin_of(const Triangle* triangle) noexcept nogil:
@@ -93,10 +97,10 @@ cdef inline void_noinline add_spans(
     quads[0] = count
 
 
-cdef inline Py_ssize_t add_rows(
+cdef inline void add_rows(
     Batch* batch, const Triangle* triangle, Spans spans, int32_t top, int32_t bottom
 ) noexcept nogil:
-    """Add a triangle's rows, given the spans of the first eight. Returns the number of quads for `draw_quads`."""
+    """Add a triangle's rows, given the spans of the first eight. Call `draw_chunks` next."""
     cdef const Target* target = &batch.pipeline.target
     cdef Py_ssize_t quads = 2 * batch.count, wide_quads
     cdef uint32_t pixels
@@ -112,7 +116,10 @@ cdef inline Py_ssize_t add_rows(
             pixels = total(widths_of(spans))
         batch.counters.pixels_out += pixels
         if triangle.is_narrow and quads + rows <= FULL_QUADS:
-            write_column(batch, quads, target, origin_of(triangle), spans, top)
+            if rows <= FEW_ROWS:
+                write_column(batch, quads, target, origin_of(triangle), spans, top, FEW_ROWS)
+            else:
+                write_column(batch, quads, target, origin_of(triangle), spans, top, SPAN_ROWS)
             quads += rows
         else:
             wide_spans, wide_quads = spans, quads
@@ -120,7 +127,8 @@ cdef inline Py_ssize_t add_rows(
             quads = wide_quads
         top += SPAN_ROWS
         if top >= bottom:
-            return quads
+            close_chunks(batch, quads)
+            return
         spans = find_spans(&triangle.edges, top, bottom)
 
 

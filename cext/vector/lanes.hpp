@@ -193,8 +193,23 @@ LANE_OP V select(V mask, V if_set, V if_clear) {
     return if_clear ^ ((if_clear ^ if_set) & mask);
 }
 
-LANE_OP f32x8 select(f32x8 mask, f32x8 if_set, f32x8 if_clear) {
-    return bits_as<f32x8>(select(bits_as<i32x8>(mask), bits_as<i32x8>(if_set), bits_as<i32x8>(if_clear)));
+template <int N>
+LANE_OP Lanes<float, N> select(Lanes<float, N> mask, Lanes<float, N> if_set, Lanes<float, N> if_clear) {
+    using Bits = Lanes<int32_t, N>;
+    return bits_as<Lanes<float, N>>(select(bits_as<Bits>(mask), bits_as<Bits>(if_set), bits_as<Bits>(if_clear)));
+}
+
+LANE_OP f32x8 joined(f32x4 first, f32x4 second) {
+#ifdef __AVX2__
+    return from<f32x8>(f32x8::Part{first[0], first[1], first[2], first[3], second[0], second[1], second[2], second[3]});
+#else
+    return from<f32x8>(first.part[0], second.part[0]);
+#endif
+}
+
+LANE_OP i16x8 swapped_quads(i16x8 v) {
+    const auto quads = bits_as<Lanes<uint64_t, 2>>(v);
+    return from<i16x8>(Lanes<uint64_t, 2>::Part{quads[1], quads[0]});
 }
 
 struct Rgba {

@@ -127,6 +127,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     void store(void*, i32x4)
 
     void store_interleaved(void*, u32x8 even, u32x8 odd)
+    void store_first_interleaved(void*, u32x8 even, u32x8 odd)  # This takes only the first quad of each.
 
     # The low byte of each lane.
     void store_bytes(void*, u16x8)
@@ -162,6 +163,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u16x8 select(u16x8 mask, u16x8 if_set, u16x8 if_clear)
     i16x8 select(i16x8 mask, i16x8 if_set, i16x8 if_clear)
     f32x8 select(f32x8 mask, f32x8 if_set, f32x8 if_clear)
+    f32x4 select(f32x4 mask, f32x4 if_set, f32x4 if_clear)
     i32x4 select(i32x4 mask, i32x4 if_set, i32x4 if_clear)
 
     # Whether any lane is not zero, and the sum of lanes that are below 2**15.
@@ -194,7 +196,10 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u32x8 interleaved(u16x8 low, u16x8 high)
     u16x16 interleaved(u8x16 low, u8x16 high)
     u16x16 joined(u16x8 first, u16x8 second)
+    f32x8 joined(f32x4 first, f32x4 second)
     Halves split(u16x16)
+
+    i16x8 swapped_quads(i16x8)
 
     # Whole products. 16-bit lanes must be below 2**15.
     u32x8 wide_product(u16x8, u16x8)

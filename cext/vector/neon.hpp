@@ -130,6 +130,10 @@ LANE_OP void store_interleaved(void* to, u32x8 even, u32x8 odd) {
               from<u32x8>(vzip1q_u32(even.part[p], odd.part[p]), vzip2q_u32(even.part[p], odd.part[p])));
 }
 
+LANE_OP void store_first_interleaved(void* to, u32x8 even, u32x8 odd) {
+    store(to, from<u32x8>(vzip1q_u32(even.part[0], odd.part[0]), vzip2q_u32(even.part[0], odd.part[0])));
+}
+
 LANE_OP void store_bytes(void* to, u16x8 v) { vst1_u8(static_cast<uint8_t*>(to), vmovn_u16(v.part[0])); }
 
 LANE_OP u16x16 wide_product(u8x16 a, u8x16 b) {
