@@ -23,3 +23,4 @@ class Shortcut(IntFlag):
     ONE_TMU_TRILINEAR = auto()
     HIDDEN_OPAQUE_PIXELS = auto()
     HIDDEN_BLENDED_PIXELS = auto()
+    SMALL_TRIANGLES = auto()

@@ -10,10 +10,12 @@ from chip.command_buffer cimport (
 from pixels.batch cimport (
     FULL_QUADS, ONLY_PASS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
 )
-from pixels.coverage cimport FEW_ROWS, find_few_spans, find_spans
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Pipeline, Target
-from pixels.raster cimport add_rows, add_span, draw_chunks, draw_quads, origin_of, prepare_batch, use_pipeline
+from pixels.raster cimport (
+    Rows, add_rows, add_span, draw_chunks, draw_quads, origin_of, prepare_batch, rows_of, use_pipeline
+)
+from pixels.small_triangles cimport SMALL_TRIANGLE_QUADS, is_small, note_small_triangle, run_small_triangle_stages
 from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
 from pixels.visibility cimport NO_TRIANGLE, end_of_run, uncovered_lanes
@@ -65,13 +67,48 @@ cdef inline (int32_t, int32_t) rows_in_band(const Command* command, const Target
     return max(command.top, top), min(command.bottom, top + rows)
 
 
+cdef inline Rows triangle_in_band(const Command* command, int band) noexcept nogil:
+    cdef int32_t top, bottom
+    top, bottom = rows_in_band(command, &command.pipeline.target, band)
+    return rows_of(<const Triangle*>(command + 1), top, bottom)
+
+
+cdef inline bint is_small_command(const Command* command) noexcept nogil:
+    return is_small(<const Triangle*>(command + 1), command.bottom - command.top, command.mean_width)
+
+
+cdef inline void_noinline draw_small_triangles(
+    Batch* batch, const CommandBuffer* buffer, int band, int* next_command, int end
+) noexcept nogil:
+    """Draw the run of small triangles that starts at `next_command`, and move that past them."""
+    cdef int n = next_command[0]
+    cdef const Command* command = command_in(buffer, band, n)
+    cdef Rows rows, following = triangle_in_band(command, band)
+    cdef bint goes_on = True
+    while goes_on:
+        rows, n = following, n + 1
+        command = command_in(buffer, band, min(n, end - 1))
+        goes_on = n < end and command.pipeline == batch.pipeline and is_small_command(command)
+        if goes_on:
+            following = triangle_in_band(command, band)
+        if 2 * batch.count > FULL_QUADS - SMALL_TRIANGLE_QUADS:
+            run_small_triangle_stages(batch)
+            flush(batch)
+        first_chunk = batch.count
+        add_rows(batch, rows)
+        note_small_triangle(batch, first_chunk)
+    run_small_triangle_stages(batch)
+    next_command[0] = n
+
+
 cdef inline void_noinline draw_commands(
     Batch* batch, const CommandBuffer* buffer, int band, int first, int end
 ) noexcept nogil:
+    """Finding spans is one long chain of dependent steps, so each triangle's are found a step ahead of their use."""
     cdef const Command* command
-    cdef const Triangle* triangle
     cdef int32_t top, bottom
-    for n in range(first, end):
+    cdef int n = first, after_run
+    while n < end:
         command = command_in(buffer, band, n)
         if command.pipeline != batch.pipeline:
             draw_chunks(batch)
@@ -79,16 +116,16 @@ cdef inline void_noinline draw_commands(
         if command.pipeline == NULL:
             top, bottom = rows_in_band(command, &(<const Fill*>(command + 1)).target, band)
             fill_rows(<const Fill*>(command + 1), top, bottom)
-            continue
-        triangle = <const Triangle*>(command + 1)
-        top, bottom = rows_in_band(command, &command.pipeline.target, band)
-        # Finding spans is one long chain of dependent steps, so the last triangle's stages run alongside it.
-        if bottom - top <= FEW_ROWS:
-            spans = find_few_spans(&triangle.edges, top, bottom)
+        elif command.pipeline.takes_small_triangles and batch.drawing_pass == ONLY_PASS and is_small_command(command):
+            after_run = n
+            draw_chunks(batch)
+            draw_small_triangles(batch, buffer, band, &after_run, end)
+            n = after_run - 1
         else:
-            spans = find_spans(&triangle.edges, top, bottom)
-        draw_chunks(batch)
-        add_rows(batch, triangle, spans, top, bottom)
+            rows = triangle_in_band(command, band)
+            draw_chunks(batch)
+            add_rows(batch, rows)
+        n += 1
     draw_chunks(batch)
 
 

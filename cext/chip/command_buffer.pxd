@@ -68,9 +68,11 @@ cdef inline bint has_large_triangles(const CommandBuffer* buffer) noexcept nogil
 cdef inline bint is_full(const CommandBuffer* buffer) noexcept nogil:
     """A buffer that is not full has room for any command and its pipeline."""
     cdef Py_ssize_t largest = sizeof(Pipeline) + 2 * PALETTE_BYTES + sizeof(Command) + sizeof(Triangle) + ALIGNMENT
-    if buffer.command_count >= SMALL_TRIANGLE_COMMANDS and not has_large_triangles(buffer):
+    if buffer.used_bytes > DATA_BYTES - largest:
         return True
-    return buffer.command_count == MAX_COMMANDS or buffer.used_bytes > DATA_BYTES - largest
+    return buffer.command_count >= SMALL_TRIANGLE_COMMANDS and (
+        buffer.command_count == MAX_COMMANDS or not has_large_triangles(buffer)
+    )
 
 
 cdef inline void* reserve(CommandBuffer* buffer, Py_ssize_t size) noexcept nogil:

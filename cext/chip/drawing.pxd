@@ -15,6 +15,7 @@ from chip.state cimport (
 )
 from fields cimport field
 from pixels.pipeline cimport ROTATING_STIPPLE, TMU_PLANES, W8, W_FLOAT, Pipeline, Target, plane_bits, tmu_plane
+from pixels.small_triangles cimport takes_small_triangles
 from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, Parameters, TmuParameters, Triangle
 cimport register_map as r
 from vector.lanes cimport i32x4, void_noinline
@@ -36,6 +37,7 @@ cdef inline void_noinline lower_for_triangles(
             pipeline.drops_hidden_quads = pipeline.tests_depth
     if traits & SAME_COORDINATES and pipeline.maps_tmu[0] and pipeline.maps_tmu[1]:
         pipeline.shares_coordinates, pipeline.maps_tmu[1] = True, False
+    pipeline.takes_small_triangles = takes_small_triangles(pipeline)
 
 
 cdef inline ParametersRead parameters_read_by(const Pipeline* pipeline) noexcept nogil:

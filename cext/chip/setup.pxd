@@ -8,7 +8,7 @@ from chip.state cimport ALL_PARAMETERS, UP_TO_TMU0, UP_TO_W, Chip, ParametersRea
 from chip.words cimport word_at
 from pixels.pipeline cimport Target
 from pixels.triangle cimport START, STEP_X, STEP_Y, Edges, Triangle
-from vector.lanes cimport f32x4, floats, four_ints, i32x4
+from vector.lanes cimport floats, four_ints, i32x4
 
 
 cdef struct Bounds:
@@ -46,12 +46,12 @@ cdef inline Bounds bounds_of(const Chip* chip) noexcept nogil:
     return bounds
 
 
-cdef inline f32x4 xs_of(i32x4 vertices) noexcept nogil:
-    return floats(vertices << 16 >> 16) * 0.0625
+cdef inline i32x4 xs_of(i32x4 vertices) noexcept nogil:
+    return vertices << 16 >> 16
 
 
-cdef inline f32x4 ys_of(i32x4 vertices) noexcept nogil:
-    return floats(vertices >> 16) * 0.0625
+cdef inline i32x4 ys_of(i32x4 vertices) noexcept nogil:
+    return vertices >> 16
 
 
 cdef inline Edges edges_of(Bounds bounds) noexcept nogil:
@@ -59,9 +59,10 @@ cdef inline Edges edges_of(Bounds bounds) noexcept nogil:
     cdef Edges edges
     starts = four_ints(bounds.first, bounds.first, bounds.second, bounds.first)
     ends = four_ints(bounds.third, bounds.second, bounds.third, bounds.third)
-    edges.slope = (xs_of(ends) - xs_of(starts)) / (ys_of(ends) - ys_of(starts))
-    cdef float shift = bounds.vertex_shift >> 4
-    edges.x, edges.y = xs_of(starts) + shift, ys_of(starts) + shift
+    # Sixteenths are exact as floats, so the quotient is the same as that of the differences in pixels.
+    edges.slope = floats(xs_of(ends) - xs_of(starts)) / floats(ys_of(ends) - ys_of(starts))
+    edges.x = floats(xs_of(starts) + bounds.vertex_shift) * 0.0625
+    edges.y = floats(ys_of(starts) + bounds.vertex_shift) * 0.0625
     return edges
 
 

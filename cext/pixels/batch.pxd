@@ -131,6 +131,7 @@ cdef struct Batch:
     RedZone after_alive
     Quad quads[QUAD_ROOM]
     RedZone after_quads
+    const Triangle* owners[CHUNKS + 4]  # Each chunk's triangle, in a run of small ones.
 
     # A quad's four dither thresholds, by matrix and phase.
     uint32_t thresholds[2][16]

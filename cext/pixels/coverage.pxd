@@ -8,8 +8,8 @@ from pixels.pipeline cimport Target
 from pixels.triangle cimport LONG_EDGE, LOWER_EDGE, UPPER_EDGE, Edges
 from vector.lanes cimport (
     alternating, ceiling, counting_f32, counting_u16, counting_u32, f32x4, f32x8, first_lanes_of_quads, four_floats,
-    i16x8, interleaved, joined, maximum, minimum, select, signed16, splat_i16, store, store_first_interleaved,
-    store_interleaved, swapped_quads, total, u16x8, u32x8, unsigned16, void_inline
+    i16x8, interleaved, joined, maximum, minimum, select, signed16, splat_i16, store, store_interleaved, swapped_quads,
+    total, u16x8, u32x8, unsigned16
 )
 
 
@@ -112,21 +112,17 @@ cdef inline void skip_pixels(Batch* batch, Py_ssize_t quad, int32_t count) noexc
     (<uint64_t*>batch.alive)[quad] &= ~<uint64_t>0 << 16 * count
 
 
-cdef inline void_inline write_column(
-    Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top, int rows
+cdef inline void write_column(
+    Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top
 ) noexcept nogil:
-    """Write one quad for each of FEW_ROWS or SPAN_ROWS rows, which is all that most small triangles need."""
+    """Write one quad for each of eight rows, which is all that most small triangles need."""
     x: u16x8 = unsigned16(spans.left)
     y: u16x8 = counting_u16() + <uint16_t>top
     cdef uint32_t row_bytes = 2 * target.y_direction * target.stride
     phases: u16x8 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
     places: u32x8 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
-    positions: u32x8 = interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x)
-    if rows == FEW_ROWS:
-        store_first_interleaved(batch.quads + at, positions, places)
-    else:
-        store_interleaved(batch.quads + at, positions, places)
-    for half in range(rows // FEW_ROWS):
+    store_interleaved(batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), places)
+    for half in range(2):
         masks = first_lanes_of_quads(widths_of(spans), half)
         store(<uint64_t*>batch.alive + at + 4 * half, masks.first)
         store(<uint64_t*>batch.alive + at + 4 * half + 2, masks.second)

@@ -180,6 +180,8 @@ cdef struct Pipeline:
     # Whether its pixels may be shaded after later triangles have met the depth test.
     bint can_defer
 
+    bint takes_small_triangles  # See pixels/small_triangles.pxd.
+
     Stippling stippling
     uint32_t stipple
 

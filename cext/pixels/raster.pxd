@@ -5,7 +5,8 @@ from libc.stdint cimport int16_t, int32_t, uint32_t
 
 from pixels.batch cimport BLOCKS, FULL_QUADS, Batch, close_chunks, use_triangle
 from pixels.coverage cimport (
-    FEW_ROWS, SPAN_ROWS, Point, Spans, clip_spans, find_spans, skip_pixels, widths_of, write_column, write_row
+    FEW_ROWS, SPAN_ROWS, Point, Spans, clip_spans, find_few_spans, find_spans, skip_pixels, widths_of, write_column,
+    write_row
 )
 from pixels.dither cimport build_thresholds
 from pixels.pipeline cimport FULL_PLANE, Pipeline, Target
@@ -97,11 +98,26 @@ cdef inline void_noinline add_spans(
     quads[0] = count
 
 
-cdef inline void add_rows(
-    Batch* batch, const Triangle* triangle, Spans spans, int32_t top, int32_t bottom
-) noexcept nogil:
-    """Add a triangle's rows, given the spans of the first eight. Call `draw_chunks` next."""
+# A triangle's rows within a band, with the spans of the first eight.
+cdef struct Rows:
+    const Triangle* triangle
+    int32_t top
+    int32_t bottom
+    Spans spans
+
+
+cdef inline Rows rows_of(const Triangle* triangle, int32_t top, int32_t bottom) noexcept nogil:
+    if bottom - top <= FEW_ROWS:
+        return Rows(triangle, top, bottom, find_few_spans(&triangle.edges, top, bottom))
+    return Rows(triangle, top, bottom, find_spans(&triangle.edges, top, bottom))
+
+
+cdef inline void add_rows(Batch* batch, Rows added) noexcept nogil:
+    """Make the rows into chunks. `draw_chunks` comes next."""
+    cdef const Triangle* triangle = added.triangle
     cdef const Target* target = &batch.pipeline.target
+    cdef int32_t top = added.top, bottom = added.bottom
+    cdef Spans spans = added.spans
     cdef Py_ssize_t quads = 2 * batch.count, wide_quads
     cdef uint32_t pixels
     cdef int32_t rows
@@ -116,10 +132,7 @@ cdef inline void add_rows(
             pixels = total(widths_of(spans))
         batch.counters.pixels_out += pixels
         if triangle.is_narrow and quads + rows <= FULL_QUADS:
-            if rows <= FEW_ROWS:
-                write_column(batch, quads, target, origin_of(triangle), spans, top, FEW_ROWS)
-            else:
-                write_column(batch, quads, target, origin_of(triangle), spans, top, SPAN_ROWS)
+            write_column(batch, quads, target, origin_of(triangle), spans, top)
             quads += rows
         else:
             wide_spans, wide_quads = spans, quads

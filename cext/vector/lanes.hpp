@@ -208,8 +208,7 @@ LANE_OP f32x8 joined(f32x4 first, f32x4 second) {
 }
 
 LANE_OP i16x8 swapped_quads(i16x8 v) {
-    const auto quads = bits_as<Lanes<uint64_t, 2>>(v);
-    return from<i16x8>(Lanes<uint64_t, 2>::Part{quads[1], quads[0]});
+    return from<i16x8>(i16x8::Part{v[4], v[5], v[6], v[7], v[0], v[1], v[2], v[3]});
 }
 
 struct Rgba {
@@ -250,6 +249,11 @@ struct Words {
 #endif
 
 namespace lanes {
+
+LANE_OP u32x8 ramp_of(const void* step, uint32_t factor) {
+    const uint32_t& value = *static_cast<const uint32_t*>(step);
+    return broadcast(value) * ramp(factor);
+}
 
 LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, u16x8 weight) {
     TexelBytes left, right;

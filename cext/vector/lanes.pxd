@@ -68,6 +68,7 @@ cdef extern from "vector/lanes.hpp" nogil:
 
     # 0, step, 2·step and 3·step in each quad.
     u32x8 ramp32 "lanes::ramp<uint32_t>"(uint32_t step)
+    u32x8 ramp_of "lanes::ramp_of"(const void* step, uint32_t factor)  # The step is a word in memory times `factor`.
     u64x8 ramp64 "lanes::ramp<uint64_t>"(uint64_t step)
 
     # One value in each quad.
@@ -127,7 +128,6 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     void store(void*, i32x4)
 
     void store_interleaved(void*, u32x8 even, u32x8 odd)
-    void store_first_interleaved(void*, u32x8 even, u32x8 odd)  # This takes only the first quad of each.
 
     # The low byte of each lane.
     void store_bytes(void*, u16x8)

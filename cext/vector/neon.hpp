@@ -39,12 +39,15 @@ LANE_OP u16x8 spread<uint16_t>(uint16_t first, uint16_t second) {
 }
 
 // A broadcast from memory takes no slot in the vector units, where one from a scalar register takes the slowest.
+LANE_OP u32x8 broadcast(const uint32_t& value) {
+    uint32x4_t v;
+    asm("ld1r {%0.4s}, %1" : "=w"(v) : "Q"(value));
+    return from<u32x8>(v, v);
+}
+
 template <>
 LANE_OP u32x8 spread<uint32_t>(uint32_t first, uint32_t second) {
-    u32x8 v;
-    asm("ld1r {%0.4s}, %1" : "=w"(v.part[0]) : "Q"(first));
-    asm("ld1r {%0.4s}, %1" : "=w"(v.part[1]) : "Q"(second));
-    return v;
+    return from<u32x8>(broadcast(first).part[0], broadcast(second).part[0]);
 }
 
 template <>
@@ -128,10 +131,6 @@ LANE_OP void store_interleaved(void* to, u32x8 even, u32x8 odd) {
     FOR_PARTS (u32x8)
         store(static_cast<u32x8*>(to) + p,
               from<u32x8>(vzip1q_u32(even.part[p], odd.part[p]), vzip2q_u32(even.part[p], odd.part[p])));
-}
-
-LANE_OP void store_first_interleaved(void* to, u32x8 even, u32x8 odd) {
-    store(to, from<u32x8>(vzip1q_u32(even.part[0], odd.part[0]), vzip2q_u32(even.part[0], odd.part[0])));
 }
 
 LANE_OP void store_bytes(void* to, u16x8 v) { vst1_u8(static_cast<uint8_t*>(to), vmovn_u16(v.part[0])); }

@@ -58,11 +58,7 @@ LANE_OP u8x16 add_saturated(u8x16 a, u8x16 b) { return from<u8x16>(_mm_adds_epu8
 // There are no shifts of bytes: the compiler shifts pairs of them and masks.
 LANE_OP u8x16 signed_right(u8x16 v, int n) { return ((v ^ 0x80) >> n) - (0x80 >> n); }
 
-LANE_OP void store_first_interleaved(void* to, u32x8 even, u32x8 odd) {
-    u32x8 both[2];
-    store_interleaved(both, even, odd);
-    store(to, both[0]);
-}
+LANE_OP u32x8 broadcast(const uint32_t& value) { return u32x8(value); }
 
 template <int Kept>
 LANE_OP u8x16 under(u8x16 top, u8x16 rest) {
