@@ -24,3 +24,4 @@ class Shortcut(IntFlag):
     HIDDEN_OPAQUE_PIXELS = auto()
     HIDDEN_BLENDED_PIXELS = auto()
     SMALL_TRIANGLES = auto()
+    SHORT_W = auto()

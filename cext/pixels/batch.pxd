@@ -55,6 +55,11 @@ cdef enum:
     MATRIX_4X4, MATRIX_2X2
 
 
+# Where W lies at every live pixel: from 2**-14 to 1, from 2**-16 to 1, from 2**-16 to 2**16, or anywhere.
+cdef enum WRange:
+    SHORT_W, W_BELOW_ONE, ORDINARY_W, ANY_W
+
+
 # See pixels/visibility.pxd.
 cdef enum Pass:
     ONLY_PASS, VISIBILITY_PASS, SHADING_PASS
@@ -118,8 +123,7 @@ cdef struct Batch:
     # The W that `w_bits` holds for those chunks, and the one that `reciprocal` holds. Either may be null.
     const Parameter64* normalized
     const Parameter64* inverted
-    bint w_is_ordinary
-    bint w_reaches_one
+    WRange w_range
 
     # Whether each TMU's `footprints` are those of `triangle`.
     bint has_footprints[2]

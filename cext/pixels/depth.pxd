@@ -4,7 +4,7 @@
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from pixels.batch cimport (
-    Batch, address_of, close_chunks, count_rejected, depth_plane, keep_only, load_chunk, store_chunk
+    VISIBILITY_PASS, Batch, address_of, close_chunks, count_rejected, depth_plane, keep_only, load_chunk, store_chunk
 )
 from pixels.iterators cimport Iterator32, z_iterator, z_lanes
 from pixels.pipeline cimport BIASED_DEPTH
@@ -43,8 +43,11 @@ cdef inline void_noinline bias_depth(Batch* batch) noexcept nogil:
 
 
 cdef inline void_inline compare_depths(
-    Batch* batch, DepthSource source, u16x8 depth, int function, bint writes
+    Batch* batch, DepthSource source, u16x8 depth, int function, bint writes, bint records
 ) noexcept nogil:
+    """If it `records`, it does the work of pixels/visibility.pxd's first pass too, and leaves the batch empty."""
+    cdef uint16_t* visible_ids = batch.visible_ids
+    triangle_id = splat_u16(batch.triangle_id)
     cdef uint16_t* aux = batch.pipeline.target.aux
     cdef const u16x8* plane = depth_plane(batch, batch.pipeline.depth)
     cdef Iterator32 z
@@ -58,17 +61,28 @@ cdef inline void_inline compare_depths(
             depth = z_lanes(&z, batch, i, source == FROM_Z)
         place = address_of(batch, aux, i)
         old: u16x8 = load_chunk(place)
-        alive: u16x8 = keep_only(batch, i, passes(function, depth, old), tally)
+        passing: u16x8 = passes(function, depth, old)
+        if records:
+            ids = address_of(batch, visible_ids, i)
+            alive: u16x8 = batch.alive[i] & passing
+            tally -= batch.alive[i] & ~passing
+            store_chunk(ids, alive, triangle_id, load_chunk(ids))
+        else:
+            alive = keep_only(batch, i, passing, tally)
         if writes:
             store_chunk(place, alive, depth, old)
     batch.hidden = count_rejected(batch, &batch.counters.depth_fail, tally)
+    if records:
+        batch.count = 0
 
 
 cdef inline void_inline test_depth_by(Batch* batch, DepthSource source, u16x8 depth, int function) noexcept nogil:
-    if batch.pipeline.writes_depth_early:
-        compare_depths(batch, source, depth, function, True)
+    if not batch.pipeline.writes_depth_early:
+        compare_depths(batch, source, depth, function, False, False)
+    elif source == FROM_Z_IN_RANGE and batch.drawing_pass == VISIBILITY_PASS and batch.pipeline.is_opaque:
+        compare_depths(batch, source, depth, function, True, True)
     else:
-        compare_depths(batch, source, depth, function, False)
+        compare_depths(batch, source, depth, function, True, False)
 
 
 cdef inline void_inline test_depth(Batch* batch, DepthSource source, u16x8 depth) noexcept nogil:

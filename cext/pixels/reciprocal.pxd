@@ -1,26 +1,31 @@
 # cython: infer_types=True
 # What the chip makes of W: its reciprocal and logarithm (chip reference, 7.3), and the 16-bit float wf (5.4).
 #
-# All three come from the position of W's top bit and the bits below it, which converting W to a double finds.
+# All three come from the position of W's top bit and the bits below it, which converting W to a float finds.
 
 from libc.math cimport log2
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from bits cimport leading_zeros64
-from pixels.batch cimport Batch, depth_plane
+from pixels.batch cimport ANY_W, ORDINARY_W, SHORT_W, W_BELOW_ONE, Batch, Quad, WRange, depth_plane
 from pixels.iterators cimport iterator64, offsets64
 from pixels.pipeline cimport W_FLOAT, Z_FLOAT
-from pixels.triangle cimport Parameter64
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64
+from register_map cimport SHORTCUT_SHORT_W
 from vector.lanes cimport (
-    any_lane, double_top_words, gather_words, high_halves, high_halves_of_sum, low_halves, saturated_halves,
-    shifted_halves, shifted_right, signed32, splat_i32, splat_u16, splat_u32, u16x8, u32x8, void_inline, void_noinline,
-    wide_product
+    any_lane, double_top_words, gather_words, high_halves, high_halves_of_sum, low_halves, ramp32, saturated_halves,
+    shifted_halves, shifted_right, signed32, splat_i32, splat_u16, splat_u32, spread32, truncated_float_bits, u16x8,
+    u32x8, void_inline, void_noinline, wide_product
 )
 
 
 cdef enum:
-    # The exponent of a double that holds W = 2**-16, which has 32 fraction bits.
-    SMALLEST_EXPONENT = 1023 + 16
+    # The exponents of a double and of a float that hold W = 2**-16, which has 32 fraction bits.
+    SMALLEST_DOUBLE_EXPONENT = 1023 + 16
+    SMALLEST_EXPONENT = 127 + 16
+
+    # From here up, W's lowest bit is not among the 18 that count.
+    LEAST_SHORT_W = 1 << 18
 
 
 cdef struct Reciprocal:
@@ -72,39 +77,66 @@ cdef inline bint is_same_w(const Parameter64* a, const Parameter64* b) noexcept 
     return a != NULL and not (a.terms[0] ^ b.terms[0] | a.terms[1] ^ b.terms[1] | a.terms[2] ^ b.terms[2])
 
 
-cdef inline bint normalize_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
-    """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
-    if is_same_w(batch.normalized, parameter):
-        return batch.w_is_ordinary
+cdef inline bint normalize_short_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
+    """Fill `w_bits` from 32-bit lanes. False unless 2**-14 ≤ W < 1 all over the quads, as it is in most scenes."""
+    cdef uint64_t start = parameter.terms[START], step_x = parameter.terms[STEP_X], step_y = parameter.terms[STEP_Y]
+    cdef int64_t across = 3 * step_x
+    if (step_x + (1 << 30)) >> 31:
+        return False
+    # What a quad's first offset must add up to, for its least W less the limit and for its greatest W.
+    cdef uint64_t least = start + min(across, 0) - LEAST_SHORT_W, greatest = start + max(across, 0), first, second
+    cdef const Quad* quads = &batch.quads[2 * batch.first]
+    cdef uint64_t outside = greatest + quads[0].x * step_x + quads[0].y * step_y
+    if outside >> 32:
+        return False
+    ramp: u32x8 = ramp32(step_x) + <uint32_t>start
+    for i in range(batch.first, batch.count):
+        quads = &batch.quads[2 * i]
+        first, second = quads[0].x * step_x + quads[0].y * step_y, quads[1].x * step_x + quads[1].y * step_y
+        outside |= (first + least) | (first + greatest) | (second + least) | (second + greatest)
+        batch.w_bits[i] = truncated_float_bits(spread32(first, second) + ramp)
+    return not outside >> 32
+
+
+cdef inline WRange normalize_long_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
     w = iterator64(parameter, 1)
     # The least W is left out because its reciprocal is 2**31. The next has a 1 in the lowest bit of f.
-    past_smallest: u32x8 = splat_u32(-((SMALLEST_EXPONENT << 20) + 8))
+    past_smallest: u32x8 = splat_u32(-((SMALLEST_DOUBLE_EXPONENT << 20) + 8))
     live_bits: u16x8 = splat_u16(0)
+    too_large: u16x8 = splat_u16(0)
     for i in range(batch.first, batch.count):
         bits: u32x8 = double_top_words(offsets64(&w, batch, i) + w.ramp)
-        batch.w_bits[i] = bits
+        batch.w_bits[i] = (bits << 3) + <uint32_t>((SMALLEST_EXPONENT - SMALLEST_DOUBLE_EXPONENT & 511) << 23)
         live_bits |= high_halves_of_sum(bits, past_smallest) & batch.alive[i]
-    batch.normalized = parameter
-    batch.w_reaches_one = any_lane(live_bits >> 8)
-    if batch.w_reaches_one:
-        for i in range(batch.first, batch.count):
-            live_bits |= (high_halves(batch.w_bits[i]) - (SMALLEST_EXPONENT << 4)) & batch.alive[i]
-    batch.w_is_ordinary = not batch.w_reaches_one or not any_lane(live_bits >> 9)
-    return batch.w_is_ordinary
+        too_large |= (high_halves(bits) - (SMALLEST_DOUBLE_EXPONENT << 4)) & batch.alive[i]
+    if not any_lane(live_bits >> 8):
+        return W_BELOW_ONE
+    return ANY_W if any_lane((live_bits | too_large) >> 9) else ORDINARY_W
+
+
+cdef inline bint normalize_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
+    """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
+    if not is_same_w(batch.normalized, parameter):
+        batch.normalized = parameter
+        batch.w_range = SHORT_W if normalize_short_w(batch, parameter) else normalize_long_w(batch, parameter)
+        batch.shortcuts |= SHORTCUT_SHORT_W * (batch.w_range == SHORT_W)
+    return batch.w_range != ANY_W
 
 
 cdef inline void_inline look_up_reciprocals(Batch* batch, bint reaches_one) noexcept nogil:
+    cdef uint16_t smallest = SMALLEST_EXPONENT << 8
     for i in range(batch.first, batch.count):
-        entries = gather_words(batch.reciprocal_table, batch.w_bits + i, 11)
-        bits: u32x8 = batch.w_bits[i] - (SMALLEST_EXPONENT << 20)
-        exponent_and_index: u16x8 = shifted_halves(bits, 12)
-        f: u16x8 = shifted_halves(bits, 3) & 255
+        entries = gather_words(batch.reciprocal_table, batch.w_bits + i, 14)
+        bits: u32x8 = batch.w_bits[i]
+        exponent_and_index: u16x8 = shifted_halves(bits, 15)
+        f: u16x8 = shifted_halves(bits, 6) & 255
         if reaches_one:
             # From 1.0 up the chip drops W's low 16 bits. Only below 2.0 is one of them a bit of f.
-            f &= ((exponent_and_index >> 8) == 16) + 255
+            f &= ((exponent_and_index >> 8) == SMALLEST_EXPONENT + 16) + 255
         r: u32x8 = entries.low - wide_product(low_halves(entries.high), f)
-        batch.reciprocal[i] = shifted_right(r & <uint32_t>0xFFFFFE00, bits >> 20)
-        batch.logarithm[i] = splat_u16(256 * 16) - exponent_and_index - ((high_halves(entries.high) + f) >> 8)
+        batch.reciprocal[i] = shifted_right(r & <uint32_t>0xFFFFFE00, (bits >> 23) - SMALLEST_EXPONENT)
+        rounding: u16x8 = (high_halves(entries.high) + f) >> 8
+        batch.logarithm[i] = splat_u16(256 * 16 + smallest) - exponent_and_index - rounding
 
 
 cdef inline bint invert_w(Batch* batch, const Parameter64* w) noexcept nogil:
@@ -113,7 +145,7 @@ cdef inline bint invert_w(Batch* batch, const Parameter64* w) noexcept nogil:
         return True
     if not normalize_w(batch, w):
         return False
-    if batch.w_reaches_one:
+    if batch.w_range == ORDINARY_W:
         look_up_reciprocals(batch, True)
     else:
         look_up_reciprocals(batch, False)
@@ -121,9 +153,9 @@ cdef inline bint invert_w(Batch* batch, const Parameter64* w) noexcept nogil:
     return True
 
 
-cdef inline u16x8 w_float_of(u32x8 bits) noexcept nogil:
+cdef inline u16x8 w_float_of(u32x8 double_top) noexcept nogil:
     """The exponent and the top twelve fraction bits, counted down from 1.0."""
-    return saturated_halves(splat_i32((SMALLEST_EXPONENT + 16) << 12) - signed32(bits >> 8))
+    return saturated_halves(splat_i32((SMALLEST_DOUBLE_EXPONENT + 16) << 12) - signed32(double_top >> 8))
 
 
 cdef inline void_noinline iterate_any_float(
@@ -143,8 +175,12 @@ cdef inline void_noinline iterate_z_float(Batch* batch) noexcept nogil:
 
 
 cdef inline void_noinline iterate_w_float(Batch* batch) noexcept nogil:
+    cdef int32_t one = (SMALLEST_EXPONENT + 16) << 12
     if not normalize_w(batch, &batch.triangle.parameters.w):
         iterate_any_float(batch, &batch.triangle.parameters.w, <uint64_t>0xFFFFFFFFFFFF, W_FLOAT)
-        return
-    for i in range(batch.first, batch.count):
-        depth_plane(batch, W_FLOAT)[i] = w_float_of(batch.w_bits[i])
+    elif batch.w_range != SHORT_W:
+        for i in range(batch.first, batch.count):
+            depth_plane(batch, W_FLOAT)[i] = saturated_halves(splat_i32(one) - signed32(batch.w_bits[i] >> 11))
+    else:
+        for i in range(batch.first, batch.count):
+            depth_plane(batch, W_FLOAT)[i] = splat_u16(one) - shifted_halves(batch.w_bits[i], 11)

@@ -48,7 +48,8 @@ cdef inline void note_small_triangle(Batch* batch, Py_ssize_t first) noexcept no
 
 
 cdef inline u32x8 quad_starts(const Quad* quads, uint32_t start, uint32_t step_x, uint32_t step_y) noexcept nogil:
-    return spread32(start + quads[0].x * step_x + quads[0].y * step_y, start + quads[1].x * step_x + quads[1].y * step_y)
+    cdef uint32_t first = start + quads[0].x * step_x + quads[0].y * step_y
+    return spread32(first, start + quads[1].x * step_x + quads[1].y * step_y)
 
 
 cdef inline u16x8 color_lanes(const Triangle* triangle, const Quad* quads, int channel) noexcept nogil:

@@ -231,6 +231,10 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     # A lane beyond ±2**51 gives something negative, or at least 2**51.
     u32x8 double_top_words(u64x8)
 
+    # The bits of each lane as a float, of which the exponent and the top 17 fraction bits are exact and not rounded.
+    # A lane must be at least 2**18.
+    u32x8 truncated_float_bits(u32x8)
+
     # Bytes from a table of 64.
     u8x16 look_up(const uint8_t* table, u8x16 index)
 

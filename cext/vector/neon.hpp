@@ -190,6 +190,9 @@ LANE_OP u32x8 double_top_words(u64x8 v) {
     return high_halves(v);
 }
 
+// Clearing the first bit that a float drops keeps the conversion from rounding up.
+LANE_OP u32x8 truncated_float_bits(u32x8 v) { return bits_as<u32x8>(converted<f32x8>(v & ~(v >> 24))); }
+
 LANE_OP u8x16 look_up(const uint8_t* table, u8x16 index) {
     return from<u8x16>(vqtbl4q_u8(vld1q_u8_x4(table), index.part[0]));
 }

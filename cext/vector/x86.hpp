@@ -150,6 +150,11 @@ LANE_OP u32x8 double_top_words(u64x8 v) {
     return high_halves(bits_as<u64x8>(bits_as<f64x8>(v + bits_as<u64x8>(magic)) - magic));
 }
 
+// Only signed lanes convert, so each is halved first. Clearing the first bit that a float drops prevents rounding up.
+LANE_OP u32x8 truncated_float_bits(u32x8 v) {
+    return bits_as<u32x8>(converted<f32x8>(bits_as<i32x8>(v >> 1 & ~(v >> 25)))) + (1u << 23);
+}
+
 LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {
     TexelBytes left, unused;
     gather_neighbours(texels, index, left, unused);

@@ -112,3 +112,31 @@ def hidden_blends(script):
             across = [(-90, script.randint(-30, 20)), (200, script.randint(-30, 70)), (script.randint(-90, 90), 90)]
             drawing.send(script, drawing.shaded(script, across))
         drawing.triangles(script, 1)
+
+
+def dense_mesh(script):
+    """Small shaded triangles piled up under the Z buffer, with a larger one and a colour out of range now and then."""
+    x, y, _, _ = script.area
+    script.area = (x + 8, y + 8, 24, 24)
+    for _ in range(3):
+        states.game_fbi(script, textured=False, blend=0.1)
+        depth = {"depth_test": script.chance(0.9), "depth_function": script.choice([1, 1, 3, 3, 4, 6])}
+        script.set(reg.FBZ_MODE, clip=1, write_color=1, dither=1, write_aux=1, flip_y=script.chance(0.2), **depth)
+        for _ in range(60):
+            points = drawing.corners(script, script.choice([2, 4, 4, 7, 7, 12, 30]))
+            triangle = drawing.shaded(script, points, edgy=script.chance(0.05))
+            z = script.uniform(9000, 50000), script.uniform(-300, 300), script.uniform(-300, 300)
+            drawing.send(script, Triangle(triangle.vertices, triangle.planes | {"z": z}))
+
+
+def w_near_limits(script):
+    """W that crosses 2**-14 or 1 within a triangle, or stops just short of it."""
+    for _ in range(5):
+        states.game_fbi(script, textured=True, blend=0.1, fog=0.7)
+        states.game_tmu(script, 0)
+        for _ in range(4):
+            triangle = _any_size(script)
+            limit, side = script.choice([(2.0**-14, 1), (1.0, -1)])
+            values = [limit * (1 + side * script.scale(-20, -1) * script.choice([1, 1, 1, 1, 0, -1])) for _ in range(3)]
+            w = drawing.plane_through(list(zip(triangle.vertices[::2], triangle.vertices[1::2], strict=True)), values)
+            drawing.send(script, Triangle(triangle.vertices, triangle.planes | {"w": w, "w0": w}))

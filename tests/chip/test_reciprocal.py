@@ -21,7 +21,7 @@ def sweep(script, w, **planes):
     assert scripts.difference(scripts.on_model(script), scripts.on_chip(script, threads=2)) is None
 
 
-@pytest.mark.parametrize("w", [2**-16, 2**-7, -(2**-7), 1.0])
+@pytest.mark.parametrize("w", [2**-16, 2**-14, 2**-7, 2**-2, -(2**-7), 1.0])
 def test_each_reciprocal(w):
     script = scripts.Script("reciprocal")
     script.set(reg.TEXTURE_MODE, perspective=1, format=reg.TexelFormat.RGB565, rgb_zero_other=1, rgb_add_local=1)
