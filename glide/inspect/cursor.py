@@ -26,7 +26,7 @@ from glide.traces import Bookmark, PlayedCall, Player, Reached, ReplayedFrame, T
 from glide.traces.player import Download, PastTheEndError
 from glide.traces.register_player import draw_ends
 from glide.traces.tracebacks import release_locals
-from hw import Chip
+from hw import Chip, Snapshot
 from hw import registers as reg
 from hw.cards import CardSpec, MipRule
 
@@ -97,6 +97,7 @@ class TraceCursor:
         self._player: Player = open_player(
             path, card=card, mip_rule=mip_rule, threads=threads, on_mismatch=self.mismatches.add
         )
+        self._player.keeps_opening = self._makes_bookmarks
 
     def __enter__(self) -> Self:
         return self
@@ -396,11 +397,11 @@ class TraceCursor:
                     self.bookmark()
             except PastTheEndError:
                 raise self.no_such_frame(frame) from None
-            self._played_frame = None
-            self._played_frame = self._play_frame()
+            earlier, self._played_frame = self._played_frame, None
+            self._played_frame = self._play_frame(earlier.end if earlier else None)
         return self._played_frame.locate(x, y, self.trace.name)
 
-    def _play_frame(self) -> PlayedFrame:
+    def _play_frame(self, reuse: Snapshot | None) -> PlayedFrame:
         frame, kept, size = self.frame, [], 0
         try:
             for traffic in self.traffic(brief=True):
@@ -416,14 +417,15 @@ class TraceCursor:
             raise self.no_such_frame(frame)
         shown = reg.Buffer.FRONT if finished else reg.Buffer[self._player.drawn_buffer.upper()]
         traffic_kept = kept if size <= _MAX_KEPT_TRAFFIC_BYTES else None
-        return PlayedFrame(frame, finished, self.chip.snapshot(), shown, self.has_aux, traffic_kept)
+        return PlayedFrame(frame, finished, self.chip.snapshot(reuse=reuse), shown, self.has_aux, traffic_kept)
 
     def _record_history(self, target: Target, since: int) -> PixelHistory:
         """Brief traffic shows which calls may reach the pixel. Only those are then played on the stepper."""
         self.seek_frame(since)
         self.bookmark()
-        start, first = self.chip.snapshot(), self.index
+        start, first = self._stepper_here().scratch_snapshot(), self.index
         reach, kept = Reach(target, start), self._played_frame and self._played_frame.traffic
+        recorder = HistoryRecorder(target, start, reach)
         # Finding the pixel has already raised any fault that comes before its frame.
         with suppress(TraceError):
             for _ in range(since, target.frame + (not kept)):
@@ -432,7 +434,6 @@ class TraceCursor:
         for traffic in kept or ():
             reach.scan(traffic)
         self.seek_frame(since)
-        recorder = HistoryRecorder(target, start, reach)
         with suppress(TraceError):
             for calls in reach.call_ranges(first):
                 while self.advance(calls.start) is Reached.FRAME:
@@ -476,7 +477,7 @@ class TraceCursor:
         self._player = open_player(
             self.path, card=self.card, threads=self._threads, on_mismatch=self.mismatches.add, start=bookmark
         )
-        self._player.checked = old.played()
+        self._player.checked, self._player.keeps_opening, self._player.opening = old.played(), True, old.opening
         old.close()
 
     def _arrive(self, reached: Reached) -> Reached:

@@ -101,7 +101,9 @@ class Reach:
         near[_bus_scan.triangles_near(words, centres, self._shift)] = True
         rest = np.flatnonzero(accesses["address"] > reg.FTRIANGLE_CMD.offset)
         others = accesses[rest]
-        near[rest] |= writes_to(others, reg.FASTFILL_CMD) | self._stores_in_column(others) & self._in_rows(others)
+        near[rest] |= writes_to(others, reg.FASTFILL_CMD)
+        if len(stores := rest[self._stores_in_column(others)]):
+            near[stores] |= self._in_rows(accesses[stores])
         return near
 
     def _stores_in_column(self, accesses: Accesses) -> Mask:

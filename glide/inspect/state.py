@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from glide.api import constants as gr
 from glide.api.stream import StreamError
-from glide.api.table import calls
+from glide.api.table import calls, calls_by_opcode
 from glide.inspect.calls import describe_call
 from glide.inspect.state_items import FBI_ITEMS, TMU_ITEMS, StateItem, checksum
 from glide.traces import LoggedCall
@@ -110,18 +110,23 @@ class StateReader:
 
     def _last_call(self, names: str, tmu: int = 0) -> Setter | None:
         api = self._api or 2
-        known = (calls(api)[name] for name in names.split() if name in calls(api))
-        found = (
-            (self._last.get((call.opcode or 0, tmu if call.params and call.params[0].names_tmu else 0)), call.name)
-            for call in known
-        )
-        last, name = max(found, key=lambda pair: pair[0].number if pair[0] else -1)
-        return _call_as_setter(api, last, name) if last else None
+        found = [self._last[key] for key in _keys(api, names, tmu) if key in self._last]
+        if not found:
+            return None
+        last = max(found, key=lambda call: call.number)
+        name = calls_by_opcode(api)[last.code].name
+        return Setter(last.number, last.frame, last.line, name, _describe(api, last.record) or name)
 
 
-@lru_cache(maxsize=256)
-def _call_as_setter(api: int, last: LastCall, name: str) -> Setter:
-    text = name
+@cache
+def _keys(api: int, names: str, tmu: int) -> list[tuple[int, int]]:
+    """The opcode and the unit of each of those calls that this version of Glide has."""
+    known = (calls(api)[name] for name in names.split() if name in calls(api))
+    return [(call.opcode or 0, tmu if call.params and call.params[0].names_tmu else 0) for call in known]
+
+
+@lru_cache(maxsize=1024)
+def _describe(api: int, record: bytes) -> str | None:
     with suppress(StreamError, ValueError):  # A long call is not kept, and a key frame may hold any bytes.
-        text = describe_call(LoggedCall(last.number, last.line, *decode_call(api, last.record), last.record))
-    return Setter(last.number, last.frame, last.line, name, text)
+        return describe_call(LoggedCall(0, None, *decode_call(api, record), record))
+    return None

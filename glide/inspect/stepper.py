@@ -13,8 +13,8 @@ import numpy as np
 from glide.traces import LoggedCall, Player, Traffic
 from glide.traces.search import skip_calls
 from glide.traces.setters import LastCall, LastCalls
-from hw import Chip, Snapshot
-from hw.accesses import Accesses, Mask
+from hw import AccessKind, Chip, Snapshot
+from hw.accesses import Accesses, Mask, downloads, draws
 from hw.cards import CardSpec
 from hw.model.state import ChipState, reset_snapshot
 
@@ -55,13 +55,18 @@ class BusStepper:
         """Start again from the present state of a player of the same card."""
         self._scratch = player.chip.snapshot(reuse=self._scratch)
         self.chip.restore(self._scratch)
+        self._is_scratch_current = True  # Its memories are still those of the second chip.
         self.api, self._player = player.api, player
         self._traffic: Traffic | None = None
         self._last_calls = player.last_calls()  # These are as they were before the present traffic.
 
     def scratch_snapshot(self) -> Snapshot:
         """A quick snapshot of the second chip. The caller may change it, and the next one overwrites it."""
-        self._scratch = self.chip.snapshot(reuse=self._scratch)
+        if self._scratch and self._is_scratch_current:
+            self._scratch = replace(self._scratch, state=self.chip.state)
+        else:
+            self._scratch = self.chip.snapshot(reuse=self._scratch)
+        self._is_scratch_current = False
         return self._scratch
 
     def close(self) -> None:
@@ -96,10 +101,11 @@ class BusStepper:
         """Make the traffic's accesses. It yields each position when just so many have been made."""
         self._traffic, done = traffic, 0
         for position in positions:
-            self.chip.play(traffic.accesses[done:position])
+            self._play(traffic.accesses[done:position])
             done = position
             yield position
-        self.chip.play(traffic.accesses[done:])
+        self._play(traffic.accesses[done:])
+        self._is_scratch_current &= not traffic.snapshot
         self._last_calls = self._player.last_calls()
 
     def show(self, traffic: Traffic, watchers: Sequence[Watcher]) -> None:
@@ -113,3 +119,9 @@ class BusStepper:
             for watcher in watchers:
                 watcher.visit_snapshot(self, traffic.snapshot, self._player.index - 1)
             self.chip.restore(traffic.snapshot)
+
+    def _play(self, accesses: Accesses) -> None:
+        self.chip.play(accesses)
+        if self._is_scratch_current:
+            changes_memory = draws(accesses) | downloads(accesses) | (accesses["kind"] == AccessKind.RESET)
+            self._is_scratch_current = not changes_memory.any()

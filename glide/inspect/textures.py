@@ -83,7 +83,7 @@ def placement_of(tmu: Tmu) -> TexturePlacement:
     limits, mode, levels = tmu[reg.T_LOD], tmu[reg.TEXTURE_MODE], texels.levels(tmu)
     smallest = min(limits.max // 4, len(levels) - 1)
     lods = 256 * np.arange(min(limits.min // 4, smallest), smallest + 1)
-    numbers = np.unique(level_at(tmu, lods)).tolist()
+    numbers = sorted(set(level_at(tmu, lods).tolist()))
     reachable = tuple(levels[number]._replace(start=levels[number].start % len(tmu.memory)) for number in numbers)
     uses_ncc = mode.format in (reg.TexelFormat.YIQ422, reg.TexelFormat.AYIQ8422)
     return TexturePlacement(tmu.number, mode.format, texels.texel_bytes(tmu), mode.ncc_table * uses_ncc, reachable)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from copy import copy
 from functools import partial
 from itertools import islice
 
@@ -26,6 +27,7 @@ from glide.traces.player import (
     Listener,
     Notice,
     NoticeKind,
+    Opening,
     PlayedCall,
     Player,
     Reached,
@@ -361,7 +363,8 @@ class CallPlayer(Player):
         """Run the batch's records up to byte `end`, or `limit` calls, or the first event that matters."""
         events = _ALWAYS_WANTED | also | (_WARNINGS if self.on_warning or self._notices is not None else Event.NONE)
         try:
-            stop = self.driver.run(memoryview(self._batch.records)[:end], self._offset, stop_at=events, limit=limit)
+            records = memoryview(self._batch.records)[:end]
+            stop = self._repeat_opening() or self.driver.run(records, self._offset, stop_at=events, limit=limit)
         except BadRecord as error:
             self._offset, self.driver.index = error.start, error.index
             place = self.trace.place(self._batch, error.index)
@@ -372,8 +375,18 @@ class CallPlayer(Player):
             self._check_key_frame()
         elif begins_frame(self.driver, stop):
             self._remember_front()
+        if self.keeps_opening and not self.opening and stop.index == 0 and Event.RESTORE in stop.events:
+            self.opening = Opening(self.chip.snapshot(), self.driver.own_state(), stop)
         self._report(stop)
         return stop
+
+    def _repeat_opening(self) -> Stop | None:
+        if not self.opening or self.index:
+            return None
+        self.chip.restore(self.opening.chip)
+        self.driver.restore_own_state(self.opening.driver)
+        self.driver.index = 1
+        return copy(self.opening.stop)
 
     def _report(self, stop: Stop) -> None:
         if self._notices is not None:

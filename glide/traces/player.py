@@ -86,6 +86,14 @@ class Bookmark(NamedTuple):
         return len(self.chip) + len(self.driver) + len(self.unplayed) + 100 * (blobs + len(self.last_calls))
 
 
+class Opening(NamedTuple):
+    """What the snapshot that opens a trace gave. To unpack it again would take longer than to draw a frame."""
+
+    chip: Snapshot
+    driver: bytes
+    stop: Stop
+
+
 class Notice(NamedTuple):
     """What the driver said of the call of that `number`. `message` starts with the call's name."""
 
@@ -163,8 +171,11 @@ class Player(ABC):
         self.fault: TraceError | None = None
         self.checked: list[range] = []  # These calls have been played before, so their results are not reported again.
         self.key_frame: int | None = None  # The frame of the key frame that the present state rests on, if any does.
+        self.keeps_opening = False
+        self.opening: Opening | None = None  # A later player of the same trace and card can take this over.
         self.has_met_wrong_key_frame = False
         self._last_calls = LastCalls()
+        self._unpacked: tuple[bytes, Snapshot] | None = None  # The chip of the latest bookmark, for the next step back.
         self._played_from = 0
         self._closed = False
         self._front_at_start: NDArray[np.uint16] | None = None
@@ -179,6 +190,7 @@ class Player(ABC):
     def close(self) -> None:
         """Drop everything large, because an exception that the caller keeps also keeps the player."""
         self._closed, self.fault, self._front_at_start = True, None, None
+        self.opening = self._unpacked = None
         self.chip.close()
         self.trace.close()
 
@@ -277,7 +289,9 @@ class Player(ABC):
     def bookmark(self) -> Bookmark:
         if not self.is_at_frame_start:
             raise UsageError(f"{self.trace.name}: a bookmark can be made only at the start of a frame")
-        chip = compress(self.chip.snapshot().parts())
+        snapshot = self.chip.snapshot()
+        chip = compress(snapshot.parts())
+        self._unpacked = chip, snapshot
         return Bookmark(self.frame_number, self.index, chip, self.last_calls(), key_frame=self.key_frame)
 
     def last_calls(self) -> list[LastCall]:
@@ -304,7 +318,9 @@ class Player(ABC):
         self._check_usable()
         if not self._skip_to(bookmark):
             raise TraceError(f"{self.trace.name}: the file has changed: it has no frame {bookmark.frame_number} now")
-        self.chip.restore(Snapshot.from_bytes(zstandard.decompress(bookmark.chip)))
+        if not self._unpacked or self._unpacked[0] is not bookmark.chip:
+            self._unpacked = bookmark.chip, Snapshot.from_bytes(zstandard.decompress(bookmark.chip))
+        self.chip.restore(self._unpacked[1])
         self._arrive_at(bookmark.frame_number, bookmark.last_calls, bookmark.key_frame)
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from glide import GlideWarning, TraceError, UsageError, replay
-from glide.inspect import PastTheEndError, Reached, TraceCursor, bookmarks, pixel_history, summarize
+from glide.inspect import PastTheEndError, Reached, TraceCursor, bookmarks, pixel_history, summarize, trim
 
 RED = 0xF800
 WRONG_WIDTH = {"call": "grSstScreenWidth", "args": [], "result": 7}
@@ -185,3 +185,14 @@ def test_a_closed_cursor_does_not_move(story):
     for move in cursor.advance, cursor.step_call, cursor.step_draw, lambda: cursor.seek(0):
         with pytest.raises(UsageError, match="closed"):
             move()
+
+
+def test_going_back_in_the_frame_that_a_snapshot_opens_gives_the_same_answers(story, tmp_path):
+    trim(story, tmp_path / "cut.gtrace", range(1, 3))
+    with TraceCursor(tmp_path / "cut.gtrace") as cursor, TraceCursor(tmp_path / "cut.gtrace", bookmarks=False) as plain:
+        for _ in range(2):
+            assert str(cursor.pixel_history(20, 20)) == str(plain.pixel_history(20, 20))
+            for one in cursor, plain:
+                one.seek(0)
+                assert one.step_call().call.call.name == "snapshot"
+            assert (cursor.state(), cursor.step_frame().hashes) == (plain.state(), plain.step_frame().hashes)
