@@ -95,16 +95,10 @@ def lighthouse() -> Obj:
 
 
 def windmill() -> Obj:
+    """Its sails turn, so they are in motion.py."""
     model = Obj()
-    model.lathe(["white"], [(4, -3), (2.6, 11)])
-    model.lathe(["roof"], [(3.1, 11), (2.2, 13), (0.02, 14.6)])
-    for angle in np.radians([25, 115, 205, 295]):
-        out, across = np.array([np.cos(angle), np.sin(angle), 0]), np.array([-np.sin(angle), np.cos(angle), 0])
-        for material, start, low, high in (("dark", 0, -0.2, 0.2), ("white", 2, 0.2, 2.2)):
-            outline = (start, low), (10, low), (10, high), (start, high)
-            sail = [(0, 11.5, 3.9) + a * out + b * across for a, b in outline]
-            model.face(material, sail)
-            model.face(material, sail[::-1])
+    model.lathe(["white"], [(5.5, -4), (3.6, 15.2)])
+    model.lathe(["roof"], [(4.3, 15.2), (3, 18), (0.02, 20.2)])
     return model
 
 

@@ -5,10 +5,12 @@ glide render valley/valley.toml -o valley.png
 """
 
 import sys
+import tomllib
 from pathlib import Path
 
 import buildings
 import land
+import motion
 import numpy as np
 import paint
 from noise import Field
@@ -46,17 +48,21 @@ def generate(folder: Path) -> None:
     Image.fromarray(as_bytes(paint.clouds())).quantize().save(folder / "clouds.png")
     Image.fromarray(as_bytes(paint.sun())).save(folder / "sun.png")
     Image.fromarray(as_bytes(paint.grain())).save(folder / "grain.png")
+    for name, picture in (("road", paint.road()), ("buttercups", paint.buttercups()), ("meadow", land.meadow())):
+        Image.fromarray(as_bytes(picture)).save(folder / f"{name}.png")
 
     (folder / "materials.mtl").write_text(buildings.MATERIALS)
     for name, model in buildings.models().items():
         (folder / f"{name}.obj").write_text(str(model))
+    for make in motion.sails, motion.gulls:
+        (folder / f"{make.__name__}.gltf").write_text(str(make()))
 
     scene = Path(__file__).with_name("valley.toml").read_text()
     scene = scene.replace("tiles = []", f"tiles = {[f'tiles/{n}.png' for n in range(len(tiles))]}")
     plants = "".join(
         f'    {{ image = "{image}.png", position = [{x}, -2, {z}], scale = {scale}, '
         "on_ground = true, brightness = 90 },\n"
-        for image, x, z, scale in land.plants(cover)
+        for image, x, z, scale in land.plants(cover, np.array(tomllib.loads(scene)["terrain"]["roads"][0]["points"]))
     )
     (folder / "valley.toml").write_text(scene.replace("flats = [\n", f"flats = [\n{plants}"))
 

@@ -46,16 +46,21 @@ def covers(height: Field) -> NDArray[np.int64]:
     shore, mottle = shore_distance(), field(5, 8, 2)
     slope = np.hypot(*np.gradient(height, CELL))
     village = ellipse(6500, 2750, 800, 1300) < 1
-    lane = np.abs(EAST - 6400 - 0.00016 * (NORTH - 2750) ** 2) < 55
     choices = {
         DEEP: shore < -0.11,
         WATER: shore < -0.02,
-        SAND: (shore < 0.09) | (lane & village),
+        SAND: shore < 0.09,
         SNOW: height + 110 * mottle > 1800,
         ROCK: height + 130 * mottle + 500 * slope > 1250,
         FOREST: (field(6, 12, 4) + height / 220 > 0.75) & ~village & (ellipse(7500, 4500, 650, 800) > 1),
     }
     return np.select(list(choices.values()), list(choices), GRASS)
+
+
+def meadow() -> Field:
+    """How thickly buttercups cover each sample, from 0 to 255, with its top row in the north."""
+    patches = np.maximum(ramp(ellipse(6420, 2020, 230, 240), 1, 0.3), ramp(ellipse(7300, 4200, 700, 600), 1, 0.5))
+    return 255 * patches[::-1]
 
 
 def ground_textures() -> Field:
@@ -96,8 +101,8 @@ def tiles(cover: NDArray[np.int64]) -> tuple[list[Field], NDArray[np.uint8]]:
     return pictures, layout[::-1].astype(np.uint8)
 
 
-def plants(cover: NDArray[np.int64]) -> list[tuple[str, int, int, float]]:
-    """The image, x, z and scale of each plant."""
+def plants(cover: NDArray[np.int64], road: Field) -> list[tuple[str, int, int, float]]:
+    """The image, x, z and scale of each plant. None stands near a point of the road, which is x and z."""
     random = np.random.default_rng(3)
     chance = np.select([cover == FOREST, cover == GRASS], [0.6, 0.035], 0) * (ellipse(6350, 2350, 620, 1150) > 1)
     rows, columns = np.nonzero(random.random(cover.shape) < chance * (ellipse(6144, 5200, 4600, 4400) < 1))
@@ -109,4 +114,5 @@ def plants(cover: NDArray[np.int64]) -> list[tuple[str, int, int, float]]:
     for x, z in random.uniform((5700, -2200), (6350, -1850), (70, 2)).astype(int).tolist():
         if (cover[-z // CELL :, x // CELL :][:2, :2] == GRASS).sum() > 2:
             found.append(("flowers", x, z, round(random.uniform(0.4, 0.6), 2)))
-    return found
+    line = np.linspace(road[:-1], road[1:], 20).reshape(-1, 2)
+    return [plant for plant in found if np.hypot(*(line - plant[1:3]).T).min() > 45]

@@ -83,6 +83,19 @@ def flowers() -> Field:
     return np.asarray(image, float)
 
 
+def road() -> Field:
+    """Packed earth with two ruts, which run down the picture. Grass grows into its ragged edges."""
+    across = np.abs(np.linspace(-1, 1, 128))
+    earth = mix((158, 128, 88), (204, 178, 132), ramp(noise(128, 40, 12, 2), -2.5, 2.5))
+    earth *= 1 - 0.24 * ramp(np.abs(across - 0.38) + 0.03 * noise(128, 41, 30, 6), 0.16, 0.03)[..., None]
+    return np.dstack([earth, 255 * ramp(across + 0.07 * noise(128, 42, 14, 3), 0.92, 0.72)])
+
+
+def buttercups() -> Field:
+    specks = ramp(noise(128, 44, 3, 2), 1.0, 1.7)
+    return np.dstack([mix((150, 178, 56), (255, 222, 60), specks), 90 + 165 * specks])
+
+
 def clouds() -> Field:
     density = noise(256, 43, 70, 3)
     thickness = ramp(np.roll(density, (4, 3), axis=(0, 1)), 0.7, 2.4)

@@ -17,7 +17,7 @@ from glide.card.calls.glide3 import Glide3
 from glide.card.calls.library import start_recording, start_session
 from glide.card.colors import Color, pack_color
 from glide.card.fog import fog_table
-from glide.card.geometry import as_vertex_rows, triangle_batches
+from glide.card.geometry import triangle_batches, triangle_records
 from glide.card.screens import open_screen
 from glide.card.texture_cache import TextureCache
 from glide.card.textures.texture import Texture
@@ -228,10 +228,9 @@ class Card(CardMethods, Glide2):
         `vertices` is an array of `VERTEX` or of 15 numbers a vertex, or a list of `GrVertex`. Each three make a
         triangle, or else each three of `indices`, which count through the vertices in order.
         """
-        rows = as_vertex_rows(vertices, "draw: vertices").reshape(-1, len(stream.VERTEX_FIELDS))
         with self._session.chip.lock:
-            for batch in triangle_batches(rows, indices):
-                self._session.send(stream.encode_triangles(batch))
+            for records in triangle_records(vertices, indices):
+                self._session.send(records)
 
     def _set_up(self, gamma: float | None) -> None:
         if gamma is not None:

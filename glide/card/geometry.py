@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glide.api.stream import VERTEX, VERTEX_FIELDS
+from glide.api.table import calls
+from glide.card import _triangle_records
 from glide.card.arrays import as_integers, as_numbers, check_range, describe
 from glide.errors import UsageError
 
 _SUBPIXELS = 16
-_BATCH_CORNERS = 3 * 1024  # So few records stay in the CPU's cache between being made and being run.
+_DRAW_TRIANGLE = calls(2)["grDrawTriangle"].opcode
+_BATCH_TRIANGLES = 1024  # So few records stay in the CPU's cache between being made and being run.
 
 
 def vertices(
@@ -86,15 +89,33 @@ def as_vertex_rows(values: Any, where: str) -> NDArray[np.float32]:
 
 def triangle_batches(rows: NDArray[Any], indices: ArrayLike | None) -> Iterator[NDArray[Any]]:
     """Yield the triangles' corners in batches. `rows` has a vertex in each row. All indices are checked first."""
-    corners = None if indices is None else as_integers(indices, np.intp, "draw: indices").ravel()
-    name, count = ("vertices", len(rows)) if corners is None else ("indices", len(corners))
-    if count % 3:
-        raise UsageError(f"draw: {name} must come in threes, but there are {count}")
-    if corners is not None:
-        check_range(corners, 0, len(rows) - 1, "draw: indices")
-    for start in range(0, count, _BATCH_CORNERS):
-        batch = slice(start, start + _BATCH_CORNERS)
-        yield rows[batch] if corners is None else rows.take(corners[batch], axis=0)
+    triangles = checked_triangles(indices, len(rows), "draw", "vertices")
+    for start in range(0, len(triangles), _BATCH_TRIANGLES):
+        yield rows.take(triangles[start : start + _BATCH_TRIANGLES].ravel(), axis=0)
+
+
+def triangle_records(vertices: Any, indices: ArrayLike | None) -> Iterator[bytes]:
+    """Yield a `grDrawTriangle` for each triangle, in batches. All indices are checked first."""
+    rows = vertices
+    if not (type(rows) is np.ndarray and rows.dtype == np.float32 and rows.shape[1:] == (len(VERTEX_FIELDS),)):
+        rows = as_vertex_rows(vertices, "draw: vertices").reshape(-1, len(VERTEX_FIELDS))
+    rows, triangles = np.ascontiguousarray(rows), checked_triangles(indices, len(rows), "draw", "vertices")
+    for start in range(0, len(triangles), _BATCH_TRIANGLES):
+        yield _triangle_records.encode(_DRAW_TRIANGLE, rows, triangles[start : start + _BATCH_TRIANGLES])
+
+
+def checked_triangles(indices: ArrayLike | None, count: int, call: str, points: str) -> NDArray[np.int32]:
+    """Rows of three indices among `count` points. Without indices, each three points make a triangle."""
+    if type(indices) is np.ndarray and indices.dtype == np.int32 and indices.shape[1:] == (3,):
+        triangles = np.ascontiguousarray(indices)  # The usual case is tried first, for speed.
+        if _triangle_records.are_below(triangles, count):
+            return triangles
+    corners = np.arange(count) if indices is None else as_integers(indices, np.intp, f"{call}: indices")
+    if corners.size % 3:
+        name = points if indices is None else "indices"
+        raise UsageError(f"{call}: {name} must come in threes, but there are {corners.size}")
+    check_range(corners, 0, count - 1, f"{call}: indices")
+    return np.ascontiguousarray(corners, np.int32).reshape(-1, 3)
 
 
 def _is_structure(value: object) -> bool:

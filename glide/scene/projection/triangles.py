@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glide.card.arrays import as_integers, as_numbers, check_range
+from glide.card.arrays import as_numbers
+from glide.card.geometry import checked_triangles
 from glide.errors import UsageError
-from glide.scene.arrays import Doubles, Floats, Indices, floats
+from glide.scene.arrays import Doubles, Floats, floats
 from glide.scene.projection.view import ALPHA, OOW_COLUMN, OOZ_COLUMN, RGB, ST0, ST1, Projected, View
 
 _FARTHEST_Z = 65534  # A cleared buffer holds 65535, and the usual test is LESS.
@@ -34,7 +35,13 @@ def project_arrays(
     )
     attributes = {slot: _rows(values, name, shape, last) for slot, name, values, last in given if values is not None}
     rows = floats(points).reshape(-1, 3)
-    projected = view.project(rows, _triangles(indices, len(rows)), attributes, _matrix(transform), two_sided=two_sided)
+    projected = view.project(
+        rows,
+        checked_triangles(indices, len(rows), "project", "positions"),
+        attributes,
+        _matrix(transform),
+        two_sided=two_sided,
+    )
     # A Z buffer needs a depth that is linear on the screen, as 1/w is.
     scale = _FARTHEST_Z / (1 / view.near - 1 / view.far)
     projected.vertices[:, OOZ_COLUMN] = (1 / view.near - projected.vertices[:, OOW_COLUMN]).clip(0) * scale
@@ -49,17 +56,6 @@ def _rows(values: ArrayLike, name: str, shape: tuple[int, ...], last: tuple[int,
         raise UsageError(
             f"project: {name} has shape {array.shape}, which does not broadcast to {shape + last}"
         ) from None
-
-
-def _triangles(indices: ArrayLike | None, count: int) -> Indices:
-    corners = (
-        np.arange(count, dtype=np.int32) if indices is None else as_integers(indices, np.int32, "project: indices")
-    )
-    if corners.size % 3:
-        name = "positions" if indices is None else "indices"
-        raise UsageError(f"project: {name} must come in threes, but there are {corners.size}")
-    check_range(corners, 0, count - 1, "project: indices")
-    return np.ascontiguousarray(corners).reshape(-1, 3)
 
 
 def _matrix(transform: ArrayLike | None) -> Doubles | None:
