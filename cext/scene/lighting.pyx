@@ -149,3 +149,16 @@ def photometric_light(const float[:, ::1] lights, const float[:, ::1] positions,
                 for k in range(3 if share > 0 else 0):
                     total[i, k] = min(total[i, k] + light.color[k] * share, 1)
     return result
+
+
+def tinted(const float[:, ::1] light, const float[:, ::1] tint):
+    """Light that is clamped, and then multiplied by a tint in 256ths. `tint` has one row, or one for each vertex."""
+    cdef Py_ssize_t i, k, step = tint.shape[0] > 1
+    if light.shape[1] != 3 or tint.shape[1] != 3 or tint.shape[0] not in (1, light.shape[0]):
+        raise ValueError("a tint has one colour, or one for each vertex")
+    result = np.empty((light.shape[0], 3), np.float32)
+    cdef float[:, ::1] colors = result
+    for i in range(light.shape[0]):
+        for k in range(3):
+            colors[i, k] = min(max(light[i, k], <float>0), <float>255) * tint[i * step, k] / <float>256
+    return result

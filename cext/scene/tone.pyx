@@ -39,11 +39,27 @@ def combine(
     cdef const uint8_t* six = &six_bits[0, 0, 0]
     cdef uint16_t[3] layers
     cdef unsigned int threshold
+    # Most pixels have no highlight and no reflection, so each of their channels needs only one small table.
+    cdef uint16_t[16][3][64] plain
+    layers[1] = layers[2] = 0
+    for threshold in range(16):
+        for x in range(64):
+            layers[0] = (x & 31) << 11 | x << 5 | x & 31
+            plain[threshold][0][x] = channel(five, 5, 11, layers, threshold)
+            plain[threshold][1][x] = channel(six, 6, 5, layers, threshold)
+            plain[threshold][2][x] = channel(five, 5, 0, layers, threshold)
     with nogil:
         for y in range(height):
             for x in range(width):
                 layers[0], layers[1], layers[2] = surfaces[y, x], highlights[y, x], reflections[y, x]
                 threshold = THRESHOLDS[y & 3][x & 3]
+                if not layers[1] | layers[2]:
+                    picture[y, x] = (
+                        plain[threshold][0][layers[0] >> 11]
+                        | plain[threshold][1][layers[0] >> 5 & 63]
+                        | plain[threshold][2][layers[0] & 31]
+                    )
+                    continue
                 picture[y, x] = (
                     channel(five, 5, 11, layers, threshold)
                     | channel(six, 6, 5, layers, threshold)

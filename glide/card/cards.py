@@ -1,6 +1,7 @@
 """A card with its screen open, and what a Python program expects of one besides Glide's own calls."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from glide.api import constants as gr
 from glide.api import stream
 from glide.card import buffers, shading
 from glide.card.arrays import as_numbers
+from glide.card.batch import Batch
 from glide.card.calls.arguments import Vertices, as_float, as_integer
 from glide.card.calls.glide2 import Glide2
 from glide.card.calls.glide3 import Glide3
@@ -231,6 +233,19 @@ class Card(CardMethods, Glide2):
         with self._session.chip.lock:
             for records in triangle_records(vertices, indices):
                 self._session.send(records)
+
+    @contextmanager
+    def batch(self) -> Iterator[Batch]:
+        """A faster way to make many small draws. Its `call`, `bind` and `draw` are collected, and made in order.
+
+        Other threads wait until the block ends. Within it, `flush` the batch before any call on the card itself.
+        """
+        batch = Batch(self._session, self._textures)
+        with self._session.chip.lock:
+            try:
+                yield batch
+            finally:
+                batch.flush()
 
     def _set_up(self, gamma: float | None) -> None:
         if gamma is not None:

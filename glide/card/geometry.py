@@ -14,7 +14,7 @@ from glide.card.arrays import as_integers, as_numbers, check_range, describe
 from glide.errors import UsageError
 
 _SUBPIXELS = 16
-_DRAW_TRIANGLE = calls(2)["grDrawTriangle"].opcode
+_DRAW_TRIANGLE = calls(2)["grDrawTriangle"].opcode or 0
 _BATCH_TRIANGLES = 1024  # So few records stay in the CPU's cache between being made and being run.
 
 

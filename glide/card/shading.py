@@ -11,6 +11,8 @@ from glide.card.textures.texture import Table, Texture, palette_for
 from glide.errors import UsageError
 from hw.cards import CARDS, MAX_TMUS, Extension
 
+BOTH_LEVELS = int(gr.LevelMask.BOTH)
+
 _TMUS = range(MAX_TMUS)
 _LEVEL_MASKS = range(gr.LevelMask.EVEN, gr.LevelMask.BOTH + 1)
 _LOCAL_ALONE = gr.CombineFunction.LOCAL, gr.CombineFactor.NONE

@@ -1,9 +1,10 @@
 """Keeping textures and their tables on the TMUs."""
 
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from glide.api.constants import NccTable
+from glide.api.constants import LevelMask, NccTable
 from glide.api.schema import Call, Role
 from glide.card.calls.arguments import encoders
 from glide.card.calls.session import Session
@@ -16,6 +17,7 @@ from hw.cards import CardSpec, DriverRule
 
 # Even a small texture takes this much, which limits how many there are to keep track of.
 _SMALLEST_BLOCK = 256
+_BOTH = int(LevelMask.BOTH)
 
 
 class TextureCache:
@@ -31,6 +33,8 @@ class TextureCache:
         self._layout: tuple[int, bool] | None = None
         self._memories: list[TextureMemory] = []
         self._shapes: WeakKeyDictionary[Texture, GrTexInfo | GrTexInfo3] = WeakKeyDictionary()
+        # For each texture and TMU, where its block began when it was last bound, and the call that bound it.
+        self._sources: WeakKeyDictionary[Texture, dict[int, tuple[int | None, bytes]]] = WeakKeyDictionary()
         self._tables: dict[tuple[int, bool], Table] = {}  # The key is a TMU, and whether the table is its NCC table.
         self._alpha_palette_is_latest: bool | None = None
 
@@ -42,18 +46,35 @@ class TextureCache:
                 self._load_table(session, tmu, table)
         except BaseException:  # After an error or Ctrl-C it is not known what arrived.
             memory.evict_all()
-            self._forget_tables()
+            self.forget_tables()
             raise
         if texture.ncc:
             session.call("grTexNCCTable", *([tmu] if self._api == 2 else []), NccTable.NCC0)
-        session.call("grTexSource", tmu, address, levels, self._shapes[texture])
+        source = encoders(self._api)["grTexSource"].encode((tmu, address, levels, self._shapes[texture]))
+        session.send(source)
+        if self._api == 2 and levels == LevelMask.BOTH and table is texture.typed_table and not texture.ncc:
+            self._sources.setdefault(texture, {})[tmu] = memory.find((texture, levels)), source
+
+    def records_to_bind(self, texture: Texture, tmu: int) -> bytes | None:
+        """The calls that bind a texture again where it still is, which the caller must make, or else None."""
+        known = self._sources.get(texture)
+        if known is None or tmu not in known:
+            return None
+        start, source = known[tmu]
+        if self._memories[tmu].find((texture, _BOTH)) != start:
+            return None
+        table, key = texture.typed_table, (0 if self.shares_palette else tmu, False)
+        if table is None or self._tables.get(key) == table:
+            return source
+        self._tables[key], self._alpha_palette_is_latest = table, False
+        return _table_record(tmu, table) + source
 
     def notice(self, call: Call, driver: Driver) -> None:
         """Take account of a call that the program made itself."""
         if call.role is Role.OPEN:
             self.clear()
         if call.loads_table:
-            self._forget_tables()
+            self.forget_tables()
         if span := driver.last_texture_span:
             tmu, start, end = span
             self._memory_of(driver, tmu).reserve(start, end)
@@ -61,7 +82,8 @@ class TextureCache:
     def clear(self) -> None:
         """Forget everything, and keep no texture alive."""
         self._layout, self._memories = None, []
-        self._forget_tables()
+        self._sources.clear()
+        self.forget_tables()
 
     def _memory_of(self, driver: Driver, tmu: int) -> TextureMemory:
         """Everything is forgotten when a screen is opened, or when the TMUs begin or cease to share their memory."""
@@ -98,9 +120,14 @@ class TextureCache:
             _call_unnoticed(session, name, tmu, int(table.kind), table.data)
             self._tables[key], self._alpha_palette_is_latest = table, has_alpha
 
-    def _forget_tables(self) -> None:
+    def forget_tables(self) -> None:
         self._tables.clear()
         self._alpha_palette_is_latest = None
+
+
+@lru_cache(maxsize=256)
+def _table_record(tmu: int, table: Table) -> bytes:
+    return encoders(2)["grTexDownloadTable"].encode((tmu, int(table.kind), table.data))
 
 
 def _call_unnoticed(session: Session, name: str, *args: Any) -> None:

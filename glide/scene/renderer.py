@@ -95,10 +95,10 @@ class Renderer:
         tick = self.scene.tick if tick is None else tick
         if not abs(tick) <= _MAX_TICK:
             raise UsageError(f"tick must be a number within {_MAX_TICK:,} of 0, not {tick}")
-        with self._errors_named(), budget.limited("a frame", budget.FOR_A_FRAME):
+        with self._errors_named(), budget.limited("a frame", budget.FOR_A_FRAME), card.batch() as batch:
             self.world.advance(tick)
             placed = self._frame_camera(0, tick) if camera is None else self._placed(camera, tick)
-            drawer = PassDrawer(card, self.scene.gamma)
+            drawer = PassDrawer(card, batch, self.scene.gamma)
             self.world_renderer.draw(drawer, placed.view(self.scene.size))
             self._hud.draw(drawer)
 

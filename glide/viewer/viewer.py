@@ -58,7 +58,7 @@ class Viewer:
             if (events or is_due) and self._window.is_open:
                 self.draw()
 
-    def handle(self, event: pygame.Event) -> None:
+    def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.KEYDOWN:
             self._press(event.key, shift=bool(event.mod & pygame.KMOD_SHIFT))
         elif event.type == pygame.MOUSEWHEEL:

@@ -1,5 +1,6 @@
 """Frame rates with everything counted, at 640x480: skinned models on the valley, and the Python camera."""
 
+import copy
 import subprocess
 import sys
 from pathlib import Path
@@ -59,14 +60,19 @@ def crowded_valley(folder):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_skinned_models_on_the_valley(tmp_path, threads, best_seconds, report):
+    """The camera walks and turns, the water moves, and every model is posed and lit in each frame."""
     renderer = crowded_valley(tmp_path)
     seen = renderer.world.instances_in(renderer.camera().view((640, 480)))
     assert sum(instance.mesh.triangle_count == 2000 for instance in seen) == 20
+    start = renderer.camera()
     with renderer.open_card(threads=threads) as card:
 
         def draw_all():
             for frame in range(FRAMES):
-                renderer.draw(card, tick=frame * 18.2 / 60)
+                camera = copy.copy(start)
+                camera.move(ahead=frame)
+                camera.turn(right=frame / 10)
+                renderer.draw(card, camera, tick=frame * 18.2 / 60)
                 card.swap()
 
         seconds = best_seconds(draw_all) / FRAMES

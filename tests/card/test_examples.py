@@ -8,9 +8,10 @@ from PIL import Image
 import glide
 
 ROOT = Path(__file__).parents[2]
+EXAMPLES = sorted(path for path in ROOT.glob("examples/*.py") if path.stem != "level_viewer")  # It needs a window.
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_an_example_draws_its_picture(tmp_path, monkeypatch, example):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(example))

@@ -1,5 +1,7 @@
 """Small scenes whose geometry is given in pixels, and ways to see what was drawn."""
 
+from contextlib import contextmanager
+
 import numpy as np
 from PIL import Image
 
@@ -80,8 +82,13 @@ def assert_patches_within(frame, expected, pixel, block):
 class Spy:
     """A card that notes each call made on it."""
 
-    def __init__(self, card):
-        self.card, self.calls = card, []
+    def __init__(self, card, calls=None):
+        self.card, self.calls = card, [] if calls is None else calls
+
+    @contextmanager
+    def batch(self):
+        with self.card.batch() as batch:
+            yield Spy(batch, self.calls)
 
     def __getattr__(self, name):
         value = getattr(self.card, name)
@@ -89,7 +96,7 @@ class Spy:
             return value
 
         def noted(*arguments):
-            self.calls.append((name, arguments))
+            self.calls.append((arguments[0], arguments[1:]) if name == "call" else (name, arguments))
             return value(*arguments)
 
         return noted

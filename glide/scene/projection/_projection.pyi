@@ -1,3 +1,5 @@
+from typing import Any
+
 from glide.scene.arrays import Doubles, Floats, Indices
 
 class Projector:
@@ -8,8 +10,9 @@ class Projector:
         triangles: Indices,
         matrix: Doubles,
         handedness: float,
-        attributes: list[tuple[Floats, int, bool]],
+        attributes: dict[Any, Floats],
     ) -> tuple[Floats, Indices, Indices]: ...
 
 def clip_triangles(triangles: Floats, planes: Doubles) -> Floats: ...
 def drawing_cost(vertices: Floats, triangles: Indices) -> float: ...
+def clip_by_cube_face(triangles: Floats, column: int, planes: Doubles, keep_unclipped: bool) -> Floats: ...

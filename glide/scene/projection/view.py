@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -59,9 +59,9 @@ class Projected(NamedTuple):
     triangles: Indices
 
 
-def blank_vertices(count: int, columns: int = VERTEX_COLUMNS) -> Floats:
+def blank_vertices(count: int) -> Floats:
     """Vertices that are white and opaque, at a depth of 1."""
-    vertices = np.zeros((count, columns), np.float32)
+    vertices = np.zeros((count, VERTEX_COLUMNS), np.float32)
     vertices[:, RGB.column : RGB.column + 3] = vertices[:, ALPHA.column] = 255
     vertices[:, OOW_COLUMN] = 1
     return vertices
@@ -122,7 +122,7 @@ class View:
         self,
         positions: Floats,
         triangles: Indices,
-        attributes: Mapping[Slot, Floats],
+        attributes: dict[Slot, Floats],
         placement: Doubles | None = None,
         *,
         two_sided: bool = False,
@@ -130,7 +130,8 @@ class View:
         """Transform, cull, clip, project and fan some triangles.
 
         Each attribute has a row for each position. A slot past the end of a GrVertex widens the vertices, to carry
-        values for later passes. `placement` is a 3x4 matrix from the positions' space to the world.
+        values for later passes. `placement` is a 3x4 matrix from the positions' space to the world,
+        which must not be changed in place while the view is in use.
         """
         return self.project_side(positions, triangles, attributes, placement, "both" if two_sided else "front")[0]
 
@@ -138,21 +139,17 @@ class View:
         self,
         positions: Floats,
         triangles: Indices,
-        attributes: Mapping[Slot, Floats],
+        attributes: dict[Slot, Floats],
         placement: Doubles | None,
         side: Side,
     ) -> tuple[Projected, Indices]:
         """Project the triangles that show this side. Also returns which triangle each projected one is a piece of."""
-        matrix, handedness = self._matrix, 1.0
-        if placement is not None:
-            matrix = self._to_view_volume @ placement
-            matrix[:, 3] += self._matrix[:, 3]
-            (a, b, c, _), (d, e, f, _), (g, h, i, _) = placement.tolist()
-            handedness = math.copysign(1, a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
-        columns = max([VERTEX_COLUMNS, *(slot.column + values.shape[1] for slot, values in attributes.items())])
-        projector = self._projector if columns == VERTEX_COLUMNS else self._projector_with(columns)
-        carried = [(values, *slot) for slot, values in attributes.items()]
-        vertices, fans, sources = projector.run(positions, triangles, matrix, _HANDEDNESS[side] * handedness, carried)
+        if self._latest[0] is not placement:  # The surfaces of a model come one after another.
+            self._latest[:] = placement, *self._placed(placement)
+        _, matrix, handedness = self._latest
+        vertices, fans, sources = self._projector.run(
+            positions, triangles, matrix, _HANDEDNESS[side] * handedness, attributes
+        )
         return Projected(vertices, fans), sources
 
     def project_quads(self, corners: Array, attributes: Mapping[Slot, Array]) -> Projected:
@@ -193,7 +190,17 @@ class View:
 
     @cached_property
     def _projector(self) -> _projection.Projector:
-        return self._projector_with(VERTEX_COLUMNS)
+        return _projection.Projector(self.near, self.far, *self.size, blank_vertices(1)[0])
 
-    def _projector_with(self, columns: int) -> _projection.Projector:
-        return _projection.Projector(self.near, self.far, *self.size, blank_vertices(1, columns)[0])
+    @cached_property
+    def _latest(self) -> list[Any]:
+        """The last placement, with its matrix and its handedness."""
+        return [None, self._matrix, 1.0]
+
+    def _placed(self, placement: Doubles | None) -> tuple[Doubles, float]:
+        if placement is None:
+            return self._matrix, 1.0
+        matrix = self._to_view_volume @ placement
+        matrix[:, 3] += self._matrix[:, 3]
+        (a, b, c, _), (d, e, f, _), (g, h, i, _) = placement.tolist()
+        return matrix, math.copysign(1, a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))

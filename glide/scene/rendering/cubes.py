@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from glide.scene.arrays import Array, Doubles, Floats, unit
-from glide.scene.projection.view import clip_triangles
+from glide.scene.arrays import Doubles, Floats, unit
+from glide.scene.projection import _projection
 
 FACES = np.array(
     [
@@ -30,15 +30,6 @@ def texel_directions(side: int) -> Doubles:
     return unit(np.stack([across, down, np.ones_like(across)], axis=-1) @ FACES[:, None])
 
 
-def clip_by_face(corners: Floats, column: int) -> tuple[list[Floats], Floats]:
-    """Group (triangle, corner, value) by the face at which the vector in three values from `column` points.
-
-    Returns each face's triangles and pieces, and the triangles that had to be clipped.
-    """
-    vectors = corners[..., column : column + 3]
-    faces: Array = (vectors @ FACES[:, 2].T.astype(np.float32)).argmax(axis=-1)
-    face = np.where((faces[:, 0] == faces[:, 1]) & (faces[:, 0] == faces[:, 2]), faces[:, 0], -1)
-    mixed = corners[face < 0]
-    planes = np.zeros((*_FACE_PLANES.shape[:2], corners.shape[2]))
-    planes[..., column : column + 3] = _FACE_PLANES
-    return [np.concatenate([corners[face == n], clip_triangles(mixed, planes[n])]) for n in range(len(FACES))], mixed
+def clip_by_face(corners: Floats, column: int, keep_unclipped: bool) -> Floats:
+    """Clip (triangle, corner, value) into pieces whose vectors each see one face. The kernel documents the rest."""
+    return _projection.clip_by_cube_face(corners, column, _FACE_PLANES, keep_unclipped)

@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from glide import Card, Texture
 from glide import glide2 as gr
+from glide.card.batch import Batch
 from glide.scene import budget
 from glide.scene.arrays import Doubles
 from glide.scene.assets.material import MIN_OPAQUE_ALPHA
 from glide.scene.projection import _projection
 from glide.scene.projection.view import Projected
-from hw.cards import CardSpec, DriverRule
+from hw.cards import MAX_TMUS, CardSpec, DriverRule
+
+Setting = tuple[Any, ...]
+"""A call's name, followed by any argument that selects a TMU or a hint."""
+Values = tuple[Any, ...]
 
 Combine = tuple[int, int, int, int]
 """The function, factor, local and other of `grColorCombine` or `grAlphaCombine`."""
@@ -89,7 +94,7 @@ class TableFog(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """All the state that a draw depends on. Make a pass at load and keep it, since it caches its calls."""
+    """All the state that a draw depends on. Make a pass at load and keep it, since it caches its settings."""
 
     color: Combine = ITERATED
     alpha: Combine = CONSTANT
@@ -106,9 +111,9 @@ class Pass:
     dither: int = gr.GR_DITHER_4x4
 
     @cached_property
-    def calls(self) -> dict[tuple[Any, ...], tuple[Any, ...]]:
-        """The values to set. Each key is a call's name, followed by any argument that selects a TMU or a hint."""
-        calls: dict[tuple[Any, ...], tuple[Any, ...]] = {
+    def settings(self) -> tuple[tuple[Setting, Values], ...]:
+        """The values to set, besides the textures. Passes that differ only in those usually get the same object."""
+        calls: dict[Setting, Values] = {
             ("grColorCombine",): (*self.color, False),
             ("grAlphaCombine",): (*self.alpha, False),
             ("grConstantColorValue",): (self.constant,),
@@ -130,7 +135,6 @@ class Pass:
         for tmu, sampler in enumerate(self.samplers):
             filtering = gr.GR_TEXTUREFILTER_BILINEAR if sampler.bilinear else gr.GR_TEXTUREFILTER_POINT_SAMPLED
             has_mipmaps = sampler.mipmaps and len(sampler.texture.texels) > 1
-            calls["bind", tmu] = (sampler.texture,)
             calls["grTexCombine", tmu] = (*sampler.combine, False, False)
             calls["grTexFilterMode", tmu] = filtering, filtering
             calls["grTexClampMode", tmu] = tuple(
@@ -138,7 +142,12 @@ class Pass:
             )
             calls["grTexMipMapMode", tmu] = gr.GR_MIPMAP_NEAREST if has_mipmaps else gr.GR_MIPMAP_DISABLE, False
             calls["grTexLodBiasValue", tmu] = (sampler.lod_bias,)
-        return calls
+        return _interned(tuple(calls.items()))
+
+
+@lru_cache(maxsize=1024)
+def _interned(settings: tuple[tuple[Setting, Values], ...]) -> tuple[tuple[Setting, Values], ...]:
+    return settings
 
 
 def lit_pass(sampler: Sampler | None, key: int | None = None, alpha: int = 255) -> Pass:
@@ -159,50 +168,57 @@ class Drawer(Protocol):
 class PassDrawer:
     """Draws the passes of one frame. It assumes nothing about the card's state, and skips redundant calls."""
 
-    def __init__(self, card: Card, gamma: float = 1) -> None:
-        self.card = card
+    def __init__(self, card: Card, batch: Batch, gamma: float = 1) -> None:
+        self._card, self._batch = card, batch
         self.tmus = Tmus.of(card.spec)
-        self._settings: dict[tuple[Any, ...], tuple[Any, ...]] = {}
-        self._pass: Pass | None = None
-        card.grGammaCorrectionValue(gamma)
-        card.grSstOrigin(gr.GR_ORIGIN_UPPER_LEFT)
-        card.grRenderBuffer(gr.GR_BUFFER_BACKBUFFER)
-        card.grClipWindow(0, 0, card.width, card.height)
-        card.grCullMode(gr.GR_CULL_DISABLE)
+        self._settings: dict[Setting, Values] = {}
+        self._latest: object = None
+        self._bound: list[Texture | None] = [None] * MAX_TMUS
+        batch.call("grGammaCorrectionValue", gamma)
+        batch.call("grSstOrigin", gr.GR_ORIGIN_UPPER_LEFT)
+        batch.call("grRenderBuffer", gr.GR_BUFFER_BACKBUFFER)
+        batch.call("grClipWindow", 0, 0, card.width, card.height)
+        batch.call("grCullMode", gr.GR_CULL_DISABLE)
         self._set(("grDitherMode",), (gr.GR_DITHER_4x4,))
-        card.grDepthBufferMode(gr.GR_DEPTHBUFFER_WBUFFER)
-        card.grDepthBiasLevel(0)
-        card.grColorMask(True, False)
+        batch.call("grDepthBufferMode", gr.GR_DEPTHBUFFER_WBUFFER)
+        batch.call("grDepthBiasLevel", 0)
+        batch.call("grColorMask", True, False)
+
+    def flushed(self) -> Card:
+        """The card, with all that has been drawn so far sent to it."""
+        self._batch.flush()
+        return self._card
 
     def clear(self, color: int, *, depth: bool = True) -> None:
         self._set(("grDepthMask",), (depth,))
-        self._pass = None
-        self.card.clear(color)
+        self._latest = None
+        self.flushed().clear(color)
 
     def draw(self, state: Pass, projected: Projected) -> None:
-        if not len(projected.triangles):
+        vertices, triangles = projected
+        if not len(triangles):
             return
-        budget.spend_on_drawing(_projection.drawing_cost(projected.vertices, projected.triangles))
-        if state is not self._pass:
-            current = self._settings.get
-            for setting, values in [item for item in state.calls.items() if current(item[0]) != item[1]]:
-                self._set(setting, values)
-            if len(state.samplers) == 1 < self.tmus.number:
-                self._idle_second_tmu()
-            self._pass = state
-        self.card.draw(projected.vertices, projected.triangles)
+        budget.spend_on_drawing(_projection.drawing_cost(vertices, triangles))
+        if state.settings is not self._latest:
+            self._change_to(state)
+        for tmu, sampler in enumerate(state.samplers):
+            if sampler.texture is not self._bound[tmu]:
+                self._bound[tmu] = sampler.texture
+                self._batch.bind(sampler.texture, tmu)
+        self._batch.draw(vertices, triangles)
 
-    def _idle_second_tmu(self) -> None:
-        self._set(("grTexCombine", 1), (*_ZERO, *_ZERO, False, False))
-        if self.tmus.share_palette:  # TMU 0's texture may replace the palette, so TMU 1's must be bound again.
-            self._settings.pop(("bind", 1), None)
+    def _change_to(self, state: Pass) -> None:
+        self._latest, current = state.settings, self._settings
+        for setting, values in state.settings:
+            if current.get(setting) != values:
+                current[setting] = values
+                self._batch.call(*setting, *values)
+        if len(state.samplers) == 1 < self.tmus.number:
+            self._set(("grTexCombine", 1), (*_ZERO, *_ZERO, False, False))
+            if self.tmus.share_palette:  # TMU 0's texture may replace the palette, so TMU 1's must be bound again.
+                self._bound[1] = None
 
-    def _set(self, setting: tuple[Any, ...], values: tuple[Any, ...]) -> None:
-        if self._settings.get(setting) == values:
-            return
-        self._settings[setting] = values
-        name, *which = setting
-        if name == "bind":
-            self.card.bind(*values, *which)
-        else:
-            getattr(self.card, name)(*which, *values)
+    def _set(self, setting: Setting, values: Values) -> None:
+        if self._settings.get(setting) != values:
+            self._settings[setting] = values
+            self._batch.call(*setting, *values)

@@ -1,7 +1,7 @@
 """Fog over surfaces of any number of passes, and the gain of vertex-lit objects (docs/reference/scene.md §6)."""
 
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ FOG_PASS = Pass(CONSTANT, constant=0xFF000000, blend=ADDED, depth_test=gr.GR_CMP
 """This pass adds the fog's share to a surface whose other passes have been faded to black."""
 
 
-class Fogging(Enum):
+class Fogging(IntEnum):
     """What the fog does to a pass."""
 
     MIX = auto()
@@ -41,9 +41,10 @@ class FrameShading:
     def fogged(self, state: Pass, fogging: Fogging = Fogging.MIX) -> Pass:
         if self.fog is None or fogging is Fogging.NONE:
             return state
-        if (key := (state, fogging)) not in self._passes:
-            self._passes[key] = replace(state, fog=self.fog if fogging is Fogging.MIX else self.fog._replace(color=0))
-        return self._passes[key]
+        if (fogged := self._passes.get((state, fogging))) is None:
+            fog = self.fog if fogging is Fogging.MIX else self.fog._replace(color=0)
+            fogged = self._passes[state, fogging] = replace(state, fog=fog)
+        return fogged
 
     @property
     def adds_fog(self) -> bool:

@@ -26,7 +26,6 @@ from glide.scene.rendering.baked.texture_baker import TextureBaker
 from glide.scene.rendering.baked.tone import WHITE_POINT, TonePass, Words
 from glide.scene.rendering.classic.objects import VertexLitObjects
 from glide.scene.rendering.classic.skybox import SkyCube
-from glide.scene.rendering.classic.surface_light import local_light
 from glide.scene.rendering.passes import PassDrawer, Tmus
 from glide.scene.rendering.shading import FoggedDrawer, Fogging, FrameShading, SceneFog
 from glide.scene.rendering.textures import TextureLibrary
@@ -100,7 +99,7 @@ class BakedRenderer:
         surfaces = _read_back(drawer)
         highlights = self._draw_specular_layer(drawer, view, HIGHLIGHTS, opaque_parts, glass, shading)
         reflections = self._draw_specular_layer(drawer, view, REFLECTIONS, opaque_parts, glass, shading)
-        drawer.card.write(self._tone.picture(surfaces, highlights, reflections))
+        drawer.flushed().write(self._tone.picture(surfaces, highlights, reflections))
 
     def _make_parts(self, tmus: Tmus) -> Parts:
         parts, height = {}, self._world.scene.size[1]
@@ -154,7 +153,7 @@ class BakedRenderer:
         return part if surface is part.surface and light is None else Part(surface, part.frames, self._baker, light)
 
     def _local_light(self, instance: Instance, surface: Surface, view: View) -> Floats | None:
-        if not (reaching := self.objects.lighter.lit(instance).reaching):
+        if not (lit := self.objects.lighter.lit(instance)).reaching:
             return None
         normals = surface.corner_normals
         if material_of(surface).flips_normals:
@@ -162,7 +161,7 @@ class BakedRenderer:
                 instance.placement[:, :3]
             ).T
             normals = floats(np.where(dot(normals, to_eye)[:, None] < 0, -normals, normals))
-        light = local_light(np.zeros_like(normals), reaching, instance, surface, normals).clip(0, 255)
+        light = lit.with_local_lights(np.zeros_like(normals), surface, normals).clip(0, 255)
         return light if light.max() >= 1 else None
 
     def _draw_specular_layer(
@@ -190,5 +189,5 @@ class BakedRenderer:
 
 
 def _read_back(drawer: PassDrawer) -> Words:
-    card = drawer.card
+    card = drawer.flushed()
     return card.grLfbReadRegion(gr.GR_BUFFER_BACKBUFFER, 0, 0, card.width, card.height)

@@ -23,7 +23,7 @@ LOCAL_LIGHT = Slot(OPACITY.column + 1)
 TRIANGLE_INDEX = Slot(LOCAL_LIGHT.column + 3)
 """The index of the source triangle."""
 FACE = Slot(TRIANGLE_INDEX.column + 1)
-"""The face of the cube that the triangle sees."""
+"""The face of the cube that the triangle sees. It is the last column."""
 
 UNCLIPPED = len(FACES)
 """This value of FACE marks a whole triangle, which is kept beside the pieces that it was clipped into."""
@@ -46,11 +46,7 @@ def vertex_table(surface: Surface) -> Floats:
 def with_faces(corners: Floats, vectors: Array, *, keep_unclipped: bool = False) -> Floats:
     """Clip (triangle, corner, column) into pieces that each see one face of a cube, and sort them by face."""
     corners[..., TO_TABLE + VECTOR.column :][..., :3] = vectors
-    groups, unclipped = clip_by_face(corners, TO_TABLE + VECTOR.column)
-    groups += [unclipped] if keep_unclipped else []
-    pieces = np.concatenate(groups)
-    pieces[..., TO_TABLE + FACE.column] = np.repeat(np.arange(len(groups)), [len(group) for group in groups])[:, None]
-    return pieces
+    return clip_by_face(corners, TO_TABLE + VECTOR.column, keep_unclipped)
 
 
 def split_by_face(projected: Projected) -> list[Indices]:

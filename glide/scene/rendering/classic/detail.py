@@ -36,10 +36,10 @@ class DetailOverlay:
 
     def draw(self, drawer: Drawer, base: Projected, base_scale: Floats, fog: TableFog | None) -> None:
         """Draw over a base pass, whose texture coordinates are its faces' UV times `base_scale`."""
+        if not len(base.vertices) or base.vertices[:, OOW_COLUMN].max() * self._units_per_metre * GONE_METRES < 1:
+            return
         depths = 1 / base.vertices[:, OOW_COLUMN]
         weights = fade(depths / self._units_per_metre)
-        if not weights.any():
-            return
         if fog:
             weights = weights * (1 - density_at(fog.table, depths) / 255)
         vertices = base.vertices.copy()

@@ -100,9 +100,13 @@ class FlatRenderer:
     def _light(self, chosen: Array, matrix: Floats) -> Floats:
         global_light, lights = self._lighter.global_light, self._world.lights
         corners, origins = self._corners[chosen], self._centres[chosen]
-        direct = global_light._replace(ambient=0 * global_light.ambient).on_model(_TOWARD_VIEWER[None], matrix)
+        direct = (
+            global_light._replace(ambient=0 * global_light.ambient)
+            .in_model_space(matrix)
+            .on_model(_TOWARD_VIEWER[None])
+        )
         light = np.broadcast_to(global_light.ambient + self._brightness[chosen, None, None] + direct, corners.shape)
-        normals = np.broadcast_to(_TOWARD_VIEWER, corners.shape)
+        normals = np.tile(_TOWARD_VIEWER, (len(corners), 4, 1))
         for table in self._lighter.dynamic, lights.radial:
             if len(table):
                 light = light + lighting.radial_light(

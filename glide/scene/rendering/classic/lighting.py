@@ -28,9 +28,14 @@ class GlobalLight(NamedTuple):
         direct = float(self.color.mean()) / 2 * bool(self.direction.any())
         return direct / max(direct + float(self.ambient.mean()), 1)
 
-    def on_model(self, normals: Floats, matrix: Floats, brightness: float = 0) -> Floats:
-        """The base light, not yet clamped. The matrix's transpose takes the light into the model's space."""
-        return _lighting.global_light(normals, self.ambient + brightness, self.color, dot(matrix.T, self.direction))
+    def in_model_space(self, matrix: Floats) -> Self:
+        """The matrix's transpose takes the light into the model's space."""
+        return self._replace(direction=dot(matrix.T, self.direction))
+
+    def on_model(self, normals: Floats, brightness: float = 0) -> Floats:
+        """The base light, not yet clamped."""
+        ambient = self.ambient + brightness if brightness else self.ambient
+        return _lighting.global_light(normals, ambient, self.color, self.direction)
 
     def on_terrain(self, normals: Floats) -> Floats:
         """The clamped light on the terrain, whose normals are (east, north, up)."""
@@ -45,9 +50,9 @@ def clamped(light: Array) -> Floats:
     return floats(np.minimum(np.maximum(light, 0), 255))
 
 
-def solid(light: Floats, color: Array) -> Floats:
-    """The colours at the corners of a solid face. The light is clamped before it is tinted."""
-    return clamped(light) * floats(color) / 256
+def tinted(light: Floats, tint: Floats) -> Floats:
+    """The light is clamped before it is tinted. `tint` is in 256ths, and has one row or one for each vertex."""
+    return _lighting.tinted(light, tint)
 
 
 def rounded(rgb: Floats) -> Bytes:
@@ -68,7 +73,7 @@ def radial_light(
 ) -> Floats:
     """What lights add to instances that share a matrix. Positions and normals are (instance, vertex, axis)."""
     budget.spend_on_lights(len(lights), positions.size // 3)
-    return _lighting.radial_light(lights, floats(positions), floats(normals), floats(matrix), floats(origins), radii)
+    return _lighting.radial_light(lights, positions, normals, matrix, origins, radii)
 
 
 def with_photometric(light: Floats, lights: Floats, positions: Floats, normals: Floats, placement: Doubles) -> Floats:

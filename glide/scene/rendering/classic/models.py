@@ -72,22 +72,21 @@ class ModelRenderer:
                 )
                 for side in _sides(lit, number):
                     drawing = _Drawing(lit, number, passes, side, view, shading, self._world.seconds)
-                    drawn = list(drawing.project(passes.translucent))
+                    drawn = drawing.project(passes.translucent)
                     _, first, sources = drawn[0]
                     yield Translucent(
                         [(state, one.vertices) for state, one, _ in drawn], first.triangles, depths[sources]
                     )
 
     def _draw_surface(self, drawer: PassDrawer, drawing: "_Drawing", overlay: DetailOverlay | None) -> None:
-        passes, base = drawing.passes, None
-        for state, projected, _ in drawing.project(passes.opaque):
-            if not len(projected.triangles):
-                return
+        passes, drawn = drawing.passes, drawing.project(drawing.passes.opaque)
+        for state, projected, _ in drawn:
             drawer.draw(state, projected)
-            base = base or projected
-        if overlay and base and passes.texture_scale is not None and not passes.translucent:
+        if not len((base := drawn[0][1]).triangles):
+            return
+        if overlay and passes.texture_scale is not None and not passes.translucent:
             overlay.draw(drawer, base, passes.texture_scale, drawing.shading.fog)
-        for state, projected, _ in drawing.project(passes.glows):
+        for state, projected, _ in drawing.project(passes.glows) if passes.glows else ():
             drawer.draw(state, projected)
 
     def _passes(self, tmus: Tmus) -> MeshPasses:
@@ -111,10 +110,11 @@ class _Drawing(NamedTuple):
     shading: FrameShading
     seconds: float
 
-    def project(self, passes: list[ModelPass]) -> Iterator[tuple[Pass, Projected, Indices]]:
+    def project(self, passes: list[ModelPass]) -> list[tuple[Pass, Projected, Indices]]:
         """Each pass that has something to draw, with its triangles and their sources."""
         instance = self.lit.instance
         surface = instance.mesh.surfaces[self.number]
+        drawn = []
         for one in passes:
             state, attributes = one.state_at(self.seconds), one.attributes_at(self.seconds)
             if state is FOG_PASS and not self.shading.adds_fog:
@@ -126,7 +126,8 @@ class _Drawing(NamedTuple):
             projected = self.view.project_side(
                 surface.positions, surface.triangles, attributes, instance.placement, self.side
             )
-            yield self.shading.fogged(state, one.fogging), *projected
+            drawn.append((self.shading.fogged(state, one.fogging), *projected))
+        return drawn
 
     def _colors(self, one: ModelPass) -> Floats | None:
         if one.light is Light.EMITTED:

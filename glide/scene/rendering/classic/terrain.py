@@ -1,7 +1,5 @@
 """Drawing a terrain: the light on its landblocks, and the texture of each cell (docs/reference/scene.md §3, §7.4)."""
 
-import math
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -9,29 +7,30 @@ from PIL import Image
 
 from glide import fitting
 from glide.errors import AssetError
-from glide.scene.arrays import Array, Floats, Indices, floats
+from glide.scene.arrays import Array, Floats, floats
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import BLOCK, Textures
-from glide.scene.geometry.terrain import TILE_CORNERS, Blocks, TerrainGrid, cell_corners
+from glide.scene.geometry.terrain import TILE_CORNERS, Blocks, TerrainGrid
 from glide.scene.geometry.world import World
-from glide.scene.projection.view import ALPHA, RGB, ST0, Projected, Slot, View
+from glide.scene.projection.view import ALPHA, ST0, Projected, View
 from glide.scene.rendering.classic.lighting import GlobalLight
 from glide.scene.rendering.classic.terrain_colors import terrain_colors
 from glide.scene.rendering.classic.terrain_layers import OverlayLayer, RoadLayer, TerrainLayer
+from glide.scene.rendering.classic.terrain_mesh import BLOCKS_AT_ONCE, Cells, TerrainMesh
 from glide.scene.rendering.passes import Pass, PassDrawer, Sampler, lit_pass
 from glide.scene.rendering.shading import FrameShading
 from glide.scene.rendering.textures import TextureLibrary, color_texture, same_sized, with_mipmaps
 
 FIRST_TEXEL, TEXEL_SPAN = 1, 253
 
-_BLOCKS_AT_ONCE = 256  # This bounds the memory that is used when the whole of a large grid is in view.
+_KEPT_MESHES = 8
 
 
 class TiledTexture:
     """Covers each cell with one whole tile."""
 
     def __init__(self, world: World, grid: TerrainGrid, textures: TextureLibrary) -> None:
-        self._world, self._cells = world, grid.cells
+        self._world, self._cells = world, None if grid.cells is None else np.ascontiguousarray(grid.cells)
         self._animations = [world.materials.animation(tile) for tile in grid.settings.tiles]
         fitted = [[textures.color(frame) for frame in same_sized(animation)] for animation in self._animations]
         # The texels of the smaller mip levels are too large for the inset to keep the opposite edge out.
@@ -45,8 +44,10 @@ class TiledTexture:
 
     def coordinates(self, j: Array, i: Array) -> tuple[Array, Floats]:
         """For each cell, the number of its texture and the coordinates of its corners."""
-        tiles, turns = (0 * j, 0 * j) if self._cells is None else self._cells[j, i, :2].T
-        return tiles, self._texels[tiles, turns]
+        if self._cells is None:
+            return 0 * j, np.broadcast_to(self._texels[0, 0], (len(j), 4, 2))
+        tiles, turns, _ = self._cells.reshape(-1, 3).take(j * self._cells.shape[1] + i, axis=0).T
+        return tiles, self._texels.reshape(-1, 4, 2).take(4 * tiles.astype(np.intp) + turns, axis=0)
 
 
 class DrapedTexture:
@@ -116,6 +117,8 @@ class TerrainRenderer:
                 self._layers.append(RoadLayer(road, grid, textures))
             except AssetError as error:
                 raise AssetError(f"terrain.roads[{number}]: {error}") from error
+        self._meshes: dict[bytes, TerrainMesh] = {}
+        """The last frame's, by their blocks. The blocks in view change far less often than the camera moves."""
         # A block is lit when it is first seen. Until then its part of this array takes no memory.
         self._still_light = np.zeros((*grid.block_shape, BLOCK + 1, BLOCK + 1, 3), np.float32)
         self._is_lit = np.zeros(grid.block_shape, bool)
@@ -136,39 +139,45 @@ class TerrainRenderer:
 
     def draw(self, drawer: PassDrawer, view: View, shading: FrameShading) -> None:
         blocks = self._grid.blocks_in(view)
-        for start in range(0, len(blocks.rows), _BLOCKS_AT_ONCE):
-            self._draw_blocks(drawer, view, shading, blocks.where(slice(start, start + _BLOCKS_AT_ONCE)))
+        earlier, self._meshes = self._meshes, {}
+        for start in range(0, len(blocks.rows), BLOCKS_AT_ONCE):
+            some = blocks.where(slice(start, start + BLOCKS_AT_ONCE))
+            key = some.rows.tobytes() + some.columns.tobytes()
+            mesh = earlier.get(key) or self._mesh_of(some)
+            self._move_water(mesh, shading)
+            self._draw_mesh(drawer, view, shading, mesh)
+            if len(self._meshes) < _KEPT_MESHES:
+                self._meshes[key] = mesh
 
-    def _draw_blocks(self, drawer: PassDrawer, view: View, shading: FrameShading, blocks: Blocks) -> None:
-        tick = int(self._world.tick)
+    def _mesh_of(self, blocks: Blocks) -> TerrainMesh:
         j, i = (indices.ravel() for indices in np.broadcast_arrays(*blocks.indices(0, BLOCK)))
         numbers, texels = self._texture.coordinates(j, i)
-        points = self._grid.positions(blocks, tick).reshape(-1, 3)
-        light = shading.dimmed(self.light(blocks, tick)).reshape(-1, 3)
         splits = self._grid.triangles(blocks).reshape(-1, 6)
-
-        def project(cells: Array, attributes: dict[Slot, Floats]) -> tuple[Projected, Indices]:
-            """Cells share no vertices, because each has its own texture coordinates."""
-            samples = _corner_samples().take(cells, axis=0).ravel()
-            triangles = splits.take(cells, axis=0) + np.arange(0, len(samples), 4, dtype=np.int32)[:, None]
-            attributes = attributes | {RGB: light.take(samples, axis=0)}
-            return view.project_side(points.take(samples, axis=0), triangles.reshape(-1, 3), attributes, None, "front")
-
         order = np.argsort(numbers, kind="stable")
-        (vertices, triangles), sources = project(order, {ST0: texels.take(order, axis=0).reshape(-1, 2)})
-        numbers = numbers[order][sources >> 1].astype(np.intp)
-        for start, stop in pairwise([*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(numbers)]):
-            state = shading.fogged(self._texture.state(int(numbers[start])))
-            drawer.draw(state, Projected(vertices, triangles[start:stop]))
-        for layer in self._layers:
-            cells, texels, alphas = layer.covered(j, i)
-            if len(cells):
-                projected, _ = project(cells, {ST0: floats(texels).reshape(-1, 2), ALPHA: alphas.reshape(-1, 1)})
-                drawer.draw(shading.fogged(layer.state), projected)
+        ground = Cells.of(order, splits, {ST0: texels.take(order, axis=0).reshape(-1, 2)})
+        layers = [
+            (layer.state, Cells.of(cells, splits, {ST0: floats(st).reshape(-1, 2), ALPHA: alphas.reshape(-1, 1)}))
+            for layer in self._layers
+            for cells, st, alphas in [layer.covered(j, i)]
+            if len(cells)
+        ]
+        return TerrainMesh(blocks, ground, numbers[order].astype(np.intp), layers)
 
+    def _move_water(self, mesh: TerrainMesh, shading: FrameShading) -> None:
+        """Give a new mesh its positions and light, or an older one those of the water at this tick."""
+        tick = int(self._world.tick)
+        if mesh.tick != tick:
+            chosen = np.ones(len(mesh.blocks.rows), bool) if mesh.tick is None else self._grid.wet[mesh.blocks]
+            if chosen.any():
+                blocks = mesh.blocks.where(chosen)
+                mesh.update(chosen, self._grid.positions(blocks, tick), shading.dimmed(self.light(blocks, tick)))
+            mesh.tick = tick
 
-@cache
-def _corner_samples() -> Array:
-    """For each cell of a run of blocks, the indices of its four corners among those blocks' samples."""
-    shape = _BLOCKS_AT_ONCE, BLOCK + 1, BLOCK + 1
-    return cell_corners(np.arange(math.prod(shape)).reshape(shape)).reshape(-1, 4)
+    def _draw_mesh(self, drawer: PassDrawer, view: View, shading: FrameShading, mesh: TerrainMesh) -> None:
+        (vertices, triangles), sources = mesh.ground.project(view)
+        starts = sources.searchsorted(mesh.first_triangles).tolist()
+        for number, (start, stop) in zip(mesh.texture_numbers, pairwise(starts), strict=True):
+            if start < stop:
+                drawer.draw(shading.fogged(self._texture.state(number)), Projected(vertices, triangles[start:stop]))
+        for state, cells in mesh.layers:
+            drawer.draw(shading.fogged(state), cells.project(view)[0])
