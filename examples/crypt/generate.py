@@ -57,7 +57,10 @@ def build() -> list[Chart]:
 
 def light_on(points: Field, normals: Field) -> Field:
     """The light of the torches and of the moon, with the pillars' soft shadows."""
-    sources = [(torch, (2.4, 1.05, 0.28)) for torch in TORCHES] + [(MOON, (0.15, 0.3, 0.5)), ((0, 2.2, -10.5), (0.8, 2.6, 3.2))]
+    sources = [(torch, (2.4, 1.05, 0.28)) for torch in TORCHES] + [
+        (MOON, (0.15, 0.3, 0.5)),
+        ((0, 2.2, -10.5), (0.8, 2.6, 3.2)),
+    ]
     light = np.full(points.shape, (0.012, 0.015, 0.026))
     for position, color in sources:
         way = position - points

@@ -59,7 +59,7 @@ def covers(height: Field) -> NDArray[np.int64]:
 
 def meadow() -> Field:
     """How thickly buttercups cover each sample, from 0 to 255, with its top row in the north."""
-    patches = np.maximum(ramp(ellipse(6420, 2020, 230, 240), 1, 0.3), ramp(ellipse(7300, 4200, 700, 600), 1, 0.5))
+    patches = np.maximum(ramp(ellipse(6170, 2300, 150, 170), 1, 0.3), ramp(ellipse(7300, 4200, 700, 600), 1, 0.5))
     return 255 * patches[::-1]
 
 

@@ -70,7 +70,7 @@ def mean_color(frame, x, y):
 
 
 def assert_patches_within(frame, expected, pixel, block):
-    """Hold the middle of each patch of the default panel to the error limits of docs/reference/scene.md §9."""
+    """Hold the middle of each patch of the default panel to the error limits of docs/reference/scene.md §11."""
     middles = rgb(frame)[112:368, 192:448].reshape(8, 32, 8, 32, 3)[:, 8:24, :, 8:24]
     errors = middles - np.asarray(expected)[:, None, :, None]
     blocks = np.abs(errors.reshape(8, 4, 4, 8, 4, 4, 3).mean(axis=(2, 5)))

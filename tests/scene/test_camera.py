@@ -64,7 +64,11 @@ def test_a_floor_that_runs_behind_the_eye_is_clipped_and_hidden_by_nearer_things
         card.draw(*ahead().project(card, 20 * SQUARE + (0, -20, -80), QUAD, rgb=(255, 0, 0)))
         card.draw(*ahead().project(card, 1e5 * SQUARE[:, [0, 2, 1]] - (0, 20, 0), QUAD[::-1], rgb=(0, 255, 0)))
         frame = card.swap()
-    assert [mean_color(frame, 320, y).round().tolist() for y in (100, 280, 360)] == [[0, 0, 0], [255, 0, 0], [0, 255, 0]]
+    assert [mean_color(frame, 320, y).round().tolist() for y in (100, 280, 360)] == [
+        [0, 0, 0],
+        [255, 0, 0],
+        [0, 255, 0],
+    ]
 
 
 def test_a_camera_moves_and_turns_with_its_target():

@@ -8,7 +8,23 @@ from scene.baked import formula
 from scene.staging import DARK, draw_with_spy, enlarged, mean_color, models, panel, plain, rgb, stage
 
 from glide import GlideWarning
-from glide.scene import Baked, Camera, Detail, Finish, Flat, Fog, Light, Lighting, Map, Mesh, Model, Overlay, Picture, Textures, render
+from glide.scene import (
+    Baked,
+    Camera,
+    Detail,
+    Finish,
+    Flat,
+    Fog,
+    Light,
+    Lighting,
+    Map,
+    Mesh,
+    Model,
+    Overlay,
+    Picture,
+    Textures,
+    render,
+)
 
 BLUE = Fog((0, 0, 255), table=[(0, 0)])
 HALF_FOG = Fog((0, 0, 255), table=[(0, 128)])
@@ -148,7 +164,8 @@ def test_a_mirrored_texture_runs_backwards_in_every_second_repeat(look):
 
 
 @pytest.mark.parametrize(
-    ("asked", "setting", "is_smooth"), [(None, None, False), (True, None, True), (None, True, True), (True, False, False)]
+    ("asked", "setting", "is_smooth"),
+    [(None, None, False), (True, None, True), (None, True, True), (True, False, False)],
 )
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_mipmaps_follow_the_scene_or_else_the_file(asked, setting, is_smooth, is_indexed):
@@ -209,7 +226,9 @@ def test_a_dynamic_light_adds_to_a_lightmap(look):
 def test_a_lightmap_keeps_the_detail_overlay(look):
     wall = changed(panel(image=solid(150, 150, 150)), lightmap=map_of(solid(200, 200, 200), uv_set=1))
     detail = Detail(Overlay(solid(0, 0, 0, 128)), fade="none")
-    with_it, without = (middle(models=[Model(wall, category=kind)], detail=detail, look=look) for kind in ("building", "ordinary"))
+    with_it, without = (
+        middle(models=[Model(wall, category=kind)], detail=detail, look=look) for kind in ("building", "ordinary")
+    )
     assert (with_it < 0.7 * without).all()
 
 

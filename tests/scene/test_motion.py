@@ -72,7 +72,9 @@ def test_a_turning_face_is_lit_again_even_beside_static_lights(tmp_path):
     file = File(tmp_path)
     file.clip(file.node(mesh=file.mesh(WHITE, POSITION=SQUARE)), "rotation", [0, 1], [(0, 0, 0, 1), (0, 0.5, 0, 0.866)])
     lamp = Light((0, 0, 10000), 160000, (200, 200, 200), "static")
-    scene = stage(models=[Model(file.save(), (0, 0, -100), clip_loop=False)], lights=[lamp], lighting=Lighting(DARK, DARK))
+    scene = stage(
+        models=[Model(file.save(), (0, 0, -100), clip_loop=False)], lights=[lamp], lighting=Lighting(DARK, DARK)
+    )
     first, last = (mean_color(render(scene, tick=tick), 320, 240)[1] for tick in (0, SECOND))
     assert last == pytest.approx(first / 2, abs=4)
 
@@ -102,7 +104,10 @@ def test_an_animated_image_shows_each_frame_for_its_time(blinker, kind):
         "baked": stage(models=wall, materials={"wall": Finish(texture=blinker, family="emissive")}),
         "frames": stage(models=wall, materials={"wall": Finish(frames=frames, frame_rate=10)}),
         "flat": stage(flats=[Flat(blinker, (0, 0, -100), scale=4)]),
-        "tile": stage(terrain=Terrain(np.zeros((9, 9), np.uint8), tiles=[blinker]), camera=Camera((900, 300, -900), (900, 0, -901))),
+        "tile": stage(
+            terrain=Terrain(np.zeros((9, 9), np.uint8), tiles=[blinker]),
+            camera=Camera((900, 300, -900), (900, 0, -901)),
+        ),
     }[kind]
     shown = [mean_color(render(scene, tick=seconds * SECOND), 320, 240).argmax() for seconds in (0.05, 0.35, 0.45)]
     assert shown == [0, 1, 0]
@@ -118,8 +123,12 @@ def test_frames_of_different_sizes_are_refused():
 def test_a_texture_scrolls_by_its_speed(family):
     stripe = np.zeros((64, 64), np.uint8)
     stripe[:, 30:34] = 255
-    scene = stage(models=models(panel(image=stripe, name="wall")), materials={"wall": Finish(scroll=(0.25, 0), family=family)})
-    assert [x_of(render(scene, tick=seconds * SECOND)) for seconds in (0, 1, 4001)] == pytest.approx([0, -64, -64], abs=1)
+    scene = stage(
+        models=models(panel(image=stripe, name="wall")), materials={"wall": Finish(scroll=(0.25, 0), family=family)}
+    )
+    assert [x_of(render(scene, tick=seconds * SECOND)) for seconds in (0, 1, 4001)] == pytest.approx(
+        [0, -64, -64], abs=1
+    )
 
 
 def lit_file(folder, light, place=(0, 0, 2), **node):
@@ -162,7 +171,9 @@ def test_a_spot_light_ends_at_its_cone_and_lights_can_be_scaled_or_turned_off(tm
 def test_beside_a_palette_a_light_of_only_a_range_is_a_scene_s_light_of_that_radius(tmp_path):
     path = lit_file(tmp_path, {"type": "point", "color": [1, 0.5, 0], "range": 20})
     dark = {"lighting": Lighting(DARK, DARK), "palette": plain(RED)}
-    own = lit_colors(Scene(models=[Model(path, lights="off")], lights=[Light((0, 0, 40), 400, (255, 127.5, 0))], **dark))
+    own = lit_colors(
+        Scene(models=[Model(path, lights="off")], lights=[Light((0, 0, 40), 400, (255, 127.5, 0))], **dark)
+    )
     assert own[0, 0] > 80
     assert (lit_colors(Scene(models=[Model(path)], **dark)) == own).all()
 
@@ -194,7 +205,10 @@ def filmed(tmp_path):
 
 
 def test_a_scene_without_a_camera_looks_through_its_model_s_first(filmed):
-    widths = [(render(stage(models=[Model(filmed)], camera=Camera()), tick=tick).aux[240] < 0xFFFF).sum() for tick in (0, SECOND)]
+    widths = [
+        (render(stage(models=[Model(filmed)], camera=Camera()), tick=tick).aux[240] < 0xFFFF).sum()
+        for tick in (0, SECOND)
+    ]
     assert widths == [40, 80]
     assert (render(filmed).aux[240] < 0xFFFF).sum() == 40
 
@@ -207,5 +221,5 @@ def test_a_model_s_camera_is_chosen_by_name_or_number_and_keeps_its_roll(filmed)
     assert camera(False).position[1] > 0
     with pytest.raises(AssetError, match="'flat' is orthographic"):
         camera("flat")
-    with pytest.raises(AssetError, match="no such camera. The models have 0 'ride', 1 'lean'"):
+    with pytest.raises(AssetError, match=r"no such camera\. The models have 0 'ride', 1 'lean'"):
         camera("other")

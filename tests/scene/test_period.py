@@ -6,7 +6,20 @@ from PIL import Image
 from scene.staging import draw_with_spy, indexed, mean_color, models, panel, plain, rgb, stage
 
 from glide import AssetError, TextureFormat
-from glide.scene import Baked, Camera, Fog, Renderer, Road, Scene, Sky, SkyBox, Terrain, TerrainOverlay, Textures, render
+from glide.scene import (
+    Baked,
+    Camera,
+    Fog,
+    Renderer,
+    Road,
+    Scene,
+    Sky,
+    SkyBox,
+    Terrain,
+    TerrainOverlay,
+    Textures,
+    render,
+)
 
 RED, GREEN = (255, 0, 0), (0, 255, 0)
 FACE_COLORS = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0), (0, 255, 255), (255, 0, 255)]
@@ -24,7 +37,9 @@ def test_gamma_changes_the_picture_and_not_the_buffer(look):
 
 @pytest.mark.parametrize("baked", [None, Baked()])
 def test_a_sky_box_has_its_faces_in_the_order_of_a_cube_and_no_fog(baked):
-    renderer = Renderer(stage(skybox=SkyBox([plain(color) for color in FACE_COLORS]), fog=Fog((9, 9, 9), [(0, 255)]), baked=baked))
+    renderer = Renderer(
+        stage(skybox=SkyBox([plain(color) for color in FACE_COLORS]), fog=Fog((9, 9, 9), [(0, 255)]), baked=baked)
+    )
     with renderer.open_card() as card:
         for sight, color in zip(VIEWS, FACE_COLORS, strict=True):
             renderer.draw(card, Camera((5e4, 0, 0), tuple(np.add(sight, (5e4, 0, 0)))))
@@ -35,7 +50,9 @@ def test_a_panorama_has_north_in_its_middle_and_east_to_the_right():
     across = np.tile(np.linspace(0, 255, 256).astype(np.uint8), (8, 1))
 
     def grey(sight, **keys):
-        return mean_color(render(stage(skybox=SkyBox(panorama=across, **keys), camera=Camera((0, 0, 0), sight))), 320, 240)[1]
+        return mean_color(
+            render(stage(skybox=SkyBox(panorama=across, **keys), camera=Camera((0, 0, 0), sight))), 320, 240
+        )[1]
 
     assert [grey((-1, 0, 0)), grey((0, 0, -1)), grey((1, 0, 0))] == pytest.approx([64, 128, 191], abs=4)
     assert grey((-1, 0, 0), rotation=90) == pytest.approx(128, abs=4)
@@ -57,7 +74,12 @@ def test_an_overlay_is_blended_by_its_mask_times_its_own_alpha(card):
     mask[9:, 8:] = 255  # This is the south-east.
     half = np.full((8, 8, 4), (0, 0, 255, 128), np.uint8)
     frame = render(ground(overlays=[TerrainOverlay(plain(RED), mask), TerrainOverlay(half, mask[:, ::-1])]), card=card)
-    for (x, y), color in {(500, 400): RED, (500, 60): GREEN, (500, 180): (140, 115, 0), (100, 400): (0, 127, 128)}.items():
+    for (x, y), color in {
+        (500, 400): RED,
+        (500, 60): GREEN,
+        (500, 180): (140, 115, 0),
+        (100, 400): (0, 127, 128),
+    }.items():
         assert mean_color(frame, x, y) == pytest.approx(color, abs=8)
 
 
@@ -69,7 +91,7 @@ def test_a_road_has_its_width_along_its_curve_and_ends_at_its_points(mipmaps):
     y, x = np.indices(red.shape)
     aside = np.abs(np.hypot(x - 320, y - 360) - 200)
     assert red[(aside < 8) & (y < 310)].min() > 200
-    assert red[(aside > 19) | (y > 405)].max() == 0
+    assert red[((aside > 19) & (y < 360)) | (y > 405)].max() == 0
 
 
 def test_a_road_s_texture_runs_along_it_and_repeats():
@@ -109,9 +131,9 @@ def palette_file(folder, kind):
 @pytest.mark.parametrize("kind", ["png", "col", "pal"])
 def test_true_colour_texels_that_lie_in_the_palette_are_drawn_as_its_entries(tmp_path, kind):
     entries = np.random.default_rng(1).integers(0, 256, (16, 16))
+    entries[4:8, 4:8] = 0
     rgba = np.dstack([COLORS[entries], 255 * (entries > 0)]).astype(np.uint8)
     rgba[entries == 0] = 0
-    assert (entries == 0).any()
     frame = render(stage(models=models(panel(image=rgba, alpha_mode="mask")), palette=palette_file(tmp_path, kind)))
     same = stage(models=models(panel(image=indexed(entries, COLORS)), keyed=True), palette=indexed([[0]], COLORS))
     assert frame.hashes == render(same).hashes

@@ -1,6 +1,8 @@
 import json
 import runpy
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -141,3 +143,10 @@ def test_the_valley_is_the_picture_in_the_docs(tmp_path, monkeypatch):
     drawn = render(tmp_path / "valley.toml").image().reduce(8)
     with Image.open(ROOT / "docs/images/valley.png") as kept:
         assert np.abs(np.asarray(drawn, int) - np.asarray(kept.reduce(8))).mean() < 2
+
+
+def test_the_crypt_is_the_picture_in_the_docs(tmp_path):
+    subprocess.run([sys.executable, ROOT / "examples/crypt/generate.py", tmp_path], check=True)
+    drawn = render(tmp_path / "crypt.toml").image().reduce(8)
+    with Image.open(ROOT / "docs/images/crypt.png") as kept:
+        assert np.abs(np.asarray(drawn, int) - np.asarray(kept.convert("RGB").reduce(8))).mean() < 2

@@ -51,7 +51,11 @@ def test_any_text_survives_in_a_written_scene_and_what_is_in_memory_is_refused(i
     ("arguments", "table", "expected"),
     [
         ("--position 1 2 -3 --target 4 5 6", "camera", {"position": [1, 2, -3], "target": [4, 5, 6]}),
-        ("--roll -4.5 --fov 50 --azimuth 100 --elevation 5", "camera", {"roll": -4.5, "field_of_view": 50, "azimuth": 100}),
+        (
+            "--roll -4.5 --fov 50 --azimuth 100 --elevation 5",
+            "camera",
+            {"roll": -4.5, "field_of_view": 50, "azimuth": 100},
+        ),
         ("--background 1,2,3", "fog", {"color": [1, 2, 3], "table": [[0, 0]]}),
         ("--background #ff8000", "fog", {"color": [255, 128, 0]}),
         ("--no-mipmaps", "textures", {"mipmaps": False}),
@@ -74,7 +78,10 @@ def test_the_camera_s_options_win_over_the_scene_s_own_camera_and_path(cli, insi
 
 
 def test_a_bare_model_s_lights_turn_with_its_camera(inside):
-    front, back = (render(load_scene("quad.obj", changes={"camera": {"azimuth": a, "elevation": 0}, "models": {"rotation": a}})) for a in (0, 170))
+    front, back = (
+        render(load_scene("quad.obj", changes={"camera": {"azimuth": a, "elevation": 0}, "models": {"rotation": a}}))
+        for a in (0, 170)
+    )
     assert np.abs(front.display.astype(int) - back.display).mean() < 0.5
 
 

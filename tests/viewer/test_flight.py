@@ -26,7 +26,9 @@ def play(monkeypatch):
     """Scripts a window. Each step is the keys that are held for one frame, of 1/8 s. Returns the pictures shown."""
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     clock = count()
-    monkeypatch.setattr(window_module, "time", SimpleNamespace(monotonic=lambda: next(clock) / 16, sleep=lambda _: None))
+    monkeypatch.setattr(
+        window_module, "time", SimpleNamespace(monotonic=lambda: next(clock) / 16, sleep=lambda _: None)
+    )
 
     def script(*steps):
         pictures, held, show = [], set(), Window.show
@@ -36,7 +38,9 @@ def play(monkeypatch):
             wanted = set((*steps, "escape")[len(pictures)].split())
             for kind, names in (pygame.KEYUP, held - wanted), (pygame.KEYDOWN, wanted - held):
                 for name in sorted(names):
-                    pygame.event.post(pygame.event.Event(kind, key=getattr(pygame, f"K_{name if len(name) == 1 else name.upper()}")))
+                    pygame.event.post(
+                        pygame.event.Event(kind, key=getattr(pygame, f"K_{name if len(name) == 1 else name.upper()}"))
+                    )
             held.clear()
             held.update(wanted)
             pictures.append(picture)

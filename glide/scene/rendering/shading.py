@@ -13,7 +13,9 @@ from glide.scene.projection.view import DEFAULT_FAR, Projected
 from glide.scene.rendering.fog import scene_table
 from glide.scene.rendering.passes import ADDED, CONSTANT, DOUBLED, Drawer, Pass, TableFog, packed
 
-FOG_PASS = Pass(CONSTANT, constant=0xFF000000, blend=ADDED, depth_test=gr.GR_CMP_EQUAL, depth_write=False)
+FOG_PASS = Pass(
+    CONSTANT, constant=0xFF000000, blend=ADDED, depth_test=gr.GR_CMP_EQUAL, depth_write=False, dither=gr.GR_DITHER_2x2
+)
 """This pass adds the fog's share to a surface whose other passes have been faded to black."""
 
 

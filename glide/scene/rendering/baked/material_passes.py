@@ -35,6 +35,7 @@ _CRACK_FILL_OOW = 0.98  # This puts a triangle just behind its own pieces, so th
 _VERTEX_COLOR = SHADES.column, SHADES.column + 1, SHADES.column + 2
 _LOCAL_LIGHT = LOCAL_LIGHT.column, LOCAL_LIGHT.column + 1, LOCAL_LIGHT.column + 2
 _SAME_DEPTH: dict[str, Any] = {"depth_test": gr.GR_CMP_EQUAL, "depth_write": False}
+_ADDED: dict[str, Any] = {"blend": ADDED, "dither": gr.GR_DITHER_2x2, **_SAME_DEPTH}
 _GLASS: dict[str, Any] = {
     "blend": BLENDED,
     "depth_test": gr.GR_CMP_LEQUAL,
@@ -113,9 +114,7 @@ class MaterialPasses:
         if material.source.texture:
             self.coordinates = surface_pass([first[0]._replace(clamp=(True, True))]), floats(diffuse.st_scale)
         if material.family.maps:  # The other families are unlit.
-            self.lit = surface_pass(
-                first, color / math.sqrt(HIGHLIGHT_WEIGHT), shades=_LOCAL_LIGHT, blend=ADDED, **_SAME_DEPTH
-            )
+            self.lit = surface_pass(first, color / math.sqrt(HIGHLIGHT_WEIGHT), shades=_LOCAL_LIGHT, **_ADDED)
         if texture_map := material.decal:
             first.append(TextureLookup.of_map(baker.diffuse(texture_map.picture, (255, 255, 255), True), texture_map))
         elif factors:
@@ -161,7 +160,7 @@ class MaterialPasses:
                 TextureLookup.of_map(self._baker.diffuse(texture_map.picture, (255, 255, 255), False), texture_map)
             )
         if not material.is_glass:
-            return surface_pass(lookups, color, blend=ADDED, chroma_key=0 if lookups else None, **_SAME_DEPTH)
+            return surface_pass(lookups, color, chroma_key=0 if lookups else None, **_ADDED)
         alpha = round(float(self._baker.pixels(material.diffuse.picture)[..., 3].mean()) * source.alpha / 255)
         return surface_pass(
             lookups, color, constant_alpha=alpha, blend=ADDED_BY_ALPHA, depth_test=gr.GR_CMP_LEQUAL, depth_write=False

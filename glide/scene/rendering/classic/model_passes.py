@@ -1,4 +1,4 @@
-"""The passes that draw a surface of a classic model, with the TMUs that a card has (docs/reference/scene.md §11)."""
+"""The passes that draw a surface of a classic model, with the TMUs that a card has (docs/reference/scene.md §9)."""
 
 from dataclasses import replace
 from enum import Enum, auto

@@ -1,4 +1,4 @@
-"""Drawing the surfaces of placed models that are lit at their vertices (docs/reference/scene.md §1, §8, §11)."""
+"""Drawing the surfaces of placed models that are lit at their vertices (docs/reference/scene.md §1, §8, §9)."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

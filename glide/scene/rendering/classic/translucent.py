@@ -1,4 +1,4 @@
-"""Drawing blended and additive triangles from far to near (docs/reference/scene.md §11)."""
+"""Drawing blended and additive triangles from far to near (docs/reference/scene.md §9)."""
 
 from collections.abc import Sequence
 from itertools import pairwise
