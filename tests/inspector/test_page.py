@@ -173,6 +173,9 @@ def test_40000_rows_can_be_scrolled_and_searched_with_few_elements(visit, tmp_pa
     browser.execute_script("document.querySelector('#list').scrollTop = 1e9")
     page.wait(lambda: page.texts("#list .row")[-1] == "39999 grBufferSwap(interval=1)")
     assert len(page.all("#list [data-item]")) < 100
+    before = page.texts("#list .index")
+    browser.execute_script("document.querySelector('#list').scrollTop -= 220")
+    page.wait(lambda: page.texts("#list .index")[:20] == [str(int(index) - 10) for index in before[:20]])
     page.press("/depthbias 123")
     assert page.texts("#list .row") == ["30004 grDepthBiasLevel(level=123)"]
     page.press(Keys.ESCAPE + "/20,000" + Keys.ENTER)

@@ -66,9 +66,11 @@ class Frame {
     return view.group && row >= 0 ? [this.groups[this.groupOf(row)].first, row + 1] : [row, row + 1];
   }
 
+  // It is never quite transparent, because a texture's colors often count even where its alpha is 0.
   thumbnail(texture) {
     const side = this.thumbnailSide, size = 4 * side * side;
-    return canvasOf(this.thumbnails.subarray(texture * size, (texture + 1) * size), side, side);
+    const bytes = this.thumbnails.subarray(texture * size, (texture + 1) * size);
+    return canvasOf(bytes.map((byte, at) => (at % 4 === 3 ? 80 + (byte * 175) / 255 : byte)), side, side);
   }
 }
 
