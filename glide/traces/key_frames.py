@@ -10,7 +10,7 @@ from glide.traces.trace import CardState, FormatWriter, Header
 from hw import Chip, Snapshot
 
 # The time that one thread would take to replay the calls is estimated, so that the same calls give the same file.
-SECONDS_BETWEEN_KEY_FRAMES = 0.9
+SECONDS_BETWEEN_KEY_FRAMES = 0.7
 _SECONDS_FOR_A_BYTE = 0.8e-9
 _SECONDS_FOR_A_TRIANGLE = 200e-9
 _SECONDS_FOR_A_COVERED_PIXEL = 2.5e-9

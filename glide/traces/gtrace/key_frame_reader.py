@@ -38,7 +38,7 @@ from hw.platform import untouched_zeros
 from hw.snapshot import memory_bytes
 
 _SEARCH_STEP_BYTES = 1 << 20
-_MAX_SEARCH_BYTES = 512 << 20  # A second of replay reads far less than this.
+_MAX_SEARCH_BYTES = 512 << 20  # The calls between two key frames take far less than this.
 _MAX_FALSE_FINDS = 64
 _MAX_KEY_FRAMES = 1 << 18
 _CHECKED_CHUNKS = 8192  # So many chunks before a key frame are checked against its chain.
