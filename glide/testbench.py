@@ -18,7 +18,7 @@ from glide.files import DRAFT_PREFIX, StrPath, reporting_write_errors
 from glide.inspect import TraceCursor
 from glide.platform import system
 from glide.progress import Progress, ignore_progress
-from glide.traces import RegisterTrace, ReplayedFrame, open_trace, vood
+from glide.traces import ReplayedFrame, open_trace, vood
 from glide.traces.pictures import FrameFolder
 from glide.traces.vood.capture import CAPTURE_TRACE
 from glide.traces.vood.writer import RegisterWriter
@@ -181,7 +181,7 @@ def _why_it_differs(frame: ReplayedFrame, original: CardSpec, card: CardSpec) ->
 
 def _write_hex_trace(draft: Path) -> None:
     with open_trace(draft) as trace, (draft / WRITES).open("wb") as file:
-        assert isinstance(trace, RegisterTrace)
+        assert trace.api is None
         for accesses, _ in trace.runs():
             writes = accesses[accesses["kind"] != AccessKind.INIT_ENABLE]
             is_half = (writes["kind"] == AccessKind.WRITE_16).astype(np.uint64)

@@ -18,6 +18,7 @@ from glide.external.protocol import LOG_NAME, PROGRESS_NAME, Activity
 _MAX_LINE_BYTES = 4096
 _PROGRESS = struct.Struct("<4I")
 _MESSAGE = re.compile(r"(differs|error|fatal) ([0-9]{1,10}) (\S+) ?(.*)")
+_FLOAT_BITS = re.compile(r"float 0x([0-9a-f]{1,8})\b")
 _BUFFER = re.compile(
     r"buffer ([0-9]{1,10}) (frame-[0-9]+(?:-unfinished)?\.(color|aux)\.([0-9]{1,4})x([0-9]{1,4})\.raw)"
 )
@@ -129,6 +130,7 @@ class PlayerOutput:
         if message := _MESSAGE.fullmatch(line):
             kind, index, call, text = message.groups()
             lead = {"differs": "", "error": "reported an error: ", "fatal": "reported a fatal error: "}[kind]
+            text = _FLOAT_BITS.sub(lambda bits: str(np.uint32(int(bits[1], 16)).view(np.float32)), text)
             return Message(int(index), call, f"{call} {lead}{text}", kind != "error")
         if buffer := _BUFFER.fullmatch(line):
             number, name, kind, width, height = buffer.groups()

@@ -26,7 +26,7 @@ from glide.traces.player import Listener
 from hw import Chip
 from hw.cards import CardSpec, MipRule, find_card
 
-_POLL_SECONDS = 0.002
+_POLL_SECONDS = 0.005
 _GRACE_SECONDS = 60  # The player stops a hang itself. This is for one that cannot, and for Wine to start.
 _FRAMES_AHEAD = 2
 _UNUSABLE = "the library cannot be used"
@@ -37,8 +37,9 @@ def open_calls(
 ) -> tuple[CallTrace, CardSpec]:
     """A trace that a library can play, and the card that it is to be played as."""
     with ExitStack() as on_failure:
-        trace = on_failure.enter_context(open_trace(path))
-        if not isinstance(trace, CallTrace):
+        trace = open_trace(path)
+        on_failure.push(trace)
+        if trace.api is None:
             raise UsageError(f"{trace.name}: a register trace holds no Glide calls, so no library can play it")
         try:
             spec = find_card(card, mip_rule, base=trace.card)

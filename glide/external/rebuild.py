@@ -44,6 +44,7 @@ class Rebuild:
     def __init__(self, driver: Driver) -> None:
         self._driver, self._api = driver, driver.api
         self._members, self._saved = driver.members(), ChipState(driver.chip.snapshot())
+        self._is_glide_2_1 = driver.api == 2 and bool(self._members["screen.is_glide_2_1"])
         self._mirror = Mirror(driver.api, driver.chip.card, driver.chip.threads)
         self._textures = TextureLoader(self._mirror, driver.chip)
         self._missed: list[str] = []
@@ -54,6 +55,7 @@ class Rebuild:
         self._mirror.chip.close()
 
     def calls(self) -> bytes:
+        """Raises ValueError if the snapshot has a screen that no call opens."""
         members, mirror = self._members, self._mirror
         if members["started"] or members["screen.is_open"]:
             mirror.call("grGlideInit")
@@ -62,6 +64,8 @@ class Rebuild:
             mirror.call("grSstSelect", 0)
         if members["screen.is_open"]:
             self._open_screen()
+            if not mirror.driver.is_open:
+                raise ValueError("no call opens its screen of {}x{} on this card".format(*self._driver.chip.size))
             self._write_buffers()
             self._load_fog_and_gamma()
             self._textures.forget_memory()
@@ -113,18 +117,20 @@ class Rebuild:
 
     def _open_screen(self) -> None:
         screen, card = _part(self._members, "screen."), self._saved.card
-        size = int(screen["width"]), int(screen["height"])
+        size, refresh = self._driver.chip.size, min(int(screen["refresh"]), gr.Refresh.REFRESH_120Hz)
         resolution = next((mode.resolution for mode in card.screens if (mode.width, mode.height) == size), -1)
-        mode = resolution, int(screen["refresh"]), int(self._members["state.color_format"]), gr.Origin.UPPER_LEFT
+        mode = resolution, refresh, int(self._members["state.color_format"]) & 3, gr.Origin.UPPER_LEFT
         if self._members["unified_textures"] and self._api == 2:
             self._mirror.call("grHints", gr.Hint.ENABLE_UMA, 1)
         elif self._members["unified_textures"]:
             self._mirror.call("grEnable", gr.Feature.TEXTURE_UMA_EXT)
-        if screen["is_glide_2_1"]:
-            self._mirror.call("grSstOpen", *mode, gr.SmoothingMode.ENABLE, 2 + int(screen["has_aux"]))
+        if self._is_glide_2_1:
+            self._mirror.call("grSstOpen", *mode, gr.SmoothingMode.ENABLE, 2 + self._driver.has_aux)
         else:
-            buffers = 3 if screen["triple_buffered"] else buffer_layout(self._saved.fbi).color_buffers
-            self._mirror.call("grSstWinOpen", 0, *mode, buffers, int(screen["has_aux"]))
+            # Glide 3 lets a Voodoo Graphics be asked for three buffers, though it then has two.
+            has_third = screen["triple_buffered"] and self._api == 3
+            buffers = 3 if has_third else buffer_layout(self._saved.fbi).color_buffers
+            self._mirror.call("grSstWinOpen", 0, *mode, buffers, self._driver.has_aux)
 
     def _write_buffers(self) -> None:
         chip, mirror = self._driver.chip, self._mirror
@@ -145,7 +151,7 @@ class Rebuild:
     def _write_buffer(self, buffer: gr.Buffer, pixels: bytes) -> None:
         mirror, (width, height) = self._mirror, self._driver.chip.size
         mode = gr.LfbWriteMode.ZA16 if buffer == gr.Buffer.AUXBUFFER else gr.LfbWriteMode.LFBWRITEMODE_565
-        if not self._members["screen.is_glide_2_1"]:
+        if not self._is_glide_2_1:
             no_pipeline = [False] if self._api == 3 else []
             mirror.call("grLfbWriteRegion", buffer, 0, 0, mode, width, height, *no_pipeline, 2 * width, pixels)
             return
@@ -190,7 +196,7 @@ class Rebuild:
     def _take_locks(self) -> None:
         """The write mode and the origin outlast a lock, and later stores depend on them."""
         mode, mirror = reg.LFB_MODE.decode(self._driver.lfb_status.lfb_mode), self._mirror
-        if self._members["screen.is_glide_2_1"]:
+        if self._is_glide_2_1:
             self._point_as_glide_2_1(mode)
         held = [(gr.Lock.READ_ONLY, self._driver.read_lock), (gr.Lock.WRITE_ONLY, self._driver.write_lock)]
         locks = [(kind, lock) for kind, lock in held if lock]

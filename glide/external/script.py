@@ -97,7 +97,7 @@ class Script:
         self._wanted, self._pixel_bytes = wanted, 2
         self.frame_number, self.has_unfinished_frame = 0, False  # These say how far the script has come.
         self._front_at_start: NDArray[np.uint16] | None = None
-        self._has_pointer = self._compares_result = False
+        self._has_screen = self._has_pointer = self._compares_result = False
         self._left_out = 0
         self._first_left_out = ""
         self._rebuild_notes: list[str] = []
@@ -246,7 +246,7 @@ class Script:
     def _begin_screen(self) -> None:
         self.close()
         self._release_held_parts()
-        self._has_pointer = False
+        self._has_screen, self._has_pointer = True, False
         self._add(directive(Directive.SCREEN, *self._chip.size, self._chip.card.driver.lfb_side))
 
     def _restore(self) -> None:
@@ -254,7 +254,11 @@ class Script:
         self._rebuild = Rebuild(self._driver)
         is_first = self._driver.index == 1
         shutdown = b"" if is_first else call_record(self._api, "grGlideShutdown")
-        self._add_own(shutdown + self._rebuild.calls(), is_mirrored=True)
+        try:
+            self._add_own(shutdown + self._rebuild.calls(), is_mirrored=True)
+        except ValueError as error:
+            self._has_screen = False
+            raise TraceError(f"{self.place(self._driver.index - 1)}: snapshot: {error}") from error
         self._has_pointer = self._driver.write_lock is not None
         self._number()
 
@@ -289,7 +293,7 @@ class Script:
         self._parts += [directive(Directive.READ_FRAME, *words), frame]
 
     def _end(self) -> None:
-        if self._driver.unfinished and (self._driver.is_open or self._after_closing is not None):
+        if self._has_screen and self._driver.unfinished and (self._driver.is_open or self._after_closing is not None):
             self._read_frame(drawn_buffer(self._chip, self._front_at_start), finished=False)
         self._release_held_parts()
         if self._driver.is_open:  # A real card would go on hiding the desktop.

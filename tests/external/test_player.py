@@ -93,6 +93,15 @@ def test_a_result_that_differs_is_reported_and_the_trace_plays_on(cli, wrapper, 
     assert f"grTexMaxAddress returned {16 << 20}, but {(4 << 20) - 8} was logged" in result.stderr
 
 
+def test_a_float_that_differs_is_shown_as_a_number(wrapper, tmp_path):
+    def draw(canvas):
+        canvas.call("guFogTableIndexToW", 0)
+        log_result(canvas, 1.0)
+
+    (difference,) = play(write_trace(tmp_path / "a.gtrace", draw), wrapper("far fog"))[1]
+    assert difference.endswith("guFogTableIndexToW returned 1.5, but 1.0 was logged")
+
+
 def test_a_library_may_have_its_own_stride_pointers_and_handles(wrapper, tmp_path):
     def draw(canvas):
         lock(canvas)

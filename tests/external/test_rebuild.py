@@ -10,7 +10,10 @@ from glide.api import constants as gr
 from glide.api import stream
 from glide.api.table import calls_by_opcode
 from glide.driver import Driver, Event
+from glide.driver.members import members_of
+from glide.driver.snapshot import decode_driver, encode_driver, join_blobs
 from glide.external.protocol import Directive
+from glide.external.records import call_record
 from glide.external.script import Script
 from glide.kit.probes.canvas import GREEN, RED
 from glide.traces import ReplayedFrame, TraceWriter, open_trace
@@ -66,6 +69,20 @@ def test_a_case_that_is_cut_anywhere_gives_its_frames(name, tmp_path):
         cut_at(CASES / f"{name}.jsonl.xz", tmp_path / "cut.gtrace", generator.uniform(0.2, 0.8), card)
     )
     assert (set(frames), notes) == ({True}, [])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_snapshot_full_of_nonsense_still_gives_a_script(seed, tmp_path):
+    name = ["api-texture-manager-ncc", "api-saved-state", "glide3-saved-state"][seed % 3]
+    with open_trace(cut_at(CASES / f"{name}.jsonl.xz", tmp_path / "cut.gtrace", 0.5)) as trace:
+        api, (chip_blob, driver_blob) = int(trace.api), next(trace.calls()).args
+    members, generator = members_of(decode_driver(api, driver_blob)), np.random.default_rng(seed)
+    for member, value in members.items():
+        if member not in ("started", "ever_started", "screen.is_open") and generator.random() < 0.15:
+            members[member] = np.frombuffer(generator.bytes(value.nbytes), value.dtype).reshape(value.shape)
+    with TraceWriter(tmp_path / "bad.gtrace", api, card=trace.card, live=False, draws=False) as writer:
+        writer.write(join_blobs(api, chip_blob, encode_driver(api, members)) + call_record(api, "grBufferSwap", 1))
+    assert len(play_script(tmp_path / "bad.gtrace")[0]) == 1
 
 
 def test_a_trimmed_trace_plays_on_a_library(cli, tmp_path):
