@@ -76,8 +76,9 @@ class StateWriter:
         self._rare_calls_made: set[str] = set()
 
     def set_state(self, state: Members) -> None:
-        if self._mirror.driver.is_open:
-            for tmu in range(self._saved.card.tmus):
+        # Wrappers with one TMU take some calls for TMU 1 as calls for TMU 0. So TMU 1 goes first, and only if it must.
+        for tmu in reversed(range(self._saved.card.tmus if self._mirror.driver.is_open else 0)):
+            if tmu == 0 or not self._has_tmu_state(state, tmu):
                 self._set_tmu(state, tmu)
         if self._api == 2:
             self._set_glide2_state(state)
@@ -105,8 +106,8 @@ class StateWriter:
     def _load_table(self, kind: int, tables: list[bytes]) -> None:
         if self._api == 3:
             self._call("grTexDownloadTable", kind, tables[0])
-        for tmu, table in enumerate(tables):
-            if self._api == 2 or table != tables[0]:
+        for tmu, table in reversed(list(enumerate(tables))):
+            if (tmu == 0 or any(table)) if self._api == 2 else table != tables[0]:
                 self._call("grTexDownloadTable" if self._api == 2 else "grTexDownloadTableExt", tmu, kind, table)
 
     def _rare_call(self, is_used: object, name: str, *args: Any) -> None:
@@ -187,6 +188,11 @@ class StateWriter:
         for bit, feature in enumerate(_SMOOTHED):
             if smoothed != 0b111 and smoothed >> bit & 1:
                 call("grEnable", feature)
+
+    def _has_tmu_state(self, state: Members, tmu: int) -> bool:
+        mirrored = self._mirror.driver.members()
+        names = (name for name in state if name.startswith("tmus."))
+        return all(np.array_equal(state[name][tmu], mirrored[f"state.{name}"][tmu]) for name in names)
 
     def _set_tmu(self, state: Members, tmu: int) -> None:
         call = self._call

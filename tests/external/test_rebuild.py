@@ -125,6 +125,12 @@ def test_a_texture_is_downloaded_with_its_own_format_when_it_is_first_sampled(tm
     ]
 
 
+def test_a_trace_that_uses_one_tmu_is_rebuilt_without_the_other(tmp_path):
+    trace = _cut_before(tmp_path, lambda canvas: canvas.load_levels(), lambda canvas: canvas.rectangle(0, 0))
+    frames, _, made = play_script(trace)
+    assert (frames, {args[0] for call, args in made if call.params and call.params[0].names_tmu}) == ([True], {0})
+
+
 def test_the_third_colour_buffer_is_rebuilt(tmp_path):
     def before(canvas):
         canvas.call("grSstWinOpen", 0, gr.Resolution.RESOLUTION_640x480, 0, 0, 0, 3, 1)

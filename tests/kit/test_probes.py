@@ -154,6 +154,10 @@ def _ignored(*args):
     return None
 
 
+def _no_dither(mode):
+    return [gr.DitherMode.DISABLE]
+
+
 def _register_write(register, change):
     return lambda chip, index, word: [chip, index, change(word) if 4 * index == register.offset else word]
 
@@ -168,6 +172,11 @@ def _moved(change):
 
 
 CHANGED_CALLS = [
+    *(
+        (name, "no dither", "grDitherMode", _no_dither)
+        for name in ("dither-2x2", "flipped-dither", "dither-subtraction")
+    ),
+    ("clear-dither", "it is not", "grDitherMode", _no_dither),
     ("setup-positions", "it is rounded", "grDrawTriangle", _moved(np.round)),
     ("setup-positions", "it is kept", "grDrawTriangle", _moved(np.ceil)),
     (

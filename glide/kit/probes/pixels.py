@@ -110,14 +110,19 @@ class ClearDither(Probe):
 class DitherSubtraction(Probe):
     """What does blending read back from a dithered buffer?"""
 
-    name, measure = "dither-subtraction", _top_cells
+    name = "dither-subtraction"
     LEVELS = np.arange(8, 256, 16)
 
     def draw(self, canvas: Canvas) -> None:
         _fill_columns(canvas, self.LEVELS)
         canvas.call("grDitherMode", gr.DitherMode.DITHER_4x4)
+        # The first reading leaves the buffer as it was, and so does a card with no dither. This row tells them apart.
+        _fill_columns(canvas, _GREYS, CELL)
         canvas.blend(gr.Blend.ZERO, gr.Blend.ONE)
         canvas.fill(BLACK, 0, 0, SIDE)
+
+    def measure(self, buffers: Buffers) -> ArrayLike:
+        return buffers.color[: 2 * CELL]
 
     def readings(self) -> Readings:
         fields, correction = _cut(_by_column(self.LEVELS)), 15 - _thresholds(MATRIX_4X4) >> _BITS - 4
@@ -127,7 +132,11 @@ class DitherSubtraction(Probe):
             "each field shifted": _shifted(fields),
             "each field widened": _widened(fields),
         }
-        return {name: _dithered(destination, MATRIX_4X4) for name, destination in destinations.items()}
+        greys = _by_column(_GREYS)
+        return {
+            name: np.vstack([_dithered(destination, MATRIX_4X4), _dithered(greys, MATRIX_4X4)])
+            for name, destination in destinations.items()
+        } | {"no dither": np.vstack([fields, _cut(greys)])}
 
 
 class BlendArithmetic(Probe):
