@@ -128,7 +128,7 @@ class _Definition:
                 is_matte = keyword == b"ks" and self._numbers("illum") in ([0], [1])
                 if not is_matte and without_comment(text).strip(b"0., \t"):
                     yield _UNDRAWN_UNLESS_ZERO[keyword]
-            elif keyword == b"tf":
+            elif keyword in (b"tf", b"kt"):
                 if len(set(without_comment(text).split())) > 1:
                     yield "the tint of what is seen through a surface"
             elif keyword not in _READ | _INVISIBLE and (keyword, text) != (b"map_ka", self._text("map_Kd")):
