@@ -4,11 +4,18 @@
 A matrix is 3x4, by rows.
 """
 
-from libc.math cimport NAN, acos, copysign, fabs, isnan, sin, sqrt, sqrtf
+from libc.math cimport NAN, acos, copysign, fabs, isnan, sin, sqrt
 from libc.stdint cimport int32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 import numpy as np
+
+cdef extern from *:
+    """
+    typedef float Row __attribute__((vector_size(16), aligned(4)));
+    """
+    # Four floats, which the compiler would not blend as one vector by itself.
+    ctypedef float Row
 
 # These agree with glide/scene/assets/rig.py.
 cdef enum:
@@ -26,7 +33,7 @@ cdef struct Channel:
     int32_t first_value
 
 # Keys may overshoot without limit, and the drawing code needs finite numbers whose squares are finite too.
-cdef float MAX_COORDINATE = 1e15
+cdef const double MAX_COORDINATE = 1e15
 
 
 cdef Py_ssize_t key_before(const float* times, Py_ssize_t count, double seconds) noexcept nogil:
@@ -178,28 +185,27 @@ cdef inline void cross(const double* a, const double* b, double* out) noexcept n
     out[2] = a[0] * b[1] - a[1] * b[0]
 
 
-cdef inline void store_with_length(const double* vector, double length, float* out) noexcept nogil:
-    """A vector that has no direction becomes zero."""
+cdef inline void store_with_length(const double* vector, double signed_square, float* out) noexcept nogil:
+    """The length is given as its square, with a sign that reverses the vector. A vector of no length becomes zero."""
     cdef double square = dot(vector, vector)
-    cdef bint has_direction = 0 < square < 1e300
-    cdef double factor = length / sqrt(square) if has_direction else 0
+    cdef double factor = copysign(sqrt(fabs(signed_square) / square), signed_square) if square > 1e-200 else 0
     cdef int i
     for i in range(3):
-        out[i] = <float>(vector[i] * factor) if has_direction else 0
+        out[i] = <float>(vector[i] * factor)
 
 
-cdef inline void transform_normal(const double* matrix, const double* normal, float length, float* out) noexcept nogil:
+cdef inline void transform_normal(const double* matrix, const double* normal, double square, float* out) noexcept nogil:
     # The cofactors are the inverse transpose times the determinant, and exist for a singular matrix too.
     cdef double[9] cofactors
     cross(matrix + 4, matrix + 8, cofactors)
     cross(matrix + 8, matrix, &cofactors[3])
     cross(matrix, matrix + 4, &cofactors[6])
     cdef double[3] turned = [dot(cofactors, normal), dot(&cofactors[3], normal), dot(&cofactors[6], normal)]
-    store_with_length(turned, -length if dot(matrix, cofactors) < 0 else length, out)
+    store_with_length(turned, -square if dot(matrix, cofactors) < 0 else square, out)
 
 
 cdef inline float limited(double coordinate) noexcept nogil:
-    return <float>coordinate if fabs(coordinate) <= MAX_COORDINATE else MAX_COORDINATE
+    return <float>min(max(coordinate, -MAX_COORDINATE), MAX_COORDINATE)
 
 
 def skin(
@@ -209,7 +215,7 @@ def skin(
     const float[:, ::1] weights,
     const float[:, :, ::1] morphs,
     const double[::1] amounts,
-    const double[:, :, ::1] matrices,
+    const float[:, :, ::1] matrices,
 ):
     """Morph each vertex and move it by its joints. A normal keeps its length, but one of zero becomes NaN."""
     cdef Py_ssize_t n, k, i, count = positions.shape[0], influences = joints.shape[1], targets = amounts.shape[0]
@@ -219,7 +225,7 @@ def skin(
         and weights.shape[1] == influences
         and morphs.shape[1] == targets
         and morphs.shape[2] == 6
-        and are_matrices(matrices, matrices.shape[0])
+        and matrices.shape[1] * matrices.shape[2] == 12
     ):
         raise ValueError("the arrays of the binding do not agree")
     result = np.empty((count, 3), np.float32), np.empty((count, 3), np.float32)
@@ -228,30 +234,34 @@ def skin(
     cdef const Py_ssize_t[::1] active = np.asarray(amounts).nonzero()[0]
     cdef double[6] vertex
     cdef double[12] matrix
-    cdef const double* joint
-    cdef float length
+    cdef Row[3] blended
+    cdef const Row* joint
+    cdef float weight
+    cdef double square
     for n in range(count):
         for i in range(3):
             vertex[i], vertex[3 + i] = positions[n, i], normals[n, i]
-        length = sqrtf(<float>dot(&vertex[3], &vertex[3]))
+        square = dot(&vertex[3], &vertex[3])
         for k in range(active.shape[0]):
             for i in range(6):
                 vertex[i] += amounts[active[k]] * morphs[n, active[k], i]
 
-        for i in range(12):
-            matrix[i] = 0
+        memset(blended, 0, sizeof(blended))
         for k in range(influences):
-            if weights[n, k]:
+            weight = weights[n, k]
+            if weight:
                 if not 0 <= joints[n, k] < matrices.shape[0]:
                     raise ValueError("a vertex names a joint that does not exist")
-                joint = &matrices[joints[n, k], 0, 0]
-                for i in range(12):
-                    matrix[i] += weights[n, k] * joint[i]
+                joint = <const Row*>&matrices[joints[n, k], 0, 0]
+                for i in range(3):
+                    blended[i] += weight * joint[i]
+        for i in range(12):
+            matrix[i] = (<float*>blended)[i]
 
         for i in range(3):
             moved[n, i] = limited(dot(&matrix[4 * i], vertex) + matrix[4 * i + 3])
-        if length:
-            transform_normal(matrix, &vertex[3], length, &turned[n, 0])
+        if square:
+            transform_normal(matrix, &vertex[3], square, &turned[n, 0])
         else:
             turned[n, 0] = turned[n, 1] = turned[n, 2] = NAN
     return result

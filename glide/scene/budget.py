@@ -19,6 +19,8 @@ _LIGHT = 50
 _LIT_VERTEX = 6
 _POSED_VERTEX = 4
 _POSED_NODE = 10
+_ROAD_POINT = 100_000
+_ROAD_CELL = 200
 _DECODED_PIXEL = 4
 _FILE_BYTE = 1024  # Each byte of a file allows 256 more pixels, so any number of real textures can load.
 
@@ -58,6 +60,15 @@ def spend_on_posing(vertices: int, influences: int) -> None:
 
 def spend_on_nodes(nodes: int, values: int) -> None:
     _spend(_POSED_NODE * nodes + values, "too many nodes move")
+
+
+def spend_on_attachments(count: int) -> None:
+    _spend(_NUMPY_CALLS * count, "too many lights and cameras move")
+
+
+def spend_on_road(points: int, cells: int) -> None:
+    """`cells` counts those around each of the many points into which the road is divided."""
+    _spend(_ROAD_POINT * points + _ROAD_CELL * cells, "the roads are too long or too wide")
 
 
 def spend_on_image(key: Hashable, name: str, file_bytes: int, pixels: int) -> None:

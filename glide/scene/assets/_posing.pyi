@@ -10,6 +10,6 @@ def skin(
     weights: Floats,
     morphs: Floats,
     amounts: Doubles,
-    matrices: Doubles,
+    matrices: Floats,
 ) -> tuple[Floats, Floats]: ...
 def fill_face_normals(positions: Floats, triangles: Indices, normals: Floats) -> None: ...

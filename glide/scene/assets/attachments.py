@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from glide.scene.arrays import Doubles, unit
+from glide.scene.arrays import Array, Doubles, unit
 
 Point = tuple[float, float, float]
 
@@ -22,7 +22,7 @@ class _Attachment:
     joint: int | None = field(default=None, repr=False)
     """The joint of the mesh's rig that it follows, if a clip moves it."""
 
-    def placed(self, matrix: Doubles) -> Self:
+    def placed(self, matrix: Array) -> Self:
         """Put it at the origin of a 3x4 matrix, facing along -Z."""
         _, up, back = unit(matrix[:, :3].T)
         return replace(self, position=_point(matrix[:, 3]), direction=_point(0 - back), up=_point(up))

@@ -1,6 +1,6 @@
 """Triangle meshes, as model files give them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from glide.errors import AssetError
+from glide.scene import budget
 from glide.scene.arrays import Array, Doubles, Floats, cross, floats, length, unit
 from glide.scene.assets.attachments import ModelCamera, PunctualLight
 from glide.scene.assets.material import Map, Material
@@ -112,6 +113,7 @@ class Mesh:
         if self.rig is None:
             return self
         pose = self.rig.pose(clip, seconds % clip.duration if loop and clip.duration else seconds)
+        budget.spend_on_attachments(len(self.lights) + len(self.cameras))
         return Mesh(
             [self._posed_surface(surface, pose) for surface in self.surfaces],
             name=self.name,
@@ -129,11 +131,16 @@ class Mesh:
         positions, normals = surface.binding.posed(pose, surface.triangles if self.is_prepared else None)
         return replace(surface, positions=positions, normals=normals, normal_indices=None, binding=None)
 
+    def poses(self, clip: Clip, count: int) -> Iterator["Mesh"]:
+        """The surfaces alone, in poses that are spread evenly over a clip."""
+        bare = replace(self, lights=(), cameras=())
+        return (bare.posed(clip, seconds, loop=False) for seconds in np.linspace(0, clip.duration, count))
+
     def clip_bounds(self, clip: Clip) -> tuple[Doubles, Doubles]:
         """The box around the mesh in poses spread over a clip. A quick movement between two of them may leave it."""
         vertices = sum(len(surface.positions) for surface in self.surfaces)
-        times = np.linspace(0, clip.duration, np.clip(_VERTICES_FOR_BOUNDS // vertices, 3, _POSES_FOR_BOUNDS))
-        boxes = np.array([self.posed(clip, seconds, loop=False).bounds() for seconds in times])
+        count = min(max(_VERTICES_FOR_BOUNDS // (vertices + 100 * len(self.surfaces)), 3), _POSES_FOR_BOUNDS)
+        boxes = np.array([pose.bounds() for pose in self.poses(clip, count)])
         return boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
 
     def checked(self) -> "Mesh":

@@ -5,18 +5,21 @@ A node's own geometry is bound like a skin of one joint, so one kernel poses eve
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from glide.scene import budget
-from glide.scene.arrays import Array, Doubles, Floats, Indices
+from glide.scene.arrays import Array, Doubles, Floats, Indices, floats
 from glide.scene.assets import _posing
 from glide.scene.assets._posing import node_matrices as node_matrices
 
 NODE_VALUES = 10
 """A node has a translation, a rotation as a quaternion, and a scale."""
 STEP, LINEAR, SPHERICAL, CUBIC = range(4)
+
+_MAX_ENTRY = 1e15
 
 
 class Channel(NamedTuple):
@@ -79,12 +82,17 @@ class Rig:
             budget.spend_on_nodes(len(clip.channels), 0)
             _posing.sample(clip.channels, clip.keys, seconds, values)
         nodes = node_matrices(self.parents, self.matrices, values)
-        return Pose(values, _posing.joint_matrices(nodes, self.joint_nodes, self.joint_offsets))
+        return Pose.of(values, _posing.joint_matrices(nodes, self.joint_nodes, self.joint_offsets))
 
 
 class Pose(NamedTuple):
     values: Doubles
-    joints: Doubles
+    joints: Floats
+
+    @classmethod
+    def of(cls, values: Doubles, joints: Doubles) -> "Pose":
+        """The vertices are posed in single precision, which a deep tree of scaled nodes can leave."""
+        return cls(values, floats(np.fmin(np.fmax(joints, -_MAX_ENTRY), _MAX_ENTRY)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +118,10 @@ class Binding:
         """Bindings of the same layout can be joined."""
         return self.joints.shape[1], self.morphs.shape[1], self.first_weight
 
+    @cached_property
+    def _lacks_normals(self) -> bool:
+        return not self.normals.any(axis=1).all()
+
     def with_vertices(self, vertices: Array) -> "Binding":
         return Binding(**{name: rows[vertices] for name, rows in self.arrays.items()}, first_weight=self.first_weight)
 
@@ -126,6 +138,6 @@ class Binding:
         positions, normals = _posing.skin(
             self.positions, self.normals, self.joints, self.weights, self.morphs, amounts, pose.joints
         )
-        if triangles is not None:
+        if triangles is not None and self._lacks_normals:
             _posing.fill_face_normals(positions, triangles, normals)
         return positions, normals

@@ -35,7 +35,9 @@ def model_scene(file: AssetFile, changes: Changes) -> Scene:
     azimuth, elevation = _best_side(surface_samples([loaded.mesh])[1])
     camera = Camera(field_of_view=38, far=MAX_FAR, azimuth=azimuth, elevation=elevation)
     camera = changed(Scene(camera=camera), {"camera": changes.get("camera", {})}, file).camera
-    if any(own.vertical_angle for own in loaded.mesh.cameras) and _takes_model_camera(changes, camera):
+    if loaded.mesh.cameras and not _takes_model_camera(changes, camera):
+        camera = replace(camera, from_model=False)
+    elif any(own.vertical_angle and any(own.direction) for own in loaded.mesh.cameras):
         camera = replace(camera, field_of_view=None, far=None, from_model=True)
 
     def toward(turn: float, rise: float) -> Doubles:

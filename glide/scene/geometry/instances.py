@@ -41,7 +41,7 @@ class PreparedMesh:
 
 def poses_of(mesh: Mesh, clip: Clip | None, count: int) -> list[Mesh]:
     """Poses spread over a clip, or the mesh itself if there is none."""
-    return [mesh] if clip is None else [mesh.posed(clip, t, loop=False) for t in np.linspace(0, clip.duration, count)]
+    return [mesh] if clip is None else list(mesh.poses(clip, count))
 
 
 class Instance:

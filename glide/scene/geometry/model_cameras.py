@@ -58,13 +58,17 @@ def chosen_model_camera(settings: Camera, world: World) -> ModelCameraChoice | N
     ]
     for number, (choice, own) in enumerate(cameras):
         is_named = wanted is not None and wanted is not True and wanted in (number, own.name)
-        if own.vertical_angle and (is_named or wanted is None or wanted is True):
+        matrix = choice.instance.placement[:, :3]
+        has_direction = np.cross(matrix @ own.direction, matrix @ own.up).any()
+        if own.vertical_angle and has_direction and (is_named or wanted is None or wanted is True):
             return choice
+        if is_named and not has_direction:
+            raise AssetError(f"camera.from_model: {wanted!r} has no direction, since it is scaled to nothing")
         if is_named:
             raise AssetError(f"camera.from_model: {wanted!r} is orthographic, and the front end draws in perspective")
     if wanted is not None:
         known = ", ".join(f"{number} {own.name!r}" for number, (_, own) in enumerate(cameras[:20]))
         raise AssetError(f"camera.from_model: there is no such camera. The models have {known or 'none'}")
-    if cameras:
+    if cameras and not cameras[0][1].vertical_angle:
         report_undrawn(cameras[0][0].instance.mesh.name, ["the view of its orthographic camera"])
     return None

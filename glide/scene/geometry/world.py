@@ -171,7 +171,9 @@ class World:
         made: list[Instance] = []
         if terrain and (floor := terrain.settings.base) is not None:
             footprint = props.terrain_footprint(terrain, floor)
-            made += [_prop(props.terrain_sides(terrain, floor), is_framed=True)]
+            sides = props.terrain_sides(terrain, floor)
+            if np.ptp(sides.surfaces[0].positions[:, 1]):  # The edge of an island may lie on the floor all round.
+                made += [_prop(sides, is_framed=True)]
             made += [_prop(props.floor_shadow(footprint, floor, scene, on_backdrop=not has_sky))]
         is_alone = len(self.instances) == 1 and not (has_sky or terrain)
         for instance in casting:
@@ -265,6 +267,5 @@ def _loaded(model: Model) -> Mesh:
 
 def _prop(mesh: Mesh, *, is_framed: bool = False) -> Instance:
     model = Model(mesh, category="ordinary" if is_framed else "landscape")
-    return Instance(
-        model, PreparedMesh.of(mesh.checked().prepared(np.zeros(3), 1, flat=False), np.zeros(3), 1), np.eye(3, 4)
-    )
+    prepared = replace(mesh, name="a shadow or a base").checked().prepared(np.zeros(3), 1, flat=False)
+    return Instance(model, PreparedMesh.of(prepared, np.zeros(3), 1), np.eye(3, 4))

@@ -16,7 +16,7 @@ from scene.assets.gltf_files import TRIANGLE, as_glb, data_uri, prepared, signed
 from scene.staging import draw_with_spy, mean_color, models, stage
 
 from glide import AssetError, GlideWarning
-from glide.scene import load_mesh, render
+from glide.scene import load_mesh, load_scene, render
 
 
 def gltf(nodes=None, material=None, mode=4, **attributes):
@@ -255,6 +255,21 @@ def test_lights_and_cameras_are_placed_by_their_nodes_and_converted_to_units(fil
     assert (camera.name, camera.vertical_angle, camera.near, camera.far) == ("eye", 90, 5, None)
     assert light.position == camera.position == (20, -10, 0)
     assert [*light.direction, *camera.up, *light.cone] == pytest.approx([-1, 0, 0, 0, 1, 0, 0, 30])
+
+
+def test_a_negative_light_is_named_and_left_out(file):
+    file.document["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": -1}]}}
+    file.node(mesh=file.mesh(), extensions={"KHR_lights_punctual": {"light": 0}})
+    with pytest.warns(GlideWarning, match="not drawn: negative lights"):
+        assert file.load().lights == ()
+
+
+@pytest.mark.parametrize(("scale", "changes"), [(0, {}), (1, {"camera": {"azimuth": 30, "elevation": 20}})])
+def test_a_camera_of_no_size_or_one_that_the_user_overrules_is_not_taken(file, scale, changes):
+    file.node(mesh=file.mesh())
+    without = render(load_scene(file.save(), changes=changes))
+    file.node(camera=file.add("cameras", {"perspective": {"yfov": 1}}), scale=[scale] * 3, translation=[0, 0, 9])
+    assert render(load_scene(file.save(), changes=changes)).hashes == without.hashes
 
 
 def test_what_is_not_drawn_is_named_in_one_line(cli, file, tmp_path):

@@ -6,7 +6,7 @@ import tifffile
 from PIL import Image
 
 from glide import AssetError, GlideWarning
-from glide.scene import Renderer, Scene, Terrain, render
+from glide.scene import Renderer, Road, Scene, Terrain, budget, render
 from glide.scene.assets.formats.heights import read_heights
 
 ROWS, COLUMNS = np.indices((16, 16))
@@ -128,6 +128,18 @@ def test_a_terrain_s_keys_describe_a_raw_file(tmp_path):
     (tmp_path / "a.r16").write_bytes(np.hstack([LAND, 0 * LAND[:, :1]]).astype(">u2").tobytes())
     with pytest.warns(GlideWarning, match="16 voids"):
         assert ground(tmp_path / "a.r16", scale=1, raw_width=17, byte_order="big", no_data=0) == (1000, 1150)
+
+
+def test_a_terrain_s_edge_may_lie_on_its_base():
+    assert ground(np.pad(LAND[1:-1, 1:-1], 1), scale=1, base=0) == (0, 0)
+
+
+def test_roads_count_as_work(monkeypatch):
+    monkeypatch.setattr(budget, "FOR_LOADING", 10**6)
+    road = Road(np.zeros((1, 1), np.uint8), [(0, 0), (3000, -3000)])
+    Renderer(Scene(terrain=Terrain(LAND, roads=[road])))
+    with pytest.raises(AssetError, match="the roads are too long"):
+        Renderer(Scene(terrain=Terrain(LAND, roads=[road] * 8)))
 
 
 def test_a_terrain_looks_the_same_wherever_it_lies():

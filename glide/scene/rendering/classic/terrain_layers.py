@@ -8,6 +8,7 @@ from PIL import Image
 from glide import fitting
 from glide import glide2 as gr
 from glide.errors import AssetError
+from glide.scene import budget
 from glide.scene.arrays import Array, Doubles, Floats, floats
 from glide.scene.assets.pictures import Picture
 from glide.scene.description.tables import Road, TerrainOverlay
@@ -50,7 +51,7 @@ class OverlayLayer:
         self._texels = floats((_CORNERS * (1, -1) + (0, 1)) * fitted.scale)
         mask = np.asarray(Picture.of(settings.mask).opacity().resize(grid.image_shape[::-1], Image.Resampling.BILINEAR))
         extra = [(0, whole - side) for whole, side in zip(grid.heights.shape, mask.shape, strict=True)]
-        self._mask = np.pad(mask[::-1] if grid.settings.north == "top" else mask, extra, mode="edge")
+        self._mask = np.pad(mask[::-1], extra, mode="edge")
         self._touches = (self._mask[:-1, :-1] | self._mask[:-1, 1:] | self._mask[1:, :-1] | self._mask[1:, 1:]) > 0
 
     def covered(self, j: Array, i: Array) -> Covered:
@@ -101,6 +102,7 @@ class RoadLayer:
 
 def _middle_line(points: Doubles) -> Doubles:
     """Points along the curve, in cells, about a quarter of a cell apart."""
+    budget.spend_on_road(len(points), 0)
     steps = np.linspace(0, 1, _STEPS_A_SPAN * (len(points) - 1) + 1)
     curve = np.array([spline_point(points, step, loop=False) for step in steps])
     distances = np.append(0, np.cumsum(np.hypot(*np.diff(curve, axis=0).T)))
@@ -115,6 +117,7 @@ def _cells_near(line: Doubles, reach: float, counts: Array) -> tuple[Array, Arra
     side = 2 * int(np.ceil(reach)) + 1
     if len(line) * side**2 > 36 * MAX_ROAD_CELLS:
         raise AssetError("it covers too many cells. Make it shorter or narrower")
+    budget.spend_on_road(0, len(line) * side**2)
     offsets = np.indices((side, side)).reshape(2, -1).T - side // 2
     cells = (np.floor(line).astype(np.int64)[:, None] + offsets).reshape(-1, 2)
     points = np.repeat(np.arange(len(line)), len(offsets))

@@ -46,7 +46,7 @@ class Placer:
         if is_skinned:
             binding = _skin_binding(primitive, len(joints.nodes), key[1], first_weight)
             self._document.count_numbers(binding.joints.size)
-            surface = _skinned(primitive.surface, binding, Pose(tree.rest, joints.at_rest))
+            surface = _skinned(primitive.surface, binding, Pose.of(tree.rest, joints.at_rest))
         else:
             surface = _transformed(_morphed(primitive, tree.rest[first_weight:]).surface, joints.at_rest)
         if not moves:

@@ -134,6 +134,9 @@ def _lights(document: Document, tree: Tree) -> Iterator[PunctualLight]:
         node = document.root.nodes[index]
         if node.extensions.light:
             source = item(document.root.extensions.lights.lights, "lights", node.extensions.light.light)
+            if min(source.intensity, *source.color) < 0:
+                document.undrawn.append("negative lights")
+                continue
             light = PunctualLight(
                 name=node.name or source.name,
                 kind=source.type,
