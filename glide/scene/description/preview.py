@@ -1,6 +1,7 @@
 """Default scenes that show a single model or heightmap, whatever its size and origin."""
 
 import itertools
+from collections.abc import Mapping
 
 import numpy as np
 from msgspec.structs import replace
@@ -60,7 +61,7 @@ def model_scene(file: AssetFile, changes: Changes) -> Scene:
         units_per_metre=1,
         camera=camera,
         lighting=Lighting((84, 84, 92), (178, 166, 146), as_vector(-toward(-42, 24))),
-        lights=[lamp(65, -10, (44, 52, 68)), lamp(165, 15, (96, 96, 104))],
+        lights=[] if _has_own_light(loaded, changes) else [lamp(65, -10, (44, 52, 68)), lamp(165, 15, (96, 96, 104))],
         fog=Fog(BACKDROP, table=[(0, 0)]),
         models=[model],
     )
@@ -82,6 +83,16 @@ def terrain_scene(file: AssetFile, changes: Changes) -> Scene:
         fog=Fog(BACKDROP, table=[(0, 0)]),
         terrain=terrain,
     )
+
+
+def _has_own_light(model: LoadedModel, changes: Changes) -> bool:
+    """Whether the model is baked or lightmapped. Local lights would add to that light, and wash it out."""
+    asked = changes.get("models")
+    if changes.get("look") == "baked" or "baked" in changes:
+        return True
+    occlusion_counts = isinstance(asked, Mapping) and asked.get("lightmaps")
+    materials = (surface.material for surface in model.mesh.surfaces)
+    return any(material.lightmap or (occlusion_counts and material.occlusion_as_lightmap) for material in materials)
 
 
 def _takes_model_camera(changes: Changes, camera: Camera) -> bool:

@@ -272,6 +272,12 @@ def test_a_camera_of_no_size_or_one_that_the_user_overrules_is_not_taken(file, s
     assert render(load_scene(file.save(), changes=changes)).hashes == without.hashes
 
 
+@pytest.mark.parametrize(("changes", "lamps"), [({}, 2), ({"models": {"lightmaps": True}}, 0), ({"look": "baked"}, 0)])
+def test_a_lone_model_with_its_own_light_gets_no_lamps(file, changes, lamps):
+    file.node(mesh=file.mesh({"occlusionTexture": file.texture([[99]]) | {"texCoord": 1}}))
+    assert len(load_scene(file.save(), changes=changes).lights) == lamps
+
+
 def test_what_is_not_drawn_is_named_in_one_line(cli, file, tmp_path):
     material = {"pbrMetallicRoughness": {"metallicFactor": 1}, "extensions": {"KHR_materials_sheen": {}}}
     file.node(mesh=file.mesh(material), extensions={"ACME_\x1b[2J": {}, "KHR_xmp_json_ld": {}})
