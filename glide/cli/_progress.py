@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _DELAY_SECONDS = 0.5
 
 
-class LateBar(ExitStack):
+class DelayedProgressBar(ExitStack):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title = title

@@ -31,7 +31,7 @@ def progress(title: str) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield ignore_progress
         return
-    from glide.cli._progress import LateBar
+    from glide.cli._progress import DelayedProgressBar
 
-    with LateBar(printable(title)) as bar:
+    with DelayedProgressBar(printable(title)) as bar:
         yield bar.update

@@ -81,7 +81,7 @@ def open_loop(
             spec = find_card(card, mip_rule, base=trace.card)
         except ValueError as error:
             raise UsageError(str(error)) from None
-        if isinstance(trace, RegisterTrace):
+        if trace.api is None:
             with trace.new_chip(threads, spec) as chip:
                 yield Loop(_register_loop(trace, chip), chip)
         else:
