@@ -1,4 +1,7 @@
-"""The Glide 2 and 3 APIs on a software 3dfx card."""
+"""The Glide 2 and 3 APIs on a software 3dfx card.
+
+PYTEST_DONT_REWRITE: pytest would otherwise warn of this package if it was imported first.
+"""
 
 from importlib.machinery import PathFinder
 

@@ -57,7 +57,7 @@ def frame_seconds(best_seconds):
 
 @pytest.fixture
 def scene_figures(best_seconds):
-    """Benchmarks a scene as each camera sees it, lowering included, and gives the cells of a report's row."""
+    """Benchmarks a scene as each camera sees it, its geometry included, and gives the cells of a report's row."""
 
     def measure(renderer, cameras, threads):
         with renderer.open_card(threads=threads) as card:

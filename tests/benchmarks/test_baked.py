@@ -1,4 +1,4 @@
-"""The baked path: the plaza's frame rate, lowering included."""
+"""The baked path: the plaza's frame rate, its geometry included."""
 
 import subprocess
 import sys

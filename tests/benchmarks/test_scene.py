@@ -1,4 +1,4 @@
-"""The scene front end, lowering included: a fly-over."""
+"""The scene front end, its geometry included: a fly-over."""
 
 import numpy as np
 import pytest
