@@ -1,7 +1,7 @@
 """Arrays of vertices and of the triangles between them."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -94,14 +94,19 @@ def triangle_batches(rows: NDArray[Any], indices: ArrayLike | None) -> Iterator[
         yield rows.take(triangles[start : start + _BATCH_TRIANGLES].ravel(), axis=0)
 
 
-def triangle_records(vertices: Any, indices: ArrayLike | None) -> Iterator[bytes]:
-    """Yield a `grDrawTriangle` for each triangle, in batches. All indices are checked first."""
+def triangle_records(vertices: Any, indices: ArrayLike | None) -> Iterable[bytes]:
+    """A `grDrawTriangle` for each triangle, in batches. All indices are checked first."""
+    if type(indices) is np.ndarray and type(vertices) is np.ndarray and 0 < indices.size <= 3 * _BATCH_TRIANGLES:
+        try:  # Most draws are small and already in the kernel's form, which it checks itself.
+            return [_triangle_records.encode(_DRAW_TRIANGLE, vertices, indices)]
+        except ValueError:
+            pass  # The code below converts the arrays, or says what is wrong with them.
     rows = vertices
     if not (type(rows) is np.ndarray and rows.dtype == np.float32 and rows.shape[1:] == (len(VERTEX_FIELDS),)):
         rows = as_vertex_rows(vertices, "draw: vertices").reshape(-1, len(VERTEX_FIELDS))
     rows, triangles = np.ascontiguousarray(rows), checked_triangles(indices, len(rows), "draw", "vertices")
-    for start in range(0, len(triangles), _BATCH_TRIANGLES):
-        yield _triangle_records.encode(_DRAW_TRIANGLE, rows, triangles[start : start + _BATCH_TRIANGLES])
+    batches = (triangles[start : start + _BATCH_TRIANGLES] for start in range(0, len(triangles), _BATCH_TRIANGLES))
+    return (_triangle_records.encode(_DRAW_TRIANGLE, rows, batch) for batch in batches)
 
 
 def checked_triangles(indices: ArrayLike | None, count: int, call: str, points: str) -> NDArray[np.int32]:
