@@ -77,7 +77,7 @@ _OPTIONS = (
     _Option(
         "--clip",
         "models.clip",
-        "The models' animation, by name or number, or none.",
+        "The models' animation, by name or number, or all or none.",
         {"metavar": "NAME"},
         _name_or_number,
     ),

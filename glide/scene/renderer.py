@@ -24,6 +24,7 @@ from glide.scene.rendering.baked.selection import is_baked
 from glide.scene.rendering.classic.renderer import ClassicRenderer
 from glide.scene.rendering.hud import HudLayer
 from glide.scene.rendering.passes import PassDrawer
+from glide.scene.rendering.stills import report_still_images
 from hw.cards import CardSpec, MipRule
 
 _MAX_TICK = 1 << 32
@@ -56,6 +57,7 @@ class Renderer:
                 BakedRenderer(self.world) if is_baked(self.world) else ClassicRenderer(self.world)
             )
             self._hud = HudLayer(scene.hud, scene.size)
+            report_still_images(scene)
         for key in dict.fromkeys([*unused_keys(scene), *self.world_renderer.unused_keys()]):
             warnings.warn(f"{name}: no effect: {key}", GlideWarning, stacklevel=2)
 

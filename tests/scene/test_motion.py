@@ -6,8 +6,22 @@ from PIL import Image
 from scene.assets.gltf_files import File
 from scene.staging import DARK, lit_colors, mean_color, models, panel, plain, rgb, stage
 
-from glide import AssetError
-from glide.scene import Animation, Baked, Camera, Finish, Flat, Light, Lighting, Model, Renderer, Scene, Terrain, render
+from glide import AssetError, GlideWarning
+from glide.scene import (
+    Animation,
+    Baked,
+    Camera,
+    Finish,
+    Flat,
+    Hud,
+    Light,
+    Lighting,
+    Model,
+    Renderer,
+    Scene,
+    Terrain,
+    render,
+)
 from glide.scene.assets.ticks import TICKS_PER_SECOND as SECOND
 
 LOOKS = [{}, {"baked": Baked(every_material=True)}]
@@ -111,6 +125,11 @@ def test_an_animated_image_shows_each_frame_for_its_time(blinker, kind):
     }[kind]
     shown = [mean_color(render(scene, tick=seconds * SECOND), 320, 240).argmax() for seconds in (0.05, 0.35, 0.45)]
     assert shown == [0, 1, 0]
+
+
+def test_an_animation_where_only_a_still_image_is_drawn_is_named(blinker):
+    with pytest.warns(GlideWarning, match=r"blink\.gif: not drawn: all frames but the first, since hud\.image"):
+        Renderer(stage(hud=[Hud(blinker)]))
 
 
 def test_frames_of_different_sizes_are_refused():

@@ -77,6 +77,8 @@ class BakedRenderer:
 
     def unused_keys(self) -> Iterator[str]:
         scene = self._world.scene
+        if scene.textures.fit == "pad" and self._materials:
+            yield "textures.fit on baked materials, which are always resampled"
         for material in self._materials.values():
             name = material.source.name
             yield from (f"materials.{name}.{key}" for key in material.unused_keys())
