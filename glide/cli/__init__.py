@@ -104,5 +104,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # The process was started with this stream closed.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+    system.prepare_output()
     stop_on_signals()
     application(arguments, prog_name="glide")

@@ -10,6 +10,7 @@ import pytest
 
 from glide.errors import OutputError
 from glide.files import write_bytes
+from glide.traces import TraceWriter
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="is about Windows")
 
@@ -57,6 +58,11 @@ def test_a_file_that_another_program_has_open_stays_as_it_is(tmp_path):
     with path.open("rb"), pytest.raises(OutputError, match="cannot write"):
         write_bytes(path, b"new")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_live_recording_is_not_replaced(tmp_path):
+    with TraceWriter(tmp_path / "a.gtrace", 2), pytest.raises(OutputError, match="another recording is writing"):
+        write_bytes(tmp_path / "a.gtrace", b"")
 
 
 def test_a_read_only_file_is_replaced_as_on_linux(tmp_path):
