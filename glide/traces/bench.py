@@ -110,7 +110,7 @@ def _call_loop(trace: CallTrace, chip: Chip) -> Callable[[], int]:
     def play() -> int:
         for number, records in enumerate(frames):
             try:
-                driver.run(records, stop_at=Event(0))
+                driver.run(records, stop_at=Event.NONE)
             except BadRecord as error:
                 raise TraceError(f"{_place(trace, frames.batch(number), error.start)}: {error}") from error
             chip.finish()
@@ -127,7 +127,7 @@ def _play_to_first_draw(trace: CallTrace, driver: Driver) -> StoredFrames:
             records = memoryview(batch.records)
             start, _ = next(calls_with(records, trace.api, Role.CLEAR, Role.DRAW), (len(records), 0))
             try:
-                driver.run(records[:start], stop_at=Event(0))
+                driver.run(records[:start], stop_at=Event.NONE)
             except BadRecord as error:
                 raise TraceError(f"{_place(trace, batch, error.start)}: {error}") from error
             played, has_drawn = count_calls(records[:start]), start < len(records)

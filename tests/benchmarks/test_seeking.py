@@ -1,7 +1,7 @@
 """How long it takes to reach a frame of a long trace, and to move inside one. Times are those on the clock."""
 
 import time
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -42,14 +42,16 @@ def write_busy_trace(path, frames):
             card.swap()
 
 
-@pytest.fixture(scope="module")
-def busy_trace(tmp_path_factory):
-    @cache
-    def written(frames):
-        write_busy_trace(path := tmp_path_factory.mktemp("busy") / "busy.gtrace", frames)
-        return path
+@cache
+def busy_trace_in(folder, frames):
+    write_busy_trace(path := folder / f"busy-{frames}.gtrace", frames)
+    return path
 
-    return written
+
+@pytest.fixture
+def busy_trace(tmp_path_factory):
+    """Gives a trace of so many frames, which is written once for the whole run."""
+    return partial(busy_trace_in, tmp_path_factory.getbasetemp())
 
 
 def seconds_of(function, *arguments):
