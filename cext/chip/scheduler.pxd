@@ -29,9 +29,11 @@ cdef enum:
     # A buffer with this many pixels is published before a download or the decoding of a texture.
     WORTH_SHARING_EARLY = 32768
 
-    # Many threads lose more by idling while the caller fills a large buffer than they gain from its hidden pixels.
+    # Many threads lose more by idling while the caller fills a large buffer than they gain from its hidden pixels. A
+    # buffer of few commands is filled quickly, however many pixels they have.
     MANY_THREADS = 4
     MOST_COST = 400000
+    FEW_COMMANDS = 640
 
 
 cdef struct Scheduler:
@@ -197,7 +199,8 @@ cdef inline uint64_t undrawn_cost(Scheduler* scheduler, uint64_t end) noexcept n
 
 
 cdef inline CommandBuffer* buffer_with_room(Scheduler* scheduler) noexcept nogil:
-    if is_full(scheduler.open) or scheduler.open.cost >= scheduler.most_cost:
+    cdef const CommandBuffer* buffer = scheduler.open
+    if is_full(buffer) or buffer.cost >= scheduler.most_cost and buffer.command_count > FEW_COMMANDS:
         publish(scheduler)
     return scheduler.open
 

@@ -47,9 +47,10 @@ def command(
     browser: bool,
     threads: int | None,
 ) -> None:
-    """Explore a trace in a browser: its frames, calls, state, textures and pixels.
+    """Explore a trace in a browser.
 
-    The page is served to this machine alone, until Ctrl-C. With OTHER, it shows both in step and finds where they part.
+    The page shows its frames, calls, state, textures and pixels, and is served to this machine alone, until Ctrl-C.
+    With OTHER, it shows both in step and finds where they part.
     """
     from glide.inspector import Inspection, Server
 

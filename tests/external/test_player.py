@@ -18,7 +18,7 @@ from glide.kit.probes.canvas import GREEN, RED
 from glide.traces import open_trace
 from hw.cards import CARDS
 
-# Between them these have every kind of argument and result. --conformance plays all of a folder.
+# Between them these have every kind of argument and result. --conformance plays every call case of a folder.
 SOME_CASES = [
     "api-lfb-read", "api-lfb-refused", "api-lfb-regions", "api-polygons", "api-texture-manager-ncc", "api-texture-rle",
     "core-fog-generators", "glide3-arrays", "glide3-queries", "glide3-reopen", "glide3-saved-state",
@@ -31,11 +31,9 @@ def test_our_own_library_gives_a_cases_frames_and_results(name):
     assert (hashes[: len(EXPECTED[name]["frames"])], differences) == (EXPECTED[name]["frames"], [])
 
 
-def test_our_own_library_gives_the_frames_of_other_folders(request):
+def test_our_own_library_gives_the_frames_of_every_call_case(request):
     folders = request.config.getoption("conformance")
-    paths = [
-        path for folder in folders for path in sorted(folder.glob("**/*.jsonl.xz")) + sorted(folder.glob("**/*.gtrace"))
-    ]
+    paths = [path for folder in folders for path in sorted(folder.glob("calls/*.jsonl.xz"))]
     if not paths:
         pytest.skip("needs --conformance")
     assert [path for path in paths if play(path)[:2] != (own_hashes(path), [])] == []

@@ -81,8 +81,8 @@ def test_differing_results_give_status_1_and_a_bounded_report_but_every_frame(cl
     assert "100 logged results differ" in result.stderr
 
 
-def test_ignored_calls_are_reported_on_request(cli, logs):
-    path = logs.write(("grCullMode", 99), logs.SWAP)
+def test_ignored_calls_are_reported_on_request_if_the_trace_draws(cli, logs):
+    path = logs.write(("grCullMode", 99), logs.TRIANGLE, logs.SWAP)
     assert cli("replay", path).stderr == ""
     assert f"{path}:{logs.FIRST_LINE}: grCullMode" in cli("replay", path, "--warnings").stderr
 
