@@ -10,6 +10,7 @@ from chip.command_buffer cimport (
 from pixels.batch cimport (
     FULL_QUADS, ONLY_PASS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
 )
+from pixels.coverage cimport SPAN_ROWS
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Pipeline, Target
 from pixels.raster cimport (
@@ -91,7 +92,8 @@ cdef inline void_noinline draw_small_triangles(
         goes_on = n < end and command.pipeline == batch.pipeline and is_small_command(command)
         if goes_on:
             following = triangle_in_band(command, band)
-        if 2 * batch.count > FULL_QUADS - SMALL_TRIANGLE_QUADS:
+        # Like `draw_chunks`, this must leave room for eight more quads.
+        if 2 * batch.count > FULL_QUADS - SMALL_TRIANGLE_QUADS - SPAN_ROWS:
             run_small_triangle_stages(batch)
             flush(batch)
         first_chunk = batch.count
