@@ -3,9 +3,12 @@
 import os
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 from dropin import hosts
+
+import glide
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +22,9 @@ def bare_python(tmp_path_factory):
 def test_glide_run_hands_its_own_path_to_the_device_whatever_the_program_sets(host, bare_python, tmp_path):
     (tmp_path / "numpy.py").write_text("raise ImportError('this is for the program')")
     program = "/usr/bin/env", f"PYTHONPATH={tmp_path}", f"PYTHONHOME={tmp_path}", host("game"), "draws_twelve_frames"
-    hosts.succeed(bare_python, "-m", "glide", "run", *program, PYTHONPATH=os.pathsep.join(sys.path))
+    # An editable install is found by an import hook, and is not on sys.path.
+    path = os.pathsep.join([str(Path(glide.__file__).parents[1]), *sys.path])
+    hosts.succeed(bare_python, "-m", "glide", "run", *program, PYTHONPATH=path)
 
 
 def test_without_glide_run_the_device_finds_dependencies_on_pythonpath(host, bare_python):
