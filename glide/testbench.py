@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glide.errors import GlideWarning, OutputError, UsageError
-from glide.files import DRAFT_PREFIX, StrPath, reporting_write_errors
+from glide.files import DRAFT_PREFIX, StrPath, open_binary, reporting_write_errors
 from glide.inspect import TraceCursor
 from glide.platform import system
 from glide.progress import Progress, ignore_progress
@@ -62,7 +62,7 @@ def export(
         card = chip_card(tmus, None, cursor.card.mip_rule) if tmus else cursor.card
         with reporting_write_errors(folder), draft_folder(Path(folder), MANIFEST) as draft:
             with (
-                (draft / CAPTURE_TRACE).open("wb") as file,
+                open_binary(draft / CAPTURE_TRACE, "wb") as file,
                 closing(RegisterWriter(file, card, name=cursor.trace.name)) as writer,
             ):
                 originals = list(_write_trace(cursor, writer, card, on_progress))
@@ -180,7 +180,7 @@ def _why_it_differs(frame: ReplayedFrame, original: CardSpec, card: CardSpec) ->
 
 
 def _write_hex_trace(draft: Path) -> None:
-    with open_trace(draft) as trace, (draft / WRITES).open("wb") as file:
+    with open_trace(draft) as trace, open_binary(draft / WRITES, "wb") as file:
         assert trace.api is None
         for accesses, _ in trace.runs():
             writes = accesses[accesses["kind"] != AccessKind.INIT_ENABLE]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from glide.files import keep_from_children
+from glide.files import keep_from_children, open_binary
 
 Picture = NDArray[np.uint8]
 
@@ -37,7 +37,7 @@ class PatchEncoder(Encoder):
 
     def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:
         super().__init__(path, size, fps)
-        self.file = keep_from_children(path.open("wb"))
+        self.file = keep_from_children(open_binary(path, "wb"))
         self._count = 0
         self._previous: Picture | None = None
 

@@ -13,7 +13,7 @@ from glide.external.build import player_path
 from glide.external.player import open_calls
 from glide.external.protocol import DEFAULT_TIMEOUT, LOG_NAME
 from glide.external.script import Script
-from glide.files import StrPath, reporting_write_errors
+from glide.files import StrPath, open_binary, reporting_write_errors
 from glide.inspect.cursor import refuse_pipe
 from glide.kit.manifest import MANIFEST, MAX_ENTRIES, RESULTS, SCRIPTS, TRACES, Entry, Manifest, file_identity
 from glide.kit.probes import Probe, probes_for
@@ -95,7 +95,7 @@ def _add(
 
 def _write_script(script: Script, path: Path, name: str) -> None:
     has_frames = False
-    with path.open("wb") as file:
+    with open_binary(path, "wb") as file:
         for part in script.parts():
             if isinstance(part, ReplayedFrame):
                 has_frames = True
