@@ -141,7 +141,7 @@ class Chip:
             self._device.finish()
             self._device.start_timeline(entries.view(np.int64))
             try:
-                self._device.finish()
+                self._device.finish()  # Nothing is left to draw, so this only notes the starting time.
                 play()
                 self._device.finish()
             finally:

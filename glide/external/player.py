@@ -24,7 +24,7 @@ from glide.text import counted
 from glide.traces import CallTrace, ReplayedFrame, open_trace
 from glide.traces.player import Listener
 from hw import Chip
-from hw.cards import CardSpec, MipRule, find_card
+from hw.cards import CardSpec, MipRule
 
 _POLL_SECONDS = 0.005
 _GRACE_SECONDS = 60  # The player stops a hang itself. This is for one that cannot, and for Wine to start.
@@ -41,10 +41,7 @@ def open_calls(
         on_failure.push(trace)
         if trace.api is None:
             raise UsageError(f"{trace.name}: a register trace holds no Glide calls, so no library can play it")
-        try:
-            spec = find_card(card, mip_rule, base=trace.card)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        spec = trace.choose_card(card, mip_rule)
         on_failure.pop_all()
     return trace, spec
 

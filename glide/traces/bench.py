@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from glide.api.schema import Role
 from glide.driver import BadRecord, Driver, Event
-from glide.errors import TraceError, UsageError
+from glide.errors import TraceError
 from glide.files import StrPath
 from glide.traces import vood
 from glide.traces.formats import open_trace
@@ -25,7 +25,7 @@ from glide.traces.stored_frames import StoredFrames
 from glide.traces.trace import Batch, CallTrace
 from hw import Chip, registers
 from hw.accesses import writes_to
-from hw.cards import CardSpec, MipRule, find_card
+from hw.cards import CardSpec, MipRule
 
 MAX_LOOP_BYTES = 256 << 20
 
@@ -77,10 +77,7 @@ def open_loop(
 ) -> Iterator[Loop]:
     """Load a trace and play it up to the looped part."""
     with open_trace(path) as trace:
-        try:
-            spec = find_card(card, mip_rule, base=trace.card)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        spec = trace.choose_card(card, mip_rule)
         if trace.api is None:
             with trace.new_chip(threads, spec) as chip:
                 yield Loop(_register_loop(trace, chip), chip)
@@ -158,7 +155,7 @@ def _register_loop(trace: RegisterTrace, chip: Chip) -> Callable[[], int]:
         runs.pop()
     if not runs:
         raise _nothing_to_loop(trace.name)
-    swaps = sum(stretch.ends_frame for stretch in runs)
+    swaps = sum(run.ends_frame for run in runs)
     chip.finish()
 
     def play() -> int:

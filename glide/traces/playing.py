@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from glide.errors import UsageError
 from glide.files import StrPath
 from glide.traces.call_player import CallPlayer
 from glide.traces.formats import open_trace
 from glide.traces.player import ALL_FRAMES, Bookmark, Listener, ReplayedFrame
 from glide.traces.register_player import RegisterPlayer
 from glide.traces.tracebacks import release_locals
-from hw.cards import CardSpec, MipRule, find_card
+from hw.cards import CardSpec, MipRule
 
 
 def open_player(
@@ -32,10 +31,7 @@ def open_player(
         on_failure.push(lambda kind, error, traceback: release_locals(error))
         trace = open_trace(path)
         on_failure.push(trace)
-        try:
-            spec = find_card(card, mip_rule, base=trace.card)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        spec = trace.choose_card(card, mip_rule)
         player = (
             RegisterPlayer(trace, spec, threads)
             if trace.api is None

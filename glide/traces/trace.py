@@ -11,11 +11,11 @@ from glide.api import stream
 from glide.api.constants import VERSIONS
 from glide.api.schema import Call
 from glide.api.stream import Bytes, Reply, StreamError
-from glide.errors import TraceError
+from glide.errors import TraceError, UsageError
 from glide.traces.byte_reader import ByteReader
 from glide.traces.search import end_of_call
 from hw import Snapshot
-from hw.cards import VERSION_1_CARD, CardSpec
+from hw.cards import VERSION_1_CARD, CardSpec, MipRule, find_card
 
 NEVER_CLOSED = "the trace is cut short: the file ends here, and the recording was never closed"
 
@@ -87,6 +87,13 @@ class Trace:
 
     def close(self) -> None:
         self._file.close()
+
+    def choose_card(self, card: CardSpec | str | None, mip_rule: MipRule | str | None) -> CardSpec:
+        """The card to play on: the trace's own, but for whichever of these is given. Raises UsageError."""
+        try:
+            return find_card(card, mip_rule, base=self.card)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
 
     @property
     def progress(self) -> float | None:
