@@ -43,9 +43,10 @@ static struct {
 
 static store_watcher *watcher;
 
-void softglideWatchStores(store_watcher *new_watcher)
+void softglideBecomeRecorder(store_watcher *new_watcher)
 {
     watcher = new_watcher;
+    transport.is_recorder = true;
 }
 
 /* What the program is doing */

@@ -10,7 +10,7 @@
 #include "os/os.h"
 
 /* Raise this with any change to this file. A device refuses a library that was built with another number. */
-#define CHANNEL_VERSION "4"
+#define CHANNEL_VERSION "5"
 
 enum {
     RING_BYTES = 8 << 20, /* With room for two frames, the host need not take turns with the device within one. */
@@ -86,6 +86,7 @@ struct channel {
     atomic_uint awaited;                       /* The host need not be woken until this much is consumed. */
     atomic_uint asked, errors_taken;
     atomic_uint closed_cleanly; /* A host that is killed never sets this. */
+    atomic_uint is_recorder;    /* This is set before the first call. */
     struct question question;
 
     _Alignas(CACHE_LINE) atomic_uint consumed;

@@ -67,7 +67,7 @@ cdef extern from "dropin/channel.h" nogil:
 
     struct channel:
         wakeup device_wakeup, host_wakeup
-        atomic_uint complete, overflow, awaited, asked, errors_taken, closed_cleanly
+        atomic_uint complete, overflow, awaited, asked, errors_taken, closed_cleanly, is_recorder
         atomic_uint consumed, answered, errors_posted
         question question
         answer answer
@@ -116,6 +116,10 @@ cdef class Channel:
     @property
     def host_closed_cleanly(self):
         return atomic_load(&self.shared.closed_cleanly) != 0
+
+    @property
+    def is_recorder(self):
+        return atomic_load(&self.shared.is_recorder) != 0
 
     def wait(self, int timeout_ms):
         cdef int spin = NEXT_QUESTION_MICROSECONDS if self.has_just_answered else 0

@@ -22,6 +22,7 @@ int transport_open(void)
     if (!failure) {
         transport.channel = link.memory;
         transport.ring = channel_ring(transport.channel);
+        atomic_store(&transport.channel->is_recorder, transport.is_recorder);
     }
     return failure;
 }
@@ -29,7 +30,7 @@ int transport_open(void)
 void transport_close(void)
 {
     os_link_close(&link);
-    transport = (struct transport){.card = transport.card};
+    transport = (struct transport){.is_recorder = transport.is_recorder, .card = transport.card};
     last_frame_end = 0;
 }
 

@@ -15,6 +15,7 @@ extern struct transport {
     uint32_t limit;    /* The stream can be written up to here without waiting for the device. */
     uint8_t *ring;
     bool is_lost;
+    bool is_recorder;        /* The forwarding library records with this copy of the library. */
     struct card_status card; /* This comes from the latest answer. */
     bool is_card_stale;      /* A call since then may have changed it. */
 } transport;

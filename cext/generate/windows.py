@@ -37,7 +37,7 @@ DLLS = {
 EXPORTED_EXTENSIONS = {"grSetNumPendingBuffers"}
 
 # These are not Glide's, and have no decoration. The number is that of their words if they are stdcall.
-OWN_EXPORTS = {"softglideShowMessageW": 4, "softglideWatchStores": None}
+OWN_EXPORTS = {"softglideShowMessageW": 4, "softglideBecomeRecorder": None}
 
 
 def exports(dll: str) -> list[Export]:

@@ -79,7 +79,7 @@ def _run_in_front_of(library: Path, program: tuple[str, ...], environment: dict[
     if not settings.record or settings.out or settings.window or settings.paused:
         raise UsageError("--library needs --record. That library shows the picture, so no --out, --window or --paused")
     with forwarding_to(library, environment) as forwarding:
-        result = run_program(program, environment | {"GLIDE_WINDOW": "0"}, forwarding.variables)
+        result = run_program(program, environment, forwarding.variables)
     if not result.recordings:
         result.notices.append(f"if it loads a Glide library from its own folder, put one of {forwarding.folder} there")
     return result

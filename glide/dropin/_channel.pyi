@@ -28,6 +28,10 @@ class Channel:
     def wakeup_handle(self) -> int: ...
     @property
     def host_closed_cleanly(self) -> bool: ...
+    @property
+    def is_recorder(self) -> bool:
+        """Whether the forwarding library records with the host's library. It is known once a call has come."""
+
     def wait(self, timeout_ms: int) -> bool:
         """Sleep until the host wants something. A timeout of -1 means none. Returns False once the host has ended."""
 

@@ -117,7 +117,9 @@ class Device:
                 _warn(str(refusal))
 
     def _open_outputs(self) -> None:
-        settings, position = self._settings, self._status.note_first_call()
+        settings = self._settings = self._settings.for_device(is_recorder=self._channel.is_recorder)
+        is_other_library = settings.is_forwarded and not self._channel.is_recorder
+        position = RunPosition() if is_other_library else self._status.note_first_call()
         if settings.record:
             self._open(lambda: self._new_recorder(position))
         if out := settings.out:

@@ -1,10 +1,11 @@
 """What a device draws on, and what it does with its frames. Users and `glide run` both set this in the environment."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from glide.api.constants import VERSIONS
 from glide.driver.environment import live_card, live_filter, read_switch
 from glide.dropin import MAX_LAST_FRAMES
 from glide.errors import UsageError
@@ -28,6 +29,7 @@ class Settings:
     fullscreen: bool = False
     smooth: bool = False
     screenshots: Path = Path()
+    is_forwarded: bool = False  # The program's calls go to a recorder and to another library, which may be ours too.
 
     def __post_init__(self) -> None:
         chosen = [f"--{name}" for name in ("frames", "last", "paused") if getattr(self, name)]
@@ -55,7 +57,14 @@ class Settings:
             fullscreen=bool(read_switch("GLIDE_FULLSCREEN", environment)),
             smooth=bool(read_switch("GLIDE_SMOOTH", environment)),
             screenshots=Path(screenshots).expanduser(),
+            is_forwarded=any(f"GLIDE_RECORDER_{api}" in environment for api in VERSIONS),
         )
+
+    def for_device(self, *, is_recorder: bool) -> Self:
+        """Of the two libraries behind the forwarding library, one only records and the other only draws."""
+        if is_recorder:
+            return replace(self, window=False)
+        return replace(self, record=None, frames=None, last=None) if self.is_forwarded else self
 
     @property
     def needs_window(self) -> bool:

@@ -43,7 +43,7 @@ def test_libdir_names_the_package_to_install_when_a_target_has_no_compiler(cli, 
 @pytest.mark.parametrize(("api", "soname"), [(2, "libglide.so.2"), (3, "libglide3.so.3")])
 def test_a_library_exports_the_api_and_nothing_else(api, soname):
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", LIBDIR / soname], text=True).splitlines()
-    assert {line.split()[2] for line in symbols} == exported(api) | {"softglideWatchStores"}
+    assert {line.split()[2] for line in symbols} == exported(api) | {"softglideBecomeRecorder"}
     assert f"[{soname}]" in subprocess.check_output(["readelf", "-d", LIBDIR / f"libglide{api}x.so"], text=True)
 
 

@@ -24,7 +24,7 @@ def record(trace, library, folder):
     program = player_path(NATIVE, calls.api), f"libglide{calls.api}x.so", folder / "script", folder / "seen", "120"
     options = "--library", library, "--record", folder / "new.gtrace", "--mip-rule", calls.card.mip_rule
     result = subprocess.run(
-        [sys.executable, "-m", "glide", "run", *options, "--", *program], capture_output=True, text=True
+        [sys.executable, "-m", "glide", "run", "--no-window", *options, "--", *program], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
     return result, (folder / "seen/player.log").read_text(), own_hashes(folder / "new.gtrace")
@@ -43,7 +43,10 @@ def test_both_the_library_and_the_recording_have_a_cases_frames(name, fault, wra
 
 
 def test_the_program_sees_the_librarys_pixels_and_the_trace_has_its_calls(trace, wrapper, tmp_path):
-    assert record(trace, wrapper("blue"), tmp_path)[2] == own_hashes(trace)
+    result, _, recorded = record(trace, wrapper("blue"), tmp_path)
+    assert recorded == own_hashes(trace)
+    # The wrapper draws on our own library, which must not record what the wrapper made of the calls.
+    assert ([path.name for path in tmp_path.glob("new*")], result.stderr) == (["new.gtrace"], "")
     assert len(compare(trace, tmp_path / "seen").different) == 4
 
 
