@@ -174,7 +174,7 @@ cdef inline void lower_depth(const Chip* chip, Pipeline* pipeline, bint may_alia
     pipeline.is_opaque = pipeline.writes_color and not (rejects_later or pipeline.writes_aux_late or pipeline.stippling)
     if pipeline.writes_depth_early or pipeline.tests_depth and not pipeline.tests_constant_depth:
         pipeline.depth_needs = plane_bits(pipeline.depth, 1) | plane_bits(pipeline.unbiased_depth, 1)
-        pipeline.tests_z_directly = pipeline.depth == Z16
+        pipeline.tests_z_directly, pipeline.tests_w_directly = pipeline.depth == Z16, pipeline.depth == W_FLOAT
 
 
 cdef inline void lower_fog_table(const Chip* chip, Pipeline* pipeline) noexcept nogil:

@@ -96,6 +96,7 @@ cdef inline void set_up(const Chip* chip, Bounds bounds, Triangle* triangle, Par
     cdef bint is_inside = (bounds.left >= target.left) & (bounds.right <= min(target.right, target.stride - 4))
     triangle.edges = edges_of(bounds)
     triangle.origin_x, triangle.origin_y = origin_x, origin_y
+    triangle.left, triangle.right = max(bounds.left, target.left) - origin_x, min(bounds.right, target.right) - origin_x
     triangle.is_inside, triangle.is_narrow = is_inside, is_inside & is_narrow(bounds)
     triangle.z_is_in_range = is_z_in_range(chip.parameters.z, bounds, origin_x, origin_y)
 

@@ -9,11 +9,11 @@ from pixels.batch cimport Batch, TmuLanes
 from pixels.footprint cimport ONE_TEXEL, affine_footprint, footprint_lanes, tabulate_footprints
 from pixels.iterators cimport Iterator64, iterator64, offset64, top_words
 from pixels.pipeline cimport CLAMP, WRAP, Axis, Sampler
-from pixels.reciprocal cimport Reciprocal, invert_w, reciprocal_of
+from pixels.reciprocal cimport LOG_BIAS, Reciprocal, invert_w, reciprocal_of
 from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, TmuParameters, parameter_at
 from vector.lanes cimport (
-    doubled_high_product, high_halves, high_halves_of_sum, low_halves, minimum, saturated_shift10, shifted_halves,
-    signed16, signed32, splat_u16, spread32, spread64, u16x8, u32x8, unsigned16, void_inline, void_noinline
+    doubled_high_product, halved_difference, high_halves, low_halves, minimum, saturated_shift10, shifted_halves,
+    signed16, signed32, splat_u16, splat_u32, spread_words, u16x8, u32x8, unsigned16, void_inline, void_noinline
 )
 
 
@@ -77,29 +77,28 @@ cdef inline void_inline map_linearly(Batch* batch, int tmu, int64_t w, Axis s_ax
             lanes.lod[i] = lod
 
 
-# S or T times four, as high · 2**32 + low with `low` signed.
+# S or T times eight. The ramp includes the start value, and is high · 2**32 - deficit.
 cdef struct Numerator:
-    Iterator64 high
-    u32x8 low_ramp
+    Iterator64 iterator
+    u32x8 high
+    u32x8 deficit
 
 
 cdef inline Numerator numerator_of(const Parameter64* parameter, Axis axis) noexcept nogil:
     cdef Numerator numerator
-    cdef uint64_t factor = 4 << headroom(axis)
-    numerator.high = iterator64(parameter, factor)
-    numerator.low_ramp = low_halves(numerator.high.ramp)
-    numerator.high.ramp = numerator.high.ramp + <uint64_t>0x80000000
+    numerator.iterator = iterator64(parameter, 8 << headroom(axis))
+    numerator.high = high_halves(numerator.iterator.ramp + <uint64_t>0xFFFFFFFF)
+    numerator.deficit = splat_u32(0) - low_halves(numerator.iterator.ramp)
     return numerator
 
 
 cdef inline u32x8 projected(const Numerator* numerator, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
-    """s32(rcp · S >> 29) without a 64-bit product: it is 2 · rcp · high + (rcp · low >> 31)."""
-    cdef uint64_t first = offset64(&numerator.high, batch, 2 * chunk)
-    cdef uint64_t second = offset64(&numerator.high, batch, 2 * chunk + 1)
+    """s32(rcp · S >> 29) in 32-bit lanes. With 8 S = high · 2**32 + 2 low, it is rcp · high + (rcp · low >> 31)."""
+    cdef const Iterator64* iterator = &numerator.iterator
+    offset = spread_words(offset64(iterator, batch, 2 * chunk), offset64(iterator, batch, 2 * chunk + 1))
     reciprocal: u32x8 = batch.reciprocal[chunk]
-    high: u32x8 = high_halves_of_sum(spread64(first, second), numerator.high.ramp)
-    low: u32x8 = spread32(first, second) + numerator.low_ramp
-    return doubled_high_product(reciprocal, low) + (reciprocal + reciprocal) * high
+    low: u32x8 = halved_difference(offset.low, numerator.deficit)
+    return doubled_high_product(reciprocal, low) + reciprocal * (offset.high + numerator.high)
 
 
 cdef inline void_inline map_in_perspective(Batch* batch, int tmu, Axis s_axis, Axis t_axis) noexcept nogil:
@@ -108,18 +107,18 @@ cdef inline void_inline map_in_perspective(Batch* batch, int tmu, Axis s_axis, A
     cdef const Sampler* sampler = &batch.pipeline.samplers[tmu]
     cdef bint uses_dosbox = sampler.lod_varies and not sampler.uses_footprint
     s, t = numerator_of(&parameters.s, s_axis), numerator_of(&parameters.t, t_axis)
-    base = splat_u16(bounded(dosbox_lod(batch, tmu)) if uses_dosbox else 0)
+    base = splat_u16(bounded(dosbox_lod(batch, tmu)) + LOG_BIAS if uses_dosbox else 0)
     for i in range(batch.first, batch.count):
         s_lanes: u16x8 = in_256ths(projected(&s, batch, i), s_axis)
         lanes.t[i] = in_256ths(projected(&t, batch, i), t_axis)
         lanes.s[i] = s_lanes
         if uses_dosbox:
-            lanes.lod[i] = base + batch.logarithm[i]
+            lanes.lod[i] = base - batch.logarithm[i]
     if sampler.lod_varies and sampler.uses_footprint:
         tabulate_footprints(batch, tmu)
-        base = splat_u16(sampler.lod_bias - ONE_TEXEL)
+        base = splat_u16(sampler.lod_bias - ONE_TEXEL + 2 * LOG_BIAS)
         for i in range(batch.first, batch.count):
-            lanes.lod[i] = footprint_lanes(batch, tmu, i) + base + batch.logarithm[i] + batch.logarithm[i]
+            lanes.lod[i] = footprint_lanes(batch, tmu, i) + base - batch.logarithm[i] - batch.logarithm[i]
 
 
 cdef inline void_noinline map_with_any_w(Batch* batch, int tmu) noexcept nogil:

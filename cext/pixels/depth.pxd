@@ -7,15 +7,16 @@ from pixels.batch cimport (
     VISIBILITY_PASS, Batch, address_of, close_chunks, count_rejected, depth_plane, keep_only, load_chunk, store_chunk
 )
 from pixels.iterators cimport Iterator32, z_iterator, z_lanes
-from pixels.pipeline cimport BIASED_DEPTH
+from pixels.pipeline cimport BIASED_DEPTH, W_FLOAT
+from pixels.reciprocal cimport short_w_bits, short_w_float, short_w_iterator
 from register_map cimport (
     COMPARE_EQUAL, COMPARE_GEQUAL, COMPARE_GREATER, COMPARE_LEQUAL, COMPARE_LESS, COMPARE_NEVER, COMPARE_NOTEQUAL
 )
-from vector.lanes cimport add_saturated, splat_u16, subtract_saturated, u16x8, void_inline, void_noinline
+from vector.lanes cimport add_saturated, splat_u16, subtract_saturated, u16x8, u32x8, void_inline, void_noinline
 
 
 cdef enum DepthSource:
-    FROM_PLANE, FROM_CONSTANT, FROM_Z, FROM_Z_IN_RANGE
+    FROM_PLANE, FROM_CONSTANT, FROM_SHORT_W, FROM_Z, FROM_Z_IN_RANGE
 
 
 cdef inline u16x8 passes(int function, u16x8 fresh, u16x8 old) noexcept nogil:
@@ -49,16 +50,23 @@ cdef inline void_inline compare_depths(
     cdef uint16_t* visible_ids = batch.visible_ids
     triangle_id = splat_u16(batch.triangle_id)
     cdef uint16_t* aux = batch.pipeline.target.aux
-    cdef const u16x8* plane = depth_plane(batch, batch.pipeline.depth)
-    cdef Iterator32 z
+    cdef u16x8* plane = depth_plane(batch, W_FLOAT if source == FROM_SHORT_W else batch.pipeline.depth)
+    cdef Iterator32 iterator
     tally: u16x8 = splat_u16(0)
-    if source >= FROM_Z:
-        z = z_iterator(batch)
+    if source == FROM_SHORT_W:
+        iterator = short_w_iterator(&batch.triangle.parameters.w)
+    elif source >= FROM_Z:
+        iterator = z_iterator(batch)
     for i in range(batch.first, batch.count):
         if source == FROM_PLANE:
             depth = plane[i]
+        elif source == FROM_SHORT_W:
+            bits: u32x8 = short_w_bits(&iterator, batch, i)
+            depth = short_w_float(bits)
+            if not records:
+                batch.w_bits[i], plane[i] = bits, depth
         elif source >= FROM_Z:
-            depth = z_lanes(&z, batch, i, source == FROM_Z)
+            depth = z_lanes(&iterator, batch, i, source == FROM_Z)
         place = address_of(batch, aux, i)
         old: u16x8 = load_chunk(place)
         passing: u16x8 = passes(function, depth, old)
@@ -77,9 +85,10 @@ cdef inline void_inline compare_depths(
 
 
 cdef inline void_inline test_depth_by(Batch* batch, DepthSource source, u16x8 depth, int function) noexcept nogil:
+    cdef bint can_record = source in (FROM_SHORT_W, FROM_Z_IN_RANGE)
     if not batch.pipeline.writes_depth_early:
         compare_depths(batch, source, depth, function, False, False)
-    elif source == FROM_Z_IN_RANGE and batch.drawing_pass == VISIBILITY_PASS and batch.pipeline.is_opaque:
+    elif can_record and batch.drawing_pass == VISIBILITY_PASS and batch.pipeline.is_opaque:
         compare_depths(batch, source, depth, function, True, True)
     else:
         compare_depths(batch, source, depth, function, True, False)

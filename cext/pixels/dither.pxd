@@ -5,8 +5,8 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from pixels.batch cimport MATRIX_2X2, MATRIX_4X4, PHASE_SHIFT, Batch, Quad, Rgb
 from vector.lanes cimport (
-    bytes_of, four_ints, high_bytes, interleaved, low_bytes, signed_right, top3_over, top5_over, top6_over, u16x16,
-    u8x16
+    bytes_of, dither_correction, four_ints, high_bytes, interleaved, low_bytes, signed_right, top3_over, top5_over,
+    top6_over, u16x16, u8x16
 )
 
 
@@ -36,7 +36,7 @@ cdef inline u16x16 truncated_565(Rgb color) noexcept nogil:
 
 cdef inline u8x16 dithered(u8x16 c, u8x16 threshold, int extra_bits) noexcept nogil:
     """The reference's sum, divided by 2 for a 5-bit field or by 4 for a 6-bit one. Its top bits are the field."""
-    return c + signed_right(threshold + (c >> (8 - extra_bits)) - (c >> 4), extra_bits)
+    return c + signed_right(threshold + dither_correction(c, extra_bits), extra_bits)
 
 
 cdef inline u16x16 dithered_565(Rgb color, u8x16 threshold) noexcept nogil:

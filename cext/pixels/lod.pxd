@@ -7,8 +7,8 @@ from pixels.batch cimport MATRIX_4X4, Batch, TmuLanes, blocks_in, chunk_of
 from pixels.dither cimport thresholds_of
 from pixels.pipeline cimport DETAIL_FACTOR, LOD_FRACTION, ODD_LEVEL, Sampler, plane_bits, tmu_plane
 from vector.lanes cimport (
-    greatest_lane, i16x8, least_lane, maximum, minimum, select, signed16, splat_i16, splat_u8, split, store_bytes,
-    u16x8, u8x16, unsigned16, void_noinline, widened
+    greatest_lane, i16x8, least_lane, maximum, minimum, signed16, splat_i16, splat_u8, split, store_bytes, u16x8, u8x16,
+    unsigned16, void_noinline, widened
 )
 
 
@@ -34,14 +34,13 @@ cdef inline int32_t level_at(const Sampler* sampler, int32_t lod) noexcept nogil
     return min((lod >> 8) + ((lod >> 8 ^ sampler.odd) & sampler.takes_one_parity), sampler.last_level)
 
 
-cdef inline LodRange live_lod_range(const Batch* batch, int tmu) noexcept nogil:
-    """An LOD below 0 may count as 0."""
+cdef inline LodRange lod_range(const Batch* batch, int tmu) noexcept nogil:
+    """Dead lanes count too, since they seldom differ much. An LOD below 0 may count as 0."""
     low: i16x8 = splat_i16(2048)
     high: i16x8 = splat_i16(0)
     for i in range(batch.count):
         lod: i16x8 = signed16(batch.tmus[tmu].lod[i])
-        alive: i16x8 = signed16(batch.alive[i])
-        low, high = minimum(low, select(alive, lod, low)), maximum(high, lod & alive)
+        low, high = minimum(low, lod), maximum(high, lod)
     return LodRange(least_lane(low), greatest_lane(high))
 
 

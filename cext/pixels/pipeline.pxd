@@ -194,6 +194,7 @@ cdef struct Pipeline:
     uint8_t depth_function
     bint writes_depth_early
     bint tests_z_directly  # Z comes straight from its iterator, with no plane.
+    bint tests_w_directly  # So can W, which fills its plane on the way.
     uint64_t depth_needs  # Otherwise the test and the early write read these planes.
     bint drops_hidden_quads
 

@@ -7,15 +7,15 @@ from libc.math cimport log2
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from bits cimport leading_zeros64
-from pixels.batch cimport ANY_W, ORDINARY_W, SHORT_W, W_BELOW_ONE, Batch, Quad, WRange, depth_plane
-from pixels.iterators cimport iterator64, offsets64
+from pixels.batch cimport ANY_W, ORDINARY_W, SHORT_W, W_BELOW_ONE, Batch, WRange, depth_plane
+from pixels.iterators cimport Iterator32, iterator32, iterator64, offsets32, offsets64
 from pixels.pipeline cimport W_FLOAT, Z_FLOAT
-from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, parameter_at
 from register_map cimport SHORTCUT_SHORT_W
 from vector.lanes cimport (
-    any_lane, double_top_words, gather_words, high_halves, high_halves_of_sum, low_halves, ramp32, saturated_halves,
-    shifted_halves, shifted_right, signed32, splat_i32, splat_u16, splat_u32, spread32, truncated_float_bits, u16x8,
-    u32x8, void_inline, void_noinline, wide_product
+    any_lane, double_top_words, gather_words, high_halves, high_halves_of_sum, low_halves, saturated_halves,
+    shifted_halves, shifted_right, signed32, splat_i32, splat_u16, splat_u32, truncated_float_bits, u16x8, u32x8,
+    void_inline, void_noinline, wide_product
 )
 
 
@@ -23,6 +23,9 @@ cdef enum:
     # The exponents of a double and of a float that hold W = 2**-16, which has 32 fraction bits.
     SMALLEST_DOUBLE_EXPONENT = 1023 + 16
     SMALLEST_EXPONENT = 127 + 16
+
+    # The batch's `logarithm` is W's own, in 256ths, plus this.
+    LOG_BIAS = (SMALLEST_EXPONENT + 16) << 8
 
     # From here up, W's lowest bit is not among the 18 that count.
     LEAST_SHORT_W = 1 << 18
@@ -77,25 +80,33 @@ cdef inline bint is_same_w(const Parameter64* a, const Parameter64* b) noexcept 
     return a != NULL and not (a.terms[0] ^ b.terms[0] | a.terms[1] ^ b.terms[1] | a.terms[2] ^ b.terms[2])
 
 
-cdef inline bint normalize_short_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
-    """Fill `w_bits` from 32-bit lanes. False unless 2**-14 ≤ W < 1 all over the quads, as it is in most scenes."""
-    cdef uint64_t start = parameter.terms[START], step_x = parameter.terms[STEP_X], step_y = parameter.terms[STEP_Y]
-    cdef int64_t across = 3 * step_x
-    if (step_x + (1 << 30)) >> 31:
-        return False
-    # What a quad's first offset must add up to, for its least W less the limit and for its greatest W.
-    cdef uint64_t least = start + min(across, 0) - LEAST_SHORT_W, greatest = start + max(across, 0), first, second
-    cdef const Quad* quads = &batch.quads[2 * batch.first]
-    cdef uint64_t outside = greatest + quads[0].x * step_x + quads[0].y * step_y
-    if outside >> 32:
-        return False
-    ramp: u32x8 = ramp32(step_x) + <uint32_t>start
-    for i in range(batch.first, batch.count):
-        quads = &batch.quads[2 * i]
-        first, second = quads[0].x * step_x + quads[0].y * step_y, quads[1].x * step_x + quads[1].y * step_y
-        outside |= (first + least) | (first + greatest) | (second + least) | (second + greatest)
-        batch.w_bits[i] = truncated_float_bits(spread32(first, second) + ramp)
-    return not outside >> 32
+cdef inline bint is_short_w(const Batch* batch, const Parameter64* w) noexcept nogil:
+    """Whether 2**-14 ≤ W < 1 all over the triangle's columns in the rows of its new quads, as it is in most scenes."""
+    cdef int64_t step_x = w.terms[STEP_X], step_y = w.terms[STEP_Y]
+    cdef int32_t first_row = batch.quads[2 * batch.first].y, left = batch.triangle.left
+    cdef int64_t across = (batch.triangle.right - left) * step_x
+    cdef int64_t down = (batch.quads[2 * batch.count - 1].y - first_row) * step_y
+    cdef uint64_t corner = parameter_at(w, left, first_row)
+    cdef uint64_t least = corner + min(across, 0) + min(down, 0), greatest = corner + max(across, 0) + max(down, 0)
+    cdef uint64_t steps = (step_x + (1 << 30)) | (step_y + (1 << 30))  # Larger ones could wrap the products.
+    return not (steps | least - LEAST_SHORT_W | greatest) >> 32
+
+
+cdef inline Iterator32 short_w_iterator(const Parameter64* w) noexcept nogil:
+    return iterator32(w.terms[START], w.terms[STEP_X], w.terms[STEP_Y])
+
+
+cdef inline u32x8 short_w_bits(const Iterator32* w, const Batch* batch, Py_ssize_t chunk) noexcept nogil:
+    return truncated_float_bits(offsets32(w, batch, chunk) + w.ramp)
+
+
+cdef inline u16x8 short_w_float(u32x8 bits) noexcept nogil:
+    return splat_u16(<uint16_t>((SMALLEST_EXPONENT + 16) << 12)) - shifted_halves(bits, 11)
+
+
+cdef inline void note_short_w(Batch* batch, const Parameter64* w) noexcept nogil:
+    batch.normalized, batch.w_range = w, SHORT_W
+    batch.shortcuts |= SHORTCUT_SHORT_W
 
 
 cdef inline WRange normalize_long_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
@@ -116,15 +127,19 @@ cdef inline WRange normalize_long_w(Batch* batch, const Parameter64* parameter) 
 
 cdef inline bint normalize_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
     """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
-    if not is_same_w(batch.normalized, parameter):
-        batch.normalized = parameter
-        batch.w_range = SHORT_W if normalize_short_w(batch, parameter) else normalize_long_w(batch, parameter)
-        batch.shortcuts |= SHORTCUT_SHORT_W * (batch.w_range == SHORT_W)
+    if is_same_w(batch.normalized, parameter):
+        pass
+    elif is_short_w(batch, parameter):
+        w = short_w_iterator(parameter)
+        for i in range(batch.first, batch.count):
+            batch.w_bits[i] = short_w_bits(&w, batch, i)
+        note_short_w(batch, parameter)
+    else:
+        batch.normalized, batch.w_range = parameter, normalize_long_w(batch, parameter)
     return batch.w_range != ANY_W
 
 
 cdef inline void_inline look_up_reciprocals(Batch* batch, bint reaches_one) noexcept nogil:
-    cdef uint16_t smallest = SMALLEST_EXPONENT << 8
     for i in range(batch.first, batch.count):
         entries = gather_words(batch.reciprocal_table, batch.w_bits + i, 14)
         bits: u32x8 = batch.w_bits[i]
@@ -134,9 +149,9 @@ cdef inline void_inline look_up_reciprocals(Batch* batch, bint reaches_one) noex
             # From 1.0 up the chip drops W's low 16 bits. Only below 2.0 is one of them a bit of f.
             f &= ((exponent_and_index >> 8) == SMALLEST_EXPONENT + 16) + 255
         r: u32x8 = entries.low - wide_product(low_halves(entries.high), f)
-        batch.reciprocal[i] = shifted_right(r & <uint32_t>0xFFFFFE00, (bits >> 23) - SMALLEST_EXPONENT)
+        batch.reciprocal[i] = shifted_right(r & <uint32_t>0xFFFFFE00, bits >> 23, SMALLEST_EXPONENT)
         rounding: u16x8 = (high_halves(entries.high) + f) >> 8
-        batch.logarithm[i] = splat_u16(256 * 16 + smallest) - exponent_and_index - rounding
+        batch.logarithm[i] = exponent_and_index + rounding
 
 
 cdef inline bint invert_w(Batch* batch, const Parameter64* w) noexcept nogil:
@@ -183,4 +198,4 @@ cdef inline void_noinline iterate_w_float(Batch* batch) noexcept nogil:
             depth_plane(batch, W_FLOAT)[i] = saturated_halves(splat_i32(one) - signed32(batch.w_bits[i] >> 11))
     else:
         for i in range(batch.first, batch.count):
-            depth_plane(batch, W_FLOAT)[i] = splat_u16(one) - shifted_halves(batch.w_bits[i], 11)
+            depth_plane(batch, W_FLOAT)[i] = short_w_float(batch.w_bits[i])

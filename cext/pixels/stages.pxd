@@ -7,7 +7,8 @@ from pixels.batch cimport SHADING_PASS, VISIBILITY_PASS, Batch, close_blocks, ov
 from pixels.combine cimport run_combiners
 from pixels.coordinates cimport map_texture
 from pixels.depth cimport (
-    FROM_CONSTANT, FROM_PLANE, FROM_Z, FROM_Z_IN_RANGE, bias_depth, drop_dead_quads, is_much_hidden, test_depth
+    FROM_CONSTANT, FROM_PLANE, FROM_SHORT_W, FROM_Z, FROM_Z_IN_RANGE, bias_depth, drop_dead_quads, is_much_hidden,
+    test_depth
 )
 from pixels.fog cimport add_constant_fog, look_up_fog_density, mix_fog, mix_overflowing_fog
 from pixels.iterators cimport (
@@ -19,7 +20,7 @@ from pixels.pipeline cimport (
     DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG, MULTIPLY_BLEND, OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16,
     Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
 )
-from pixels.reciprocal cimport iterate_w_float, iterate_z_float
+from pixels.reciprocal cimport is_short_w, iterate_w_float, iterate_z_float, note_short_w
 from pixels.rejection cimport reject_chroma_key, reject_chroma_range, reject_even_alpha, test_alpha
 from pixels.stipple cimport reject_stippled
 from pixels.texturing cimport run_texture_stages
@@ -59,7 +60,10 @@ cdef inline uint64_t run_depth_stages(Batch* batch) noexcept nogil:
         else:
             test_depth(batch, FROM_Z, splat_u16(0))
         return 0
-    if pipeline.tests_depth or pipeline.writes_depth_early:
+    if pipeline.tests_w_directly and is_short_w(batch, &batch.triangle.parameters.w):
+        test_depth(batch, FROM_SHORT_W, splat_u16(0))
+        note_short_w(batch, &batch.triangle.parameters.w)
+    elif pipeline.tests_depth or pipeline.writes_depth_early:
         iterate_depths(batch, pipeline.depth_needs)
         test_depth_plane(batch)
     return pipeline.depth_needs

@@ -4,7 +4,7 @@
 from pixels.addressing cimport address_texels
 from pixels.batch cimport Batch, TmuLanes
 from pixels.lod cimport (
-    LodRange, clamped_range, derive_level_weights, derive_lod_factors, dither_lod, live_lod_range, needs_lod_factors,
+    LodRange, clamped_range, derive_level_weights, derive_lod_factors, dither_lod, lod_range, needs_lod_factors,
     takes_only_upstream
 )
 from pixels.pipeline cimport SAMPLE, TMU_OUTPUT, Pipeline, Sampler, plane_bits, tmu_plane
@@ -44,7 +44,7 @@ cdef inline void run_texture_stages(Batch* batch) noexcept nogil:
         if pipeline.maps_tmu[tmu] and pipeline.samplers[tmu].lod_varies:
             if pipeline.samplers[tmu].lod_dither:
                 dither_lod(batch, tmu)
-            lods[tmu] = live_lod_range(batch, tmu)
+            lods[tmu] = lod_range(batch, tmu)
     if pipeline.blends_levels:
         run_trilinear_stages(batch, lods)
         return

@@ -1,7 +1,7 @@
 # cython: infer_types=True
 # A triangle after setup, as it waits for the threads that draw it.
 
-from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from vector.lanes cimport f32x4, i32x4
 
@@ -46,11 +46,13 @@ cdef struct Triangle:
     Edges edges
     int16_t origin_x  # The pixel at which parameters have their start values.
     int16_t origin_y
+    int16_t left  # From the origin. No pixel that is drawn lies outside these columns.
+    int16_t right
 
     # These say what setup could prove. False is always safe.
-    bint z_is_in_range  # No pixel's Z needs folding.
-    bint is_inside  # Every span and every quad lies between the clip bounds and within the stride.
-    bint is_narrow  # It is inside, and no span is longer than a quad.
+    uint8_t z_is_in_range  # No pixel's Z needs folding.
+    uint8_t is_inside  # Every span and every quad lies between the clip bounds and within the stride.
+    uint8_t is_narrow  # It is inside, and no span is longer than a quad.
 
     Parameters parameters
 

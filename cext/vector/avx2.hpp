@@ -63,7 +63,9 @@ LANE_OP u16x8 shifted_right(u16x8 v, u16x8 counts) {
     return from<u16x8>(_mm_mulhi_epu16(xmm(v), multiplier)) | (v & (counts == 0));
 }
 
-LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts) { return from<u32x8>(_mm256_srlv_epi32(ymm(v), ymm(counts))); }
+LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts, int excess) {
+    return from<u32x8>(_mm256_srlv_epi32(ymm(v), ymm(counts - excess)));
+}
 
 LANE_OP i16x8 ceiling(f32x8 v) {
     return bits_as<i16x8>(signed_halves(from<i32x8>(_mm256_cvttps_epi32(_mm256_ceil_ps(v.part[0])))));

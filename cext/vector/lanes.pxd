@@ -141,6 +141,9 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
 
     f32x4 with_last_lane(f32x4, float)
 
+    # One value in each quad, as its low and its high word.
+    Words spread_words(uint64_t first, uint64_t second)
+
     # The low halves of both, in order.
     i32x4 low_halves(i32x4, i32x4)
 
@@ -158,6 +161,9 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u16x8 add_saturated(u16x8, u16x8)
     u16x8 subtract_saturated(u16x8, u16x8)
     u8x16 signed_right(u8x16, int)
+
+    # The top one or two bits of each byte, less its top four.
+    u8x16 dither_correction(u8x16, int top_bits)
 
     u8x16 select(u8x16 mask, u8x16 if_set, u8x16 if_clear)
     u16x8 select(u16x8 mask, u16x8 if_set, u16x8 if_clear)
@@ -205,6 +211,9 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u32x8 wide_product(u16x8, u16x8)
     u16x16 wide_product(u8x16, u8x16)
 
+    # (a - b) / 2 as a signed lane, for even a and b.
+    u32x8 halved_difference(u32x8 a, u32x8 b)
+
     # a · b >> 31, for 0 ≤ a < 2**31 and a signed b.
     u32x8 doubled_high_product(u32x8 a, u32x8 b)
 
@@ -214,9 +223,9 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     # difference · weight >> 15, for a signed difference within ±255 and a signed weight.
     u16x8 weighted(u16x8 difference, u16x8 weight)
 
-    # Each lane by its own count: up to 8 for 16-bit lanes, and up to 31 for 32-bit ones.
+    # Each lane by its own count: up to 8 for 16-bit lanes, and up to 31 for 32-bit ones, once `excess` is taken off.
     u16x8 shifted_right(u16x8, u16x8 counts)
-    u32x8 shifted_right(u32x8, u32x8 counts)
+    u32x8 shifted_right(u32x8, u32x8 counts, int excess)
 
     # The parts of a number with 8 + `level` fraction bits, for a level up to 8. The whole part is rounded to nearest,
     # and the fraction's top eight bits are put in bits 14:7. The other bits of that result may be anything.

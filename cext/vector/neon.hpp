@@ -58,6 +58,14 @@ LANE_OP u64x8 spread<uint64_t>(uint64_t first, uint64_t second) {
     return from<u64x8>(a, a, b, b);
 }
 
+LANE_OP Words spread_words(uint64_t first, uint64_t second) {
+    const uint64_t values[2] = {first, second};
+    uint32x4x2_t a, b;
+    asm("ld2r {%S0.4s, %T0.4s}, %1" : "=w"(a) : "Q"(values[0]));
+    asm("ld2r {%S0.4s, %T0.4s}, %1" : "=w"(b) : "Q"(values[1]));
+    return {from<u32x8>(a.val[0], b.val[0]), from<u32x8>(a.val[1], b.val[1])};
+}
+
 LANE_OP bool any(u16x8 mask) { return vget_lane_u64(uint64x1_t(vqmovn_u16(mask.part[0])), 0); }
 LANE_OP bool any(i32x4 mask) { return any(bits_as<u16x8>(mask)); }
 LANE_OP uint32_t total(u16x8 v) { return vaddlvq_u16(v.part[0]); }
@@ -102,6 +110,11 @@ LANE_OP u32x8 high_halves_of_sum(u64x8 a, u64x8 b) {
                        vaddhn_high_u64(vaddhn_u64(a.part[2], b.part[2]), a.part[3], b.part[3]));
 }
 
+LANE_OP u32x8 halved_difference(u32x8 a, u32x8 b) {
+    FOR_PARTS (u32x8) a.part[p] = vhsubq_u32(a.part[p], b.part[p]);
+    return a;
+}
+
 LANE_OP u32x8 doubled_high_product(u32x8 a, u32x8 b) {
     FOR_PARTS (u32x8) a.part[p] = u32x8::Part(vqdmulhq_s32(int32x4_t(a.part[p]), int32x4_t(b.part[p])));
     return a;
@@ -142,6 +155,11 @@ LANE_OP u16x16 wide_product(u8x16 a, u8x16 b) {
 LANE_OP u8x16 add_saturated(u8x16 a, u8x16 b) { return from<u8x16>(vqaddq_u8(a.part[0], b.part[0])); }
 LANE_OP u8x16 signed_right(u8x16 v, int n) { return from<u8x16>(int8x16_t(v.part[0]) >> n); }
 
+LANE_OP u8x16 dither_correction(u8x16 c, int top_bits) {
+    const uint8x16_t nibbles = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return from<u8x16>(vqtbl1q_u8((nibbles >> (4 - top_bits)) - nibbles, c.part[0] >> 4));
+}
+
 template <int Kept>
 LANE_OP u8x16 under(u8x16 top, u8x16 rest) {
     return from<u8x16>(vsriq_n_u8(top.part[0], rest.part[0], Kept));
@@ -165,8 +183,8 @@ LANE_OP u16x8 shifted_right(u16x8 v, u16x8 counts) {
     return from<u16x8>(vshlq_u16(v.part[0], -int16x8_t(counts.part[0])));
 }
 
-LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts) {
-    FOR_PARTS (u32x8) v.part[p] = vshlq_u32(v.part[p], -int32x4_t(counts.part[p]));
+LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts, int excess) {
+    FOR_PARTS (u32x8) v.part[p] = vshlq_u32(v.part[p], excess - int32x4_t(counts.part[p]));
     return v;
 }
 

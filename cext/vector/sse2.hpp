@@ -61,7 +61,7 @@ LANE_OP V shifted_in_steps(V v, V counts) {
 }
 
 LANE_OP u16x8 shifted_right(u16x8 v, u16x8 counts) { return shifted_in_steps<4>(v, counts); }
-LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts) { return shifted_in_steps<5>(v, counts); }
+LANE_OP u32x8 shifted_right(u32x8 v, u32x8 counts, int excess) { return shifted_in_steps<5>(v, counts - excess); }
 
 LANE_OP i16x8 ceiling(f32x8 v) {
     const i32x8 whole = from<i32x8>(_mm_cvttps_epi32(v.part[0]), _mm_cvttps_epi32(v.part[1]));

@@ -60,6 +60,13 @@ LANE_OP u8x16 signed_right(u8x16 v, int n) { return ((v ^ 0x80) >> n) - (0x80 >>
 
 LANE_OP u32x8 broadcast(const uint32_t& value) { return u32x8(value); }
 
+LANE_OP Words spread_words(uint64_t first, uint64_t second) {
+    return {spread<uint32_t>(first, second), spread<uint32_t>(first >> 32, second >> 32)};
+}
+
+LANE_OP u32x8 halved_difference(u32x8 a, u32x8 b) { return (a >> 1) - (b >> 1); }
+LANE_OP u8x16 dither_correction(u8x16 c, int top_bits) { return (c >> (8 - top_bits)) - (c >> 4); }
+
 template <int Kept>
 LANE_OP u8x16 under(u8x16 top, u8x16 rest) {
     return (top & uint8_t(0xFF00 >> Kept)) | rest >> Kept;
