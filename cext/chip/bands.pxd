@@ -8,15 +8,14 @@ from chip.command_buffer cimport (
     MAX_BAND_ROWS, MAX_COMMANDS, MAX_STRIDE, Command, CommandBuffer, command_in, has_large_triangles
 )
 from pixels.batch cimport (
-    FULL_QUADS, ONLY_PASS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
+    FULL_QUADS, ONLY_PASS, PIXELS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
 )
-from pixels.coverage cimport SPAN_ROWS
 from pixels.fill cimport Fill, fill_rows
 from pixels.pipeline cimport Pipeline, Target
 from pixels.raster cimport (
     Rows, add_rows, add_span, draw_chunks, draw_quads, origin_of, prepare_batch, rows_of, use_pipeline
 )
-from pixels.small_triangles cimport SMALL_TRIANGLE_QUADS, is_small, note_small_triangle, run_small_triangle_stages
+from pixels.small_triangles cimport LISTED_PIXELS, SMALL_PIXELS, TRIANGLE_ROOM, can_be_listed, draw_list, list_triangle
 from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
 from pixels.visibility cimport NO_TRIANGLE, end_of_run, uncovered_lanes
@@ -74,32 +73,36 @@ cdef inline Rows triangle_in_band(const Command* command, int band) noexcept nog
     return rows_of(<const Triangle*>(command + 1), top, bottom)
 
 
-cdef inline bint is_small_command(const Command* command) noexcept nogil:
-    return is_small(<const Triangle*>(command + 1), command.bottom - command.top, command.mean_width)
+cdef inline bint is_small(const Command* command, int32_t most_pixels) noexcept nogil:
+    cdef int32_t pixels = (command.bottom - command.top) * command.mean_width
+    return (pixels <= most_pixels) & can_be_listed(<const Triangle*>(command + 1))
+
+
+cdef inline bint starts_small_run(const Batch* batch, const Command* command) noexcept nogil:
+    return batch.pipeline.takes_small_triangles and batch.drawing_pass == ONLY_PASS and is_small(command, SMALL_PIXELS)
 
 
 cdef inline void_noinline draw_small_triangles(
     Batch* batch, const CommandBuffer* buffer, int band, int* next_command, int end
 ) noexcept nogil:
     """Draw the run of small triangles that starts at `next_command`, and move that past them."""
+    cdef const Pipeline* pipeline = batch.pipeline
+    cdef Target target = pipeline.target
     cdef int n = next_command[0]
-    cdef const Command* command = command_in(buffer, band, n)
-    cdef Rows rows, following = triangle_in_band(command, band)
-    cdef bint goes_on = True
-    while goes_on:
-        rows, n = following, n + 1
-        command = command_in(buffer, band, min(n, end - 1))
-        goes_on = n < end and command.pipeline == batch.pipeline and is_small_command(command)
-        if goes_on:
-            following = triangle_in_band(command, band)
-        # Like `draw_chunks`, this must leave room for eight more quads.
-        if 2 * batch.count > FULL_QUADS - SMALL_TRIANGLE_QUADS - SPAN_ROWS:
-            run_small_triangle_stages(batch)
-            flush(batch)
-        first_chunk = batch.count
-        add_rows(batch, rows)
-        note_small_triangle(batch, first_chunk)
-    run_small_triangle_stages(batch)
+    cdef int32_t top, bottom
+    cdef Py_ssize_t count = 0
+    flush(batch)
+    while n < end:
+        command = command_in(buffer, band, n)
+        if command.pipeline != pipeline or not is_small(command, LISTED_PIXELS):
+            break
+        if count > PIXELS - TRIANGLE_ROOM:
+            draw_list(batch, count)
+            count = 0
+        top, bottom = rows_in_band(command, &target, band)
+        count = list_triangle(batch, count, &target, <const Triangle*>(command + 1), top, bottom)
+        n += 1
+    draw_list(batch, count)
     next_command[0] = n
 
 
@@ -118,7 +121,7 @@ cdef inline void_noinline draw_commands(
         if command.pipeline == NULL:
             top, bottom = rows_in_band(command, &(<const Fill*>(command + 1)).target, band)
             fill_rows(<const Fill*>(command + 1), top, bottom)
-        elif command.pipeline.takes_small_triangles and batch.drawing_pass == ONLY_PASS and is_small_command(command):
+        elif starts_small_run(batch, command):
             after_run = n
             draw_chunks(batch)
             draw_small_triangles(batch, buffer, band, &after_run, end)

@@ -71,6 +71,12 @@ cdef struct DeferredQuad:
     uint64_t alive
 
 
+# The whole parts of a pixel's iterators.
+cdef struct ListedPixel:
+    uint16_t color[3]
+    uint16_t depth
+
+
 cdef struct TmuLanes:
     u16x8 s[CHUNKS]
     u16x8 t[CHUNKS]
@@ -135,10 +141,10 @@ cdef struct Batch:
     RedZone after_alive
     Quad quads[QUAD_ROOM]
     RedZone after_quads
-    const Triangle* owners[CHUNKS + 4]  # Each chunk's triangle, in a run of small ones.
 
     # A quad's four dither thresholds, by matrix and phase.
     uint32_t thresholds[2][16]
+    uint8_t pixel_thresholds[2][64]  # The first of those four. `look_up` wants a table of this size.
 
     u8x16 planes[BYTE_PLANES][BLOCKS + 1]  # A block may be stored from the last chunk on.
     RedZone after_planes
@@ -154,6 +160,14 @@ cdef struct Batch:
     u16x8 level_weights[CHUNKS]
     uint32_t looked_up[2][2 * PIXELS]
     RedZone after_scratch
+
+    # See pixels/small_triangles.pxd. A place is the pixel's word in a buffer times four, plus its y mod 4, so that its
+    # low four bits are the dither phase.
+    ListedPixel listed[PIXELS + 16]
+    RedZone after_listed
+    uint32_t listed_places[PIXELS]
+    RedZone after_places
+    uint16_t listed_colors[PIXELS]
 
     uint64_t reciprocal_table[512]
     FootprintTable footprints[2][2]  # For each TMU, one by row and one by column.

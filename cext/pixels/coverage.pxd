@@ -7,9 +7,9 @@ from pixels.batch cimport PHASE_SHIFT, Batch
 from pixels.pipeline cimport Target
 from pixels.triangle cimport LONG_EDGE, LOWER_EDGE, UPPER_EDGE, Edges
 from vector.lanes cimport (
-    alternating, ceiling, counting_f32, counting_u16, counting_u32, f32x4, f32x8, first_lanes_of_quads, four_floats,
-    i16x8, interleaved, joined, maximum, minimum, select, signed16, splat_i16, store, store_interleaved, swapped_quads,
-    total, u16x8, u32x8, unsigned16
+    alternating, ceiling, counting_f32, counting_u16, counting_u32, f32x4, f32x8, few_lanes_of, first_lanes_of_quads,
+    four_floats, i16x8, interleaved, joined, lane_of, maximum, minimum, select, signed16, splat_i16, store,
+    store_interleaved, swapped_quads, total, u16x8, u32x8, unsigned16
 )
 
 
@@ -31,7 +31,7 @@ cdef struct Point:
 
 
 cdef inline f32x8 edge_at(const Edges* edges, int edge, f32x8 y) noexcept nogil:
-    return (y - edges.y[edge]) * edges.slope[edge] + edges.x[edge]
+    return (y - lane_of(edges.y, edge)) * edges.slope[edge] + lane_of(edges.x, edge)
 
 
 cdef inline i16x8 snap(f32x8 x) noexcept nogil:
@@ -45,19 +45,20 @@ cdef inline Spans spans_between(i16x8 p, i16x8 q, int32_t rows) noexcept nogil:
 cdef inline Spans find_spans(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
     """Find the spans of eight rows from `top` on. Those from `bottom` on are empty."""
     y: f32x8 = counting_f32() + (<float>top + <float>0.5)
-    short_edge: f32x8 = select(y < edges.y[LOWER_EDGE], edge_at(edges, UPPER_EDGE, y), edge_at(edges, LOWER_EDGE, y))
+    upper: f32x8 = edge_at(edges, UPPER_EDGE, y)
+    short_edge: f32x8 = select(y < lane_of(edges.y, LOWER_EDGE), upper, edge_at(edges, LOWER_EDGE, y))
     return spans_between(snap(edge_at(edges, LONG_EDGE, y)), snap(short_edge), bottom - top)
 
 
 cdef inline f32x4 edge_at_few(const Edges* edges, int edge, f32x4 y) noexcept nogil:
-    return (y - edges.y[edge]) * edges.slope[edge] + edges.x[edge]
+    return (y - few_lanes_of(edges.y, edge)) * edges.slope[edge] + few_lanes_of(edges.x, edge)
 
 
 cdef inline Spans find_few_spans(const Edges* edges, int32_t top, int32_t bottom) noexcept nogil:
     """Do the same with half the work, for at most FEW_ROWS rows. Both ends of a span then fit in one vector."""
     y: f32x4 = four_floats(0.5, 1.5, 2.5, 3.5) + <float>top
     upper: f32x4 = edge_at_few(edges, UPPER_EDGE, y)
-    short_edge: f32x4 = select(y < edges.y[LOWER_EDGE], upper, edge_at_few(edges, LOWER_EDGE, y))
+    short_edge: f32x4 = select(y < few_lanes_of(edges.y, LOWER_EDGE), upper, edge_at_few(edges, LOWER_EDGE, y))
     ends: i16x8 = snap(joined(edge_at_few(edges, LONG_EDGE, y), short_edge))
     return spans_between(ends, swapped_quads(ends), bottom - top)
 

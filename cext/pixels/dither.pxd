@@ -19,6 +19,8 @@ cdef inline void build_thresholds(Batch* batch) noexcept nogil:
             x, y = (phase >> 2) + lane, phase & 3
             (<uint8_t*>&batch.thresholds[MATRIX_4X4][phase])[lane] = four_by_four[4 * y + (x & 3)]
             (<uint8_t*>&batch.thresholds[MATRIX_2X2][phase])[lane] = two_by_two[2 * (y & 1) + (x & 1)]
+        for matrix in range(2):
+            batch.pixel_thresholds[matrix][phase] = <uint8_t>batch.thresholds[matrix][phase]
 
 
 cdef inline u8x16 thresholds_of(const Batch* batch, int matrix, Py_ssize_t block) noexcept nogil:

@@ -4,7 +4,9 @@
 from pixels.batch cimport MATRIX_4X4, Batch, blocks_in, channel_of, depth_plane
 from pixels.combine cimport combined
 from pixels.dither cimport thresholds_of
-from pixels.pipeline cimport FOGGED, FOG_DENSITY, W_FLOAT, Pipeline
+from pixels.pipeline cimport (
+    CONSTANT_FOG, FOGGED, FOG_DENSITY, ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG, W_FLOAT, Pipeline
+)
 from vector.lanes cimport (
     add_saturated, high_bytes, load_w16, look_up, low_bytes, splat_u8, u16x16, u8x16, void_noinline, wide_product,
     widened
@@ -67,3 +69,15 @@ cdef inline void_noinline add_constant_fog(Batch* batch) noexcept nogil:
         color = channel_of(batch, batch.pipeline.fog_input, channel)
         for block in range(blocks_in(batch)):
             batch.planes[FOGGED + channel][block] = add_saturated(color[block], fog)
+
+
+cdef inline void run_fog_stages(Batch* batch) noexcept nogil:
+    cdef int fogging = batch.pipeline.fogging
+    if fogging == TABLE_FOG:
+        look_up_fog_density(batch)
+    if fogging == TABLE_FOG or fogging == ITERATED_FOG:
+        mix_fog(batch)
+    elif fogging == OVERFLOWING_TABLE_FOG:
+        mix_overflowing_fog(batch)
+    elif fogging == CONSTANT_FOG:
+        add_constant_fog(batch)

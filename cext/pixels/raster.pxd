@@ -28,6 +28,8 @@ cdef inline void prepare_batch(Batch* batch) noexcept nogil:
     guard(&batch.after_planes)
     guard(&batch.after_tmus)
     guard(&batch.after_scratch)
+    guard(&batch.after_listed)
+    guard(&batch.after_places)
 
 
 cdef inline void use_pipeline(Batch* batch, const Pipeline* pipeline) noexcept nogil:

@@ -10,15 +10,14 @@ from pixels.depth cimport (
     FROM_CONSTANT, FROM_PLANE, FROM_SHORT_W, FROM_Z, FROM_Z_IN_RANGE, bias_depth, drop_dead_quads, is_much_hidden,
     test_depth
 )
-from pixels.fog cimport add_constant_fog, look_up_fog_density, mix_fog, mix_overflowing_fog
+from pixels.fog cimport run_fog_stages
 from pixels.iterators cimport (
     fill_flat_color, fold_z, has_flat_color, has_flat_z, iterate_color, iterate_w8, iterate_z, take_top_of_z
 )
 from pixels.output cimport blend_color, blend_with_alpha_planes, write_aux, write_color
 from pixels.pipeline cimport (
-    ADD_BLEND, ADD_SCALED_BLEND, ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, CONSTANT_FOG, DEPTH_PLANES,
-    DESTINATION_ALPHA_BLEND, ITERATED, ITERATED_FOG, MULTIPLY_BLEND, OVERFLOWING_TABLE_FOG, TABLE_FOG, W8, W_FLOAT, Z16,
-    Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
+    ADD_BLEND, ADD_SCALED_BLEND, ALPHA, ALPHA_BLEND, BIASED_DEPTH, COLOR_BLEND, DEPTH_PLANES, DESTINATION_ALPHA_BLEND,
+    ITERATED, MULTIPLY_BLEND, W8, W_FLOAT, Z16, Z_FLOAT, Z_HIGH, Pipeline, is_needed, plane_bits
 )
 from pixels.reciprocal cimport is_short_w, iterate_w_float, iterate_z_float, note_short_w
 from pixels.rejection cimport reject_chroma_key, reject_chroma_range, reject_even_alpha, test_alpha
@@ -121,18 +120,6 @@ cdef inline void run_color_tests(Batch* batch) noexcept nogil:
         reject_even_alpha(batch)
     if batch.pipeline.tests_alpha:
         test_alpha(batch)
-
-
-cdef inline void run_fog_stages(Batch* batch) noexcept nogil:
-    cdef int fogging = batch.pipeline.fogging
-    if fogging == TABLE_FOG:
-        look_up_fog_density(batch)
-    if fogging == TABLE_FOG or fogging == ITERATED_FOG:
-        mix_fog(batch)
-    elif fogging == OVERFLOWING_TABLE_FOG:
-        mix_overflowing_fog(batch)
-    elif fogging == CONSTANT_FOG:
-        add_constant_fog(batch)
 
 
 cdef inline void_inline run_output_stages(Batch* batch, bint dithers) noexcept nogil:

@@ -167,7 +167,8 @@ LANE_OP Lanes<T, 8> spread(T first, T second) {
     return v;
 }
 
-LANE_OP f32x4 with_last_lane(f32x4 v, float last) {
+template <class T>
+LANE_OP Lanes<T, 4> with_last_lane(Lanes<T, 4> v, T last) {
     v.part[0][3] = last;
     return v;
 }
@@ -199,13 +200,21 @@ LANE_OP Lanes<float, N> select(Lanes<float, N> mask, Lanes<float, N> if_set, Lan
     return bits_as<Lanes<float, N>>(select(bits_as<Bits>(mask), bits_as<Bits>(if_set), bits_as<Bits>(if_clear)));
 }
 
-LANE_OP f32x8 joined(f32x4 first, f32x4 second) {
+template <class To, class From>
+LANE_OP To joined_quads(From first, From second) {
 #ifdef __AVX2__
-    return from<f32x8>(f32x8::Part{first[0], first[1], first[2], first[3], second[0], second[1], second[2], second[3]});
+    using Wide = Lanes<decltype(first[0]), 8>;
+    return from<To>(
+        typename Wide::Part{first[0], first[1], first[2], first[3], second[0], second[1], second[2], second[3]});
 #else
-    return from<f32x8>(first.part[0], second.part[0]);
+    return from<To>(first.part[0], second.part[0]);
 #endif
 }
+
+LANE_OP f32x8 joined(f32x4 first, f32x4 second) { return joined_quads<f32x8>(first, second); }
+LANE_OP u32x8 joined(i32x4 first, i32x4 second) { return joined_quads<u32x8>(first, second); }
+
+LANE_OP uint64_t first_quad_bits(u16x8 v) { return bits_as<Lanes<uint64_t, 2>>(v)[0]; }
 
 LANE_OP i16x8 swapped_quads(i16x8 v) {
     return from<i16x8>(i16x8::Part{v[4], v[5], v[6], v[7], v[0], v[1], v[2], v[3]});
@@ -250,9 +259,13 @@ struct Words {
 
 namespace lanes {
 
-LANE_OP u32x8 ramp_of(const void* step, uint32_t factor) {
-    const uint32_t& value = *static_cast<const uint32_t*>(step);
-    return broadcast(value) * ramp(factor);
+LANE_OP f32x8 lane_of(const f32x4& v, int lane) {
+    return bits_as<f32x8>(broadcast(reinterpret_cast<const uint32_t*>(&v)[lane]));
+}
+
+LANE_OP f32x4 few_lanes_of(const f32x4& v, int lane) {
+    const f32x8 wide = lane_of(v, lane);
+    return load<f32x4>(&wide);
 }
 
 LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, u16x8 weight) {

@@ -68,7 +68,6 @@ cdef extern from "vector/lanes.hpp" nogil:
 
     # 0, step, 2·step and 3·step in each quad.
     u32x8 ramp32 "lanes::ramp<uint32_t>"(uint32_t step)
-    u32x8 ramp_of "lanes::ramp_of"(const void* step, uint32_t factor)  # The step is a word in memory times `factor`.
     u64x8 ramp64 "lanes::ramp<uint64_t>"(uint64_t step)
 
     # One value in each quad.
@@ -123,6 +122,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
 
     void store(void*, u8x16)
     void store(void*, u16x8)
+    void store(void*, u16x16)
     void store(void*, i16x8)
     void store(void*, u32x8)
     void store(void*, i32x4)
@@ -140,6 +140,14 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     f32x4 load_float_pairs(const float* first, const float* second)
 
     f32x4 with_last_lane(f32x4, float)
+    i32x4 with_last_lane(i32x4, int32_t)
+
+    # Eight pixels of four 16-bit channels each.
+    Rgba deinterleaved(const void*)
+
+    # One lane of a vector in memory, in every lane.
+    f32x8 lane_of(f32x4, int lane)
+    f32x4 few_lanes_of(f32x4, int lane)
 
     # One value in each quad, as its low and its high word.
     Words spread_words(uint64_t first, uint64_t second)
@@ -203,6 +211,9 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u16x16 interleaved(u8x16 low, u8x16 high)
     u16x16 joined(u16x8 first, u16x8 second)
     f32x8 joined(f32x4 first, f32x4 second)
+    u32x8 joined(i32x4 first, i32x4 second)
+    i32x4 first_quad(u16x8)
+    uint64_t first_quad_bits(u16x8)
     Halves split(u16x16)
 
     i16x8 swapped_quads(i16x8)

@@ -96,6 +96,13 @@ LANE_OP u32x8 high_halves(u64x8 v) {
 
 LANE_OP u32x8 widened(u16x8 v) { return from<u32x8>(vmovl_u16(vget_low_u16(v.part[0])), vmovl_high_u16(v.part[0])); }
 
+LANE_OP i32x4 first_quad(u16x8 v) { return from<i32x4>(vmovl_u16(vget_low_u16(v.part[0]))); }
+
+LANE_OP Rgba deinterleaved(const void* pixels) {
+    const uint16x8x4_t v = vld4q_u16(static_cast<const uint16_t*>(pixels));
+    return {from<u16x8>(v.val[0]), from<u16x8>(v.val[1]), from<u16x8>(v.val[2]), from<u16x8>(v.val[3])};
+}
+
 LANE_OP u32x8 wide_product(u16x8 a, u16x8 b) {
     return from<u32x8>(vmull_u16(vget_low_u16(a.part[0]), vget_low_u16(b.part[0])),
                        vmull_high_u16(a.part[0], b.part[0]));

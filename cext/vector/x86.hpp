@@ -84,6 +84,23 @@ LANE_OP Halves first_lanes_of_quads(u16x8 counts, int half) {
             from<u16x8>(_mm_cmplt_epi16(lane, _mm_unpackhi_epi32(pairs, pairs)))};
 }
 
+LANE_OP i32x4 first_quad(u16x8 v) { return from<i32x4>(_mm_unpacklo_epi16(xmm(v), _mm_setzero_si128())); }
+
+LANE_OP Rgba deinterleaved(const void* pixels) {
+    __m128i red_green[2], blue_alpha[2];
+    for (int quad = 0; quad < 2; quad++) {
+        const __m128i first = xmm(load<u16x8>(after(pixels, 32 * quad)));
+        const __m128i second = xmm(load<u16x8>(after(pixels, 32 * quad + 16)));
+        const __m128i even = _mm_unpacklo_epi16(first, second), odd = _mm_unpackhi_epi16(first, second);
+        red_green[quad] = _mm_unpacklo_epi16(even, odd);
+        blue_alpha[quad] = _mm_unpackhi_epi16(even, odd);
+    }
+    return {from<u16x8>(_mm_unpacklo_epi64(red_green[0], red_green[1])),
+            from<u16x8>(_mm_unpackhi_epi64(red_green[0], red_green[1])),
+            from<u16x8>(_mm_unpacklo_epi64(blue_alpha[0], blue_alpha[1])),
+            from<u16x8>(_mm_unpackhi_epi64(blue_alpha[0], blue_alpha[1]))};
+}
+
 LANE_OP u16x8 weighted(u16x8 difference, u16x8 weight) {
     return from<u16x8>(_mm_mulhi_epi16(xmm(difference + difference), xmm(weight)));
 }

@@ -120,8 +120,9 @@ def dense_mesh(script):
     script.area = (x + 8, y + 8, 24, 24)
     for _ in range(3):
         states.game_fbi(script, textured=False, blend=0.1)
-        depth = {"depth_test": script.chance(0.9), "depth_function": script.choice([1, 1, 3, 3, 4, 6])}
-        script.set(reg.FBZ_MODE, clip=1, write_color=1, dither=1, write_aux=1, flip_y=script.chance(0.2), **depth)
+        depth = {"depth_test": script.chance(0.9), "depth_function": script.choice([1, 3, 4, 6, *range(8)])}
+        dither = {"dither": script.chance(0.8), "dither_2x2": script.chance(0.3)}
+        script.set(reg.FBZ_MODE, clip=1, write_color=1, write_aux=1, flip_y=script.chance(0.2), **depth, **dither)
         for _ in range(60):
             points = drawing.corners(script, script.choice([2, 4, 4, 7, 7, 12, 30]))
             triangle = drawing.shaded(script, points, edgy=script.chance(0.05))
