@@ -1,7 +1,9 @@
 # cython: infer_types=True
 # A texture decoded to ARGB8888, so that one sampler serves every format.
 #
-# All levels share one stride and lie one below another, each inside a border of one texel that wraps or clamps.
+# It is stored column by column. Filtering mixes left with right first, and can then do so for the upper and the lower
+# texel at once. All levels share one stride and lie side by side, each inside a border of one texel that wraps or
+# clamps.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -12,9 +14,15 @@ from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_row, expand_ncc
 from chip.texture_memory cimport PAGE_SHIFT, Level, TextureMemory, changed_pages, level_shape, locate_level
 from fields cimport field
 from pixels.pipeline cimport WRAP, Sampler
-from pixels.addressing cimport first_row
+from pixels.addressing cimport first_column
 cimport register_map as r
-from vector.lanes cimport void_noinline
+from vector.lanes cimport copy_transposed, void_noinline
+
+
+cdef enum:
+    # Rows are decoded in strips, so that each column is written a cache line at a time.
+    STRIP_ROWS = 16
+    STRIP_TEXELS = STRIP_ROWS * 256
 
 
 # What a TMU is asked to sample.
@@ -54,20 +62,20 @@ cdef inline const uint32_t* table_of(const TextureSource* source) noexcept nogil
 
 
 cdef inline int32_t stride_of(const TextureSource* source) noexcept nogil:
-    return level_shape(source.registers, source.first_level).width + 2
+    return level_shape(source.registers, source.first_level).height + 2
 
 
-cdef inline int32_t row_of_level(const TextureSource* source, int level) noexcept nogil:
-    """A level's upper border, counted from the smallest level's."""
-    cdef int32_t height = level_shape(source.registers, 0).height
-    return first_row(height, level, source.last_level) - first_row(height, source.last_level, source.last_level)
+cdef inline int32_t column_of_level(const TextureSource* source, int level) noexcept nogil:
+    """A level's left border, counted from the smallest level's."""
+    cdef int32_t width = level_shape(source.registers, 0).width, last = source.last_level
+    return first_column(width, level, last) - first_column(width, last, last)
 
 
 cdef inline uint32_t texel_words(const TextureSource* source) noexcept nogil:
     cdef Level largest = level_shape(source.registers, source.first_level)
-    cdef int32_t rows = row_of_level(source, source.first_level) + largest.height + 2
+    cdef int32_t columns = column_of_level(source, source.first_level) + largest.width + 2
     # Point sampling reads a neighbour that it does not use.
-    return stride_of(source) * rows + 1
+    return stride_of(source) * columns + 1
 
 
 cdef inline bint is_sampled(const TextureSource* source, int level) noexcept nogil:
@@ -104,34 +112,57 @@ cdef inline const uint8_t* unwrapped(
     return scratch
 
 
+cdef inline void store_as_columns(
+    const uint32_t* rows, Py_ssize_t width, Py_ssize_t height, uint32_t* columns, Py_ssize_t stride
+) noexcept nogil:
+    """The sizes are powers of two."""
+    if width < 4 or height < 4:
+        for x in range(width):
+            for y in range(height):
+                columns[x * stride + y] = rows[y * width + x]
+        return
+    for x in range(0, width, 4):
+        for y in range(0, height, 4):
+            copy_transposed(columns + x * stride + y, stride, rows + y * width + x, width)
+
+
+cdef inline void add_border(const Sampler* sampler, uint32_t* corner, Level level, Py_ssize_t stride) noexcept nogil:
+    cdef Py_ssize_t width = level.width, height = level.height
+    cdef bint clamps_s = sampler.s.mode != WRAP, clamps_t = sampler.t.mode != WRAP
+    for x in range(1, width + 1):
+        column = corner + x * stride
+        column[0], column[height + 1] = column[1 if clamps_t else height], column[height if clamps_t else 1]
+    memcpy(corner, corner + (1 if clamps_s else width) * stride, 4 * (height + 2))
+    memcpy(corner + (width + 1) * stride, corner + (width if clamps_s else 1) * stride, 4 * (height + 2))
+
+
 cdef inline void decode_level(
     const TextureSource* source, int n, const uint32_t* colors, uint32_t* texels, const uint64_t* changed_since,
     RangeLanes* bounds,
 ) noexcept nogil:
     cdef Level level = locate_level(source.memory, source.registers, n)
-    cdef uint32_t row_bytes = level.texel_bytes * level.width, start
-    cdef Py_ssize_t stride = stride_of(source), width = level.width, height = level.height
-    cdef uint32_t* top = texels + row_of_level(source, n) * stride
-    cdef bint clamps_s = source.sampler.s.mode != WRAP, clamps_t = source.sampler.t.mode != WRAP
-    cdef uint8_t scratch[512]
-    for j in range(height):
-        start = level.start + j * row_bytes
-        if changed_since != NULL and not changed_pages(source.memory, start, row_bytes, changed_since[0]):
+    cdef Py_ssize_t stride = stride_of(source), rows = min(level.height, <int32_t>STRIP_ROWS)
+    cdef Py_ssize_t count = rows * level.width
+    cdef uint32_t strip_bytes = level.texel_bytes * count, start
+    cdef uint32_t* corner = texels + column_of_level(source, n) * stride
+    cdef uint8_t scratch[2 * STRIP_TEXELS]
+    cdef uint32_t strip[STRIP_TEXELS]
+    for number in range(level.height // rows):
+        start = level.start + number * strip_bytes
+        if changed_since != NULL and not changed_pages(source.memory, start, strip_bytes, changed_since[0]):
             continue
-        row = top + (1 + j) * stride
-        decode_row(source.texel_format, unwrapped(source.memory, start, row_bytes, scratch), width, colors, row + 1)
+        decode_row(source.texel_format, unwrapped(source.memory, start, strip_bytes, scratch), count, colors, strip)
         if chroma_limits(source):
-            clear_matching_texels(row + 1, width, chroma_range(chroma_key(source), chroma_limits(source)))
-        bounds[0] = including_row(bounds[0], row + 1, width)
-        row[0], row[width + 1] = row[1 if clamps_s else width], row[width if clamps_s else 1]
-    memcpy(top, top + (1 if clamps_t else height) * stride, 4 * (width + 2))
-    memcpy(top + (height + 1) * stride, top + (height if clamps_t else 1) * stride, 4 * (width + 2))
+            clear_matching_texels(strip, count, chroma_range(chroma_key(source), chroma_limits(source)))
+        bounds[0] = including_row(bounds[0], strip, count)
+        store_as_columns(strip, level.width, rows, corner + stride + 1 + number * rows, stride)
+    add_border(source.sampler, corner, level, stride)
 
 
 cdef inline void_noinline decode(
     const TextureSource* source, uint32_t* texels, const uint64_t* changed_since, ColorRange* bounds
 ) noexcept nogil:
-    """Decode the rows that changed since a time on the memory's clock, or all of them if that is null.
+    """Decode the strips that changed since a time on the memory's clock, or all of them if that is null.
 
     `bounds` grows to include them.
     """

@@ -12,7 +12,7 @@ from chip.texture_cache cimport CachedTexture, best_texture, texels_of
 from chip.texture_memory cimport Level, level_shape
 from fields cimport field, signed_field
 from pixels.pipeline cimport CLAMP, MIRROR, WRAP, Axis, Sampler
-from pixels.addressing cimport first_row
+from pixels.addressing cimport first_column
 from pixels.lod cimport LodRange, level_at, takes_only_upstream
 cimport register_map as r
 
@@ -78,7 +78,7 @@ cdef inline CachedTexture* lower_sampler(Chip* chip, int tmu, Sampler* sampler) 
     cdef CachedTexture* texture = best_texture(chip.texture_cache[tmu], &source, &chip.scheduler)
     sampler.texels, sampler.stride = texels_of(texture, &source), stride_of(&source)
     sampler.palette = source.palette if source.keeps_indices else NULL
-    sampler.rows_left_out = first_row(level0.height, sampler.last_level, sampler.last_level)
+    sampler.columns_left_out = first_column(level0.width, sampler.last_level, sampler.last_level)
     return texture
 
 

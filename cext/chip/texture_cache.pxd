@@ -1,8 +1,8 @@
 # cython: infer_types=True
 # Keeps decoded textures, and knows when they are out of date.
 #
-# Drawing threads read only these copies, so a download never waits for them. A copy is brought up to date, row by row,
-# when it is next asked for.
+# Drawing threads read only these copies, so a download never waits for them. A copy is brought up to date, strip by
+# strip, when it is next asked for.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset

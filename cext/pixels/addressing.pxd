@@ -1,7 +1,7 @@
 # cython: infer_types=True
 # Texel addressing (chip reference, 7.5), on textures as chip/decoded_texture.pxd lays them out.
 #
-# Every level has a border that already wraps or clamps, so the four texels of a sample are always two pairs, one row
+# Every level has a border that already wraps or clamps, so the four texels of a sample are always two pairs, one column
 # apart. Point sampling is the same with no weights. Any coordinate lands inside the texture, so dead lanes are safe.
 
 from libc.stdint cimport int32_t, uint16_t, uint32_t
@@ -17,17 +17,17 @@ from vector.lanes cimport (
 
 
 cdef enum:
-    # Rows from one level's height to its first row: room for both borders of a level of any height.
+    # Columns from one level's width to its first column: room for both borders of a level of any width.
     LEVEL_GAP = 3
 
 
-cdef inline int32_t first_row(int32_t height0, int32_t level, int32_t last_level) noexcept nogil:
-    """Levels lie one below another, smallest first. This is the row of a level's upper border."""
-    return (height0 >> level) + LEVEL_GAP * (last_level - level)
+cdef inline int32_t first_column(int32_t width0, int32_t level, int32_t last_level) noexcept nogil:
+    """Levels lie side by side, smallest first. This is the column of a level's left border."""
+    return (width0 >> level) + LEVEL_GAP * (last_level - level)
 
 
 cdef inline void store_offsets(Samples* samples, Py_ssize_t i, u16x8 column, u16x8 row, int32_t stride) noexcept nogil:
-    samples.offsets[i] = wide_product(row, splat_u16(4 * stride)) + wide_product(column, splat_u16(4))
+    samples.offsets[i] = wide_product(column, splat_u16(4 * stride)) + wide_product(row, splat_u16(4))
 
 
 cdef inline u16x8 weight_of(u16x8 fraction, u16x8 weight_bits) noexcept nogil:
@@ -39,8 +39,8 @@ cdef inline void_inline address_one_level(
     Batch* batch, Sampler sampler, const TmuLanes* lanes, Samples* samples, int level, bint filters
 ) noexcept nogil:
     weight_bits = splat_u16(sampler.weight_bits if filters else 0)
-    top_row = first_row(1 << sampler.t.size_log2, level, sampler.last_level) - sampler.rows_left_out
-    samples.texels += top_row * sampler.stride
+    border = first_column(1 << sampler.s.size_log2, level, sampler.last_level) - sampler.columns_left_out
+    samples.texels += border * sampler.stride
     for i in range(2 * blocks_in(batch)):
         s: u16x8 = lanes.s[i] & sampler.s.limit
         t: u16x8 = lanes.t[i] & sampler.t.limit
@@ -54,7 +54,7 @@ cdef inline void_inline address_one_level(
 cdef inline void_inline address_mip_levels(
     Batch* batch, Sampler sampler, const TmuLanes* lanes, Samples* samples, bint adjusts_level, bint always_filters
 ) noexcept nogil:
-    cdef uint16_t level0_gap = LEVEL_GAP * sampler.last_level - sampler.rows_left_out
+    cdef uint16_t level0_gap = LEVEL_GAP * sampler.last_level - sampler.columns_left_out
     point_magnified = splat_u16(sampler.bilinear_magnified - 1)
     point_minified = splat_u16(sampler.bilinear_minified - 1)
     for i in range(2 * blocks_in(batch)):
@@ -72,14 +72,14 @@ cdef inline void_inline address_mip_levels(
             column = select(is_point, shifted_right(s >> 8, level) + 1, column)
             row = select(is_point, shifted_right(t >> 8, level) + 1, row)
             weight_bits &= ~is_point
-        row += shifted_right(splat_u16(1 << sampler.t.size_log2), level) + level0_gap - level * LEVEL_GAP
+        column += shifted_right(splat_u16(1 << sampler.s.size_log2), level) + level0_gap - level * LEVEL_GAP
         store_offsets(samples, i, column, row, sampler.stride)
         samples.across[i] = weight_of(fraction_part(s, level), weight_bits)
         samples.down[i] = weight_of(fraction_part(t, level), weight_bits)
 
 
 cdef inline void_noinline look_up_palette(Batch* batch, const uint32_t* palette, Samples* samples) noexcept nogil:
-    """Copy each sample's four texels, with their colours, into a texture of two rows, and address that instead."""
+    """Copy each sample's four texels, with their colours, into a texture of two columns, and address that instead."""
     cdef uint32_t* offsets = <uint32_t*>samples.offsets
     cdef const uint32_t* texels = samples.texels
     cdef uint32_t stride = samples.stride, texel

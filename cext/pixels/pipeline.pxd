@@ -97,7 +97,7 @@ cdef struct Sampler:
     const uint32_t* palette  # If not null, each texel holds an index into this in place of its colour.
     int32_t stride
     int32_t last_level
-    int32_t rows_left_out  # The rows that `first_row` counts above the smallest level, which are not stored.
+    int32_t columns_left_out  # The columns that `first_column` counts before the smallest level, which are not stored.
     Axis s
     Axis t
 

@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from pixels.batch cimport Batch, Samples, blocks_in
 from pixels.pipeline cimport ALPHA, plane_bits
 from vector.lanes cimport (
-    Rgba, gather_mixed_texels, gather_texels, joined, offsets_in, packed, u16x8, void_inline, void_noinline, weighted
+    Rgba, gather_filtered, gather_texels, joined, offsets_in, packed, u16x8, void_inline, void_noinline, weighted
 )
 
 
@@ -20,8 +20,8 @@ cdef enum Channels:
 
 
 cdef struct Texture:
-    const uint32_t* upper
-    const uint32_t* lower
+    const uint32_t* left
+    const uint32_t* right
 
 
 cdef inline Texture texture_of(const Samples* samples) noexcept nogil:
@@ -39,14 +39,12 @@ cdef inline Rgba moved(Rgba start, Rgba plus, Rgba minus, u16x8 weight) noexcept
 
 cdef inline Rgba filtered(Texture texture, const Samples* samples, Py_ssize_t i) noexcept nogil:
     index = offsets_in(samples.offsets + i)
-    upper: Rgba = gather_mixed_texels(texture.upper, index, samples.across[i])
-    lower: Rgba = gather_mixed_texels(texture.lower, index, samples.across[i])
-    return moved(upper, lower, upper, samples.down[i])
+    return gather_filtered(texture.left, texture.right, index, samples.across[i], samples.down[i])
 
 
 cdef inline Rgba sample_chunk(const Batch* batch, const Texture* textures, Py_ssize_t i, Filter kind) noexcept nogil:
     if kind == POINT:
-        return gather_texels(textures[0].upper, offsets_in(batch.samples[0].offsets + i))
+        return gather_texels(textures[0].left, offsets_in(batch.samples[0].offsets + i))
     local: Rgba = filtered(textures[0], &batch.samples[0], i)
     if kind == BILINEAR:
         return local

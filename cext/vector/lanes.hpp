@@ -268,13 +268,15 @@ LANE_OP f32x4 few_lanes_of(const f32x4& v, int lane) {
     return load<f32x4>(&wide);
 }
 
-LANE_OP Rgba gather_mixed_texels(const uint32_t* texels, Offsets index, u16x8 weight) {
-    TexelBytes left, right;
-    gather_neighbours(texels, index, left, right);
-    Rgba mixed;
-    mix_bytes(left.blue_green, right.blue_green, weight, mixed.b, mixed.g);
-    mix_bytes(left.red_alpha, right.red_alpha, weight, mixed.r, mixed.a);
-    return mixed;
+LANE_OP void copy_transposed(uint32_t* to, size_t to_stride, const uint32_t* from, size_t from_stride) {
+    i32x4 rows[4];
+    for (int i = 0; i < 4; i++) rows[i] = load<i32x4>(from + i * from_stride);
+    for (int round = 0; round < 2; round++) {
+        const i32x4 a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+        rows[0] = four(a[0], c[0], a[1], c[1]), rows[1] = four(a[2], c[2], a[3], c[3]);
+        rows[2] = four(b[0], d[0], b[1], d[1]), rows[3] = four(b[2], d[2], b[3], d[3]);
+    }
+    for (int i = 0; i < 4; i++) store(to + i * to_stride, rows[i]);
 }
 
 }  // namespace lanes

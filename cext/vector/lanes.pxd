@@ -261,7 +261,11 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     # Eight of 512 table entries, as their low and their high words. Each index is the nine bits from `first_bit` up.
     Words gather_words(const uint64_t* table, const u32x8* indices, int first_bit)
 
-    # Eight ARGB8888 texels, alone or each mixed with the next one in memory. Both read that next one.
+    # Eight ARGB8888 texels, each of which has the one below it next in memory. Both read that one. Filtering mixes
+    # the two columns by `across`, and then the two rows by `down`, as `weighted` does.
     Offsets offsets_in(const u32x8* bytes)
     Rgba gather_texels(const uint32_t* texels, Offsets)
-    Rgba gather_mixed_texels(const uint32_t* texels, Offsets, u16x8 weight)
+    Rgba gather_filtered(const uint32_t* left, const uint32_t* right, Offsets, u16x8 across, u16x8 down)
+
+    # A square of four by four words. The strides are in words.
+    void copy_transposed(uint32_t* to, size_t to_stride, const uint32_t* source, size_t source_stride)

@@ -244,15 +244,6 @@ LANE_OP uint16x8_t interleaved(const void* first, const void* second) {
     return uint16x8_t(vzip1q_u8(uint8x16_t(load_8_bytes(first)), uint8x16_t(load_8_bytes(second))));
 }
 
-LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes& left, TexelBytes& right) {
-    uint16x8_t pairs[4];
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++)
-        pairs[i] = interleaved(after(texels, index.at[2 * i]), after(texels, index.at[2 * i + 1]));
-    left = transposed(vzip1q_u16(pairs[0], pairs[1]), vzip1q_u16(pairs[2], pairs[3]));
-    right = transposed(vzip2q_u16(pairs[0], pairs[1]), vzip2q_u16(pairs[2], pairs[3]));
-}
-
 LANE_OP u16x8 weighted(u16x8 difference, u16x8 weight) {
     return from<u16x8>(vqdmulhq_s16(int16x8_t(difference.part[0]), int16x8_t(weight.part[0])));
 }
@@ -263,11 +254,42 @@ LANE_OP void mix_bytes(uint8x16_t a, uint8x16_t b, u16x8 weight, u16x8& low, u16
     high = from<u16x8>(vaddw_high_u8(weighted(from<u16x8>(vsubl_high_u8(b, a)), weight).part[0], a));
 }
 
+// One pixel's upper and lower texel, each mixed with its right neighbour. Widening fills the register, so the
+// channels need be sorted only once, after this.
+template <int Lane>
+LANE_OP uint8x16_t mixed_across(const uint32_t* left, const uint32_t* right, Offsets index, u16x8 weight) {
+    const uint8x8_t a = vld1_u8(static_cast<const uint8_t*>(after(left, index.at[Lane])));
+    const uint8x8_t b = vld1_u8(static_cast<const uint8_t*>(after(right, index.at[Lane])));
+    const int16x8_t rise = vqdmulhq_laneq_s16(int16x8_t(vsubl_u8(b, a)), int16x8_t(weight.part[0]), Lane);
+    return uint8x16_t(vaddw_u8(uint16x8_t(rise), a));
+}
+
+template <int Lane>
+LANE_OP uint16x8_t two_mixed_across(const uint32_t* left, const uint32_t* right, Offsets index, u16x8 weight) {
+    return uint16x8_t(
+        vtrn1q_u8(mixed_across<Lane>(left, right, index, weight), mixed_across<Lane + 1>(left, right, index, weight)));
+}
+
+LANE_OP Rgba gather_filtered(const uint32_t* left, const uint32_t* right, Offsets index, u16x8 across, u16x8 down) {
+    const uint16x8_t pairs[4] = {
+        two_mixed_across<0>(left, right, index, across), two_mixed_across<2>(left, right, index, across),
+        two_mixed_across<4>(left, right, index, across), two_mixed_across<6>(left, right, index, across)};
+    const TexelBytes upper = transposed(vzip1q_u16(pairs[0], pairs[1]), vzip1q_u16(pairs[2], pairs[3]));
+    const TexelBytes lower = transposed(vzip2q_u16(pairs[0], pairs[1]), vzip2q_u16(pairs[2], pairs[3]));
+    Rgba mixed;
+    mix_bytes(upper.blue_green, lower.blue_green, down, mixed.b, mixed.g);
+    mix_bytes(upper.red_alpha, lower.red_alpha, down, mixed.r, mixed.a);
+    return mixed;
+}
+
 LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {
-    TexelBytes left, unused;
-    gather_neighbours(texels, index, left, unused);
-    return {from<u16x8>(vmovl_u8(vget_low_u8(left.red_alpha))), from<u16x8>(vmovl_high_u8(left.blue_green)),
-            from<u16x8>(vmovl_u8(vget_low_u8(left.blue_green))), from<u16x8>(vmovl_high_u8(left.red_alpha))};
+    uint16x8_t pairs[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        pairs[i] = interleaved(after(texels, index.at[2 * i]), after(texels, index.at[2 * i + 1]));
+    const TexelBytes bytes = transposed(vzip1q_u16(pairs[0], pairs[1]), vzip1q_u16(pairs[2], pairs[3]));
+    return {from<u16x8>(vmovl_u8(vget_low_u8(bytes.red_alpha))), from<u16x8>(vmovl_high_u8(bytes.blue_green)),
+            from<u16x8>(vmovl_u8(vget_low_u8(bytes.blue_green))), from<u16x8>(vmovl_high_u8(bytes.red_alpha))};
 }
 
 }  // namespace lanes

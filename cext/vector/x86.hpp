@@ -117,15 +117,15 @@ LANE_OP TexelBytes transposed(__m128i first_four, __m128i last_four) {
     return {_mm_unpacklo_epi32(first_four, last_four), _mm_unpackhi_epi32(first_four, last_four)};
 }
 
-LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes& left, TexelBytes& right) {
+LANE_OP void gather_neighbours(const uint32_t* texels, Offsets index, TexelBytes& upper, TexelBytes& lower) {
     __m128i pairs[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         pairs[i] = _mm_unpacklo_epi8(load_8_bytes(after(texels, index.at[2 * i])),
                                      load_8_bytes(after(texels, index.at[2 * i + 1])));
     }
-    left = transposed(_mm_unpacklo_epi16(pairs[0], pairs[1]), _mm_unpacklo_epi16(pairs[2], pairs[3]));
-    right = transposed(_mm_unpackhi_epi16(pairs[0], pairs[1]), _mm_unpackhi_epi16(pairs[2], pairs[3]));
+    upper = transposed(_mm_unpacklo_epi16(pairs[0], pairs[1]), _mm_unpacklo_epi16(pairs[2], pairs[3]));
+    lower = transposed(_mm_unpackhi_epi16(pairs[0], pairs[1]), _mm_unpackhi_epi16(pairs[2], pairs[3]));
 }
 
 LANE_OP u16x8 first_bytes(__m128i v) { return from<u16x8>(_mm_unpacklo_epi8(v, _mm_setzero_si128())); }
@@ -180,10 +180,26 @@ LANE_OP u32x8 truncated_float_bits(u32x8 v) {
 }
 
 LANE_OP Rgba gather_texels(const uint32_t* texels, Offsets index) {
-    TexelBytes left, unused;
-    gather_neighbours(texels, index, left, unused);
-    return {first_bytes(left.red_alpha), last_bytes(left.blue_green), first_bytes(left.blue_green),
-            last_bytes(left.red_alpha)};
+    TexelBytes upper, unused;
+    gather_neighbours(texels, index, upper, unused);
+    return {first_bytes(upper.red_alpha), last_bytes(upper.blue_green), first_bytes(upper.blue_green),
+            last_bytes(upper.red_alpha)};
+}
+
+LANE_OP Rgba mixed(TexelBytes a, TexelBytes b, u16x8 weight) {
+    Rgba color;
+    mix_bytes(a.blue_green, b.blue_green, weight, color.b, color.g);
+    mix_bytes(a.red_alpha, b.red_alpha, weight, color.r, color.a);
+    return color;
+}
+
+LANE_OP Rgba gather_filtered(const uint32_t* left, const uint32_t* right, Offsets index, u16x8 across, u16x8 down) {
+    TexelBytes upper_left, lower_left, upper_right, lower_right;
+    gather_neighbours(left, index, upper_left, lower_left);
+    gather_neighbours(right, index, upper_right, lower_right);
+    const Rgba a = mixed(upper_left, upper_right, across), b = mixed(lower_left, lower_right, across);
+    return {a.r + weighted(b.r - a.r, down), a.g + weighted(b.g - a.g, down), a.b + weighted(b.b - a.b, down),
+            a.a + weighted(b.a - a.a, down)};
 }
 
 }  // namespace lanes
