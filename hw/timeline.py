@@ -5,6 +5,7 @@ import numpy as np
 TIMELINE_ENTRY = np.dtype([("nanoseconds", np.int64), ("buffer", np.int64), ("band", np.int64)])
 MAX_TIMELINE_ENTRIES = 1 << 20
 
-# An entry with a band says that this band of the command buffer was drawn. These two mark the caller's own work.
+# An entry with a band says that this band of the command buffer was drawn. These mark the caller's own work.
 PUBLISHED = -1  # The caller handed the buffer over.
-AWAITED = -2  # The caller cannot go on until this buffer and all before it are drawn.
+AWAITED = -2  # The caller cannot go on until the buffers up to this one are drawn,
+AWAITED_FROM = -3  # from the one in the entry before, which is of this kind.

@@ -40,7 +40,7 @@ cdef inline RangeLanes including(RangeLanes lanes, u8x16 colors) noexcept nogil:
     return RangeLanes(minimum(lanes.low, colors), maximum(lanes.high, colors))
 
 
-cdef inline RangeLanes including_row(RangeLanes lanes, const uint32_t* colors, Py_ssize_t count) noexcept nogil:
+cdef inline RangeLanes including_texels(RangeLanes lanes, const uint32_t* colors, Py_ssize_t count) noexcept nogil:
     """`count` is a power of two."""
     if count < 4:
         return including(lanes, bytes_of(four_ints(colors[0], colors[0], colors[0], colors[count - 1])))

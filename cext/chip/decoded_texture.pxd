@@ -9,8 +9,8 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from chip.chroma cimport chroma_range, clear_matching_texels
-from chip.color_range cimport ColorRange, RangeLanes, in_lanes, including_row, whole_range
-from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_row, expand_ncc, is_grey, uses_ncc, uses_palette
+from chip.color_range cimport ColorRange, RangeLanes, in_lanes, including_texels, whole_range
+from chip.texel_formats cimport NCC_WORDS, PALETTE_WORDS, decode_texels, expand_ncc, is_grey, uses_ncc, uses_palette
 from chip.texture_memory cimport PAGE_SHIFT, Level, TextureMemory, changed_pages, level_shape, locate_level
 from fields cimport field
 from pixels.pipeline cimport WRAP, Sampler
@@ -20,8 +20,10 @@ from vector.lanes cimport copy_transposed, void_noinline
 
 
 cdef enum:
-    # Rows are decoded in strips, so that each column is written a cache line at a time.
+    # Rows are decoded in strips, so that each column is written a cache line at a time. Thinner ones fit a change
+    # better.
     STRIP_ROWS = 16
+    CHANGED_STRIP_ROWS = 4
     STRIP_TEXELS = STRIP_ROWS * 256
 
 
@@ -126,14 +128,9 @@ cdef inline void store_as_columns(
             copy_transposed(columns + x * stride + y, stride, rows + y * width + x, width)
 
 
-cdef inline void add_border(const Sampler* sampler, uint32_t* corner, Level level, Py_ssize_t stride) noexcept nogil:
-    cdef Py_ssize_t width = level.width, height = level.height
-    cdef bint clamps_s = sampler.s.mode != WRAP, clamps_t = sampler.t.mode != WRAP
-    for x in range(1, width + 1):
-        column = corner + x * stride
-        column[0], column[height + 1] = column[1 if clamps_t else height], column[height if clamps_t else 1]
-    memcpy(corner, corner + (1 if clamps_s else width) * stride, 4 * (height + 2))
-    memcpy(corner + (width + 1) * stride, corner + (width if clamps_s else 1) * stride, 4 * (height + 2))
+cdef inline void copy_row(uint32_t* corner, Level level, Py_ssize_t stride, int32_t row, int32_t to) noexcept nogil:
+    for x in range(1, level.width + 1):
+        corner[x * stride + to] = corner[x * stride + row]
 
 
 cdef inline void decode_level(
@@ -141,22 +138,30 @@ cdef inline void decode_level(
     RangeLanes* bounds,
 ) noexcept nogil:
     cdef Level level = locate_level(source.memory, source.registers, n)
-    cdef Py_ssize_t stride = stride_of(source), rows = min(level.height, <int32_t>STRIP_ROWS)
-    cdef Py_ssize_t count = rows * level.width
-    cdef uint32_t strip_bytes = level.texel_bytes * count, start
+    cdef Py_ssize_t stride = stride_of(source), width = level.width, height = level.height
+    cdef Py_ssize_t rows = min(height, <Py_ssize_t>(STRIP_ROWS if changed_since == NULL else CHANGED_STRIP_ROWS))
+    cdef uint32_t row_bytes = level.texel_bytes * width, start
     cdef uint32_t* corner = texels + column_of_level(source, n) * stride
+    cdef bint clamps_s = source.sampler.s.mode != WRAP, clamps_t = source.sampler.t.mode != WRAP
     cdef uint8_t scratch[2 * STRIP_TEXELS]
     cdef uint32_t strip[STRIP_TEXELS]
-    for number in range(level.height // rows):
-        start = level.start + number * strip_bytes
-        if changed_since != NULL and not changed_pages(source.memory, start, strip_bytes, changed_since[0]):
+    for number in range(height // rows):
+        top = number * rows
+        start = level.start + top * row_bytes
+        if changed_since != NULL and not changed_pages(source.memory, start, rows * row_bytes, changed_since[0]):
             continue
-        decode_row(source.texel_format, unwrapped(source.memory, start, strip_bytes, scratch), count, colors, strip)
+        stored = unwrapped(source.memory, start, rows * row_bytes, scratch)
+        decode_texels(source.texel_format, stored, rows * width, colors, strip)
         if chroma_limits(source):
-            clear_matching_texels(strip, count, chroma_range(chroma_key(source), chroma_limits(source)))
-        bounds[0] = including_row(bounds[0], strip, count)
-        store_as_columns(strip, level.width, rows, corner + stride + 1 + number * rows, stride)
-    add_border(source.sampler, corner, level, stride)
+            clear_matching_texels(strip, rows * width, chroma_range(chroma_key(source), chroma_limits(source)))
+        bounds[0] = including_texels(bounds[0], strip, rows * width)
+        store_as_columns(strip, width, rows, corner + stride + 1 + top, stride)
+        if top == 0:
+            copy_row(corner, level, stride, 1, 0 if clamps_t else height + 1)
+        if top + rows == height:
+            copy_row(corner, level, stride, height, height + 1 if clamps_t else 0)
+    memcpy(corner, corner + (1 if clamps_s else width) * stride, 4 * (height + 2))
+    memcpy(corner + (width + 1) * stride, corner + (width if clamps_s else 1) * stride, 4 * (height + 2))
 
 
 cdef inline void_noinline decode(

@@ -13,6 +13,7 @@ from chip.state cimport (
     ALL_PARAMETERS, OPAQUE_VERTICES, SAME_COORDINATES, UP_TO_TMU0, UP_TO_W, UP_TO_Z, WHITE_VERTICES, Chip, DrawingState,
     ParametersRead, Variant, fbi, sends_configuration, texture_mode
 )
+from chip.texture_pool cimport note_use
 from fields cimport field
 from pixels.pipeline cimport ROTATING_STIPPLE, TMU_PLANES, W8, W_FLOAT, Pipeline, Target, plane_bits, tmu_plane
 from pixels.small_triangles cimport takes_small_triangles
@@ -143,7 +144,7 @@ cdef inline const Pipeline* queued_pipeline(Chip* chip, Variant* variant, Comman
         variant.queued, variant.queued_in = copy, chip.scheduler.open_number
         for tmu in range(2):
             if chip.drawing.textures[tmu] != NULL:
-                chip.drawing.textures[tmu].block.buffers_needed = variant.queued_in + 1
+                note_use(&chip.drawing.textures[tmu].block, variant.queued_in)
             sampler = &copy.samplers[tmu]
             if sampler.palette != NULL:
                 sampler.palette = <uint32_t*>memcpy(reserve(buffer, PALETTE_BYTES), sampler.palette, PALETTE_BYTES)

@@ -13,7 +13,7 @@ from bits cimport leading_zeros64, trailing_zeros64
 from chip.bands cimport WorkerState, draw_band, prepare_worker
 from chip.command_buffer cimport BANDS, CommandBuffer, clear_buffer, is_full
 from chip.event cimport Event, notify, wait_for
-from chip.timeline cimport AWAITED, PUBLISHED, Timeline, note
+from chip.timeline cimport AWAITED, AWAITED_FROM, PUBLISHED, Timeline, note
 from red_zones cimport guard
 from vector.lanes cimport void_noinline
 
@@ -149,18 +149,21 @@ cdef inline void set_stopping(Scheduler* scheduler, bint stopping) noexcept nogi
     notify(&scheduler.work)
 
 
-cdef inline void_noinline draw_published(Scheduler* scheduler, uint64_t end) noexcept nogil:
-    """Draw or wait until every command buffer before number `end` is drawn."""
+cdef inline void_noinline draw_published(Scheduler* scheduler, uint64_t first, uint64_t end) noexcept nogil:
+    """Draw or wait until the command buffers from number `first` up to `end` are drawn. Older ones need not be."""
     cdef uint32_t seen
-    while scheduler.drawn < end:
+    first = max(first, scheduler.drawn)
+    while True:
         seen = scheduler.progress.sequence.load()
-        wanted = undrawn_bands(scheduler, scheduler.drawn, end)
+        wanted = undrawn_bands(scheduler, first, end)
         if not wanted:
-            scheduler.drawn = end
-        elif not draw_a_band(scheduler, CALLER, wanted):
-            # Other threads hold all the wanted bands, so draw from newer buffers in place of waiting.
+            break
+        # If other threads hold all the wanted bands, draw from newer buffers in place of waiting.
+        if not draw_a_band(scheduler, CALLER, wanted):
             if not draw_a_band(scheduler, CALLER, undrawn_bands(scheduler, end, scheduler.open_number)):
                 wait_for(&scheduler.progress, seen)
+    if first == scheduler.drawn:
+        scheduler.drawn = max(first, end)
 
 
 cdef inline void_noinline publish(Scheduler* scheduler) noexcept nogil:
@@ -174,8 +177,8 @@ cdef inline void_noinline publish(Scheduler* scheduler) noexcept nogil:
     if buffer.cost >= WORTH_SHARING:
         notify(&scheduler.work)
     if scheduler.timeline.entries != NULL:
-        draw_published(scheduler, scheduler.open_number)
-    draw_published(scheduler, oldest_in_ring(scheduler, scheduler.open_number + 1))
+        draw_published(scheduler, 0, scheduler.open_number)
+    draw_published(scheduler, 0, oldest_in_ring(scheduler, scheduler.open_number + 1))
     scheduler.open = buffer_numbered(scheduler, scheduler.open_number)
     clear_buffer(scheduler.open)
 
@@ -189,12 +192,14 @@ cdef inline bint is_drawn(Scheduler* scheduler, uint64_t end) noexcept nogil:
     return scheduler.drawn >= end
 
 
-cdef inline uint64_t undrawn_cost(Scheduler* scheduler, uint64_t end) noexcept nogil:
-    """The cost of the command buffers before number `end` that are not yet wholly drawn."""
-    cdef uint64_t cost = 0
-    if not is_drawn(scheduler, end):
-        for number in range(scheduler.drawn, end):
-            cost += buffer_numbered(scheduler, number).cost
+cdef inline uint64_t undrawn_cost(Scheduler* scheduler, uint64_t first, uint64_t end) noexcept nogil:
+    """The cost of the command buffers from number `first` up to `end`, unless all are known to be drawn."""
+    cdef uint64_t cost = 0, drawn = end if is_drawn(scheduler, end) else scheduler.drawn
+    # A timeline draws each buffer at once, but stands for threads that may still be at work on any in the ring.
+    if scheduler.timeline.entries != NULL:
+        drawn = oldest_in_ring(scheduler, scheduler.open_number + 1)
+    for number in range(max(first, drawn), end):
+        cost += buffer_numbered(scheduler, number).cost
     return cost
 
 
@@ -212,13 +217,15 @@ cdef inline void share_open_buffer(Scheduler* scheduler) noexcept nogil:
             publish(scheduler)
 
 
-cdef inline void draw_through(Scheduler* scheduler, uint64_t number) noexcept nogil:
-    """Return when the command buffer of this number, which may be the open one, and all before it are drawn."""
-    if number == scheduler.open_number and scheduler.open.command_count:
+cdef inline void await_buffers(Scheduler* scheduler, uint64_t first, uint64_t end) noexcept nogil:
+    """Return when the command buffers from number `first` up to `end` are drawn. The last may be the open one."""
+    if end > scheduler.open_number and scheduler.open.command_count:
         publish(scheduler)
-    note(&scheduler.timeline, min(number + 1, scheduler.open_number) - 1, AWAITED)
-    draw_published(scheduler, min(number + 1, scheduler.open_number))
+    end = min(end, scheduler.open_number)
+    note(&scheduler.timeline, first, AWAITED_FROM)
+    note(&scheduler.timeline, end - 1, AWAITED)
+    draw_published(scheduler, first, end)
 
 
 cdef inline void finish(Scheduler* scheduler) noexcept nogil:
-    draw_through(scheduler, scheduler.open_number)
+    await_buffers(scheduler, 0, scheduler.open_number + 1)

@@ -116,7 +116,7 @@ cdef inline void_inline decode_as(
             decode_sixteen(texel_format, texels + 16 * texel_bytes * i, out + 16 * i)
 
 
-cdef inline void decode_row(
+cdef inline void decode_texels(
     int texel_format, const uint8_t* texels, Py_ssize_t count, const uint32_t* colors, uint32_t* out
 ) noexcept nogil:
     """`count` is a power of two. `colors` is the palette, or the expanded NCC table."""

@@ -11,8 +11,8 @@ from chip.color_range cimport ColorRange, no_color
 from chip.decoded_texture cimport (
     Changes, TextureSource, changes_since, chroma_key, chroma_limits, decode, table_of, table_words, texel_words
 )
-from chip.scheduler cimport Scheduler, finish, share_open_buffer, undrawn_cost
-from chip.texture_pool cimport TextureBlock, TexturePool, empty_pool, retire, take_block, wait_for_last_use
+from chip.scheduler cimport WORTH_SHARING_EARLY, Scheduler, finish, publish, share_open_buffer, undrawn_cost
+from chip.texture_pool cimport TextureBlock, TexturePool, empty_pool, no_block, retire, take_block, wait_for_last_use
 from pixels.pipeline cimport WRAP
 cimport register_map as r
 
@@ -132,8 +132,8 @@ cdef inline void update(
 ) noexcept nogil:
     """Bring a copy up to date. It moves first, if that is quicker than drawing the commands that still read it."""
     cdef uint32_t words = table_words(source) + texel_words(source)
-    cdef TextureBlock old = texture.block, moved = TextureBlock(NULL, 0, 0)
-    if scheduler.threads > 1 and undrawn_cost(scheduler, old.buffers_needed) > (
+    cdef TextureBlock old = texture.block, moved = no_block()
+    if scheduler.threads > 1 and undrawn_cost(scheduler, old.first_use, old.end_of_use) > (
         0 if is_mostly_new else words // WORDS_COPIED_A_PIXEL
     ):
         moved = take_block(&cache.pool, words, scheduler)
@@ -141,9 +141,12 @@ cdef inline void update(
         retire(&cache.pool, old)
         texture.block, cache.has_moved_a_texture = moved, True
         if not is_mostly_new:
+            # The next small change need not move it again for the sake of other textures' commands.
+            if scheduler.open.cost >= WORTH_SHARING_EARLY:
+                publish(scheduler)
             memcpy(moved.words, old.words, 4 * words)
     else:
-        wait_for_last_use(old, scheduler)
+        wait_for_last_use(&texture.block, scheduler)
     # Only decoding all of it can narrow its bounds again.
     if is_mostly_new:
         decode_whole(texture, source)

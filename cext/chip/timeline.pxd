@@ -11,6 +11,7 @@ cdef extern from "chip/waiting.hpp" nogil:
 cdef enum:
     PUBLISHED = -1
     AWAITED = -2
+    AWAITED_FROM = -3
 
 
 cdef struct TimelineEntry:

@@ -13,9 +13,13 @@ from glide.traces.bench import open_loop
 TABLES = pytest.StashKey[dict]()
 
 
+def _absolute(path):
+    return Path(path).absolute()  # The tests run in another folder.
+
+
 def pytest_addoption(parser):
-    parser.addoption("--games", type=Path, metavar="DIR", help="a folder of recordings to benchmark")
-    parser.addoption("--against", type=Path, metavar="GLIDE", help="the `glide` command of another installation")
+    parser.addoption("--games", type=_absolute, metavar="DIR", help="a folder of recordings to benchmark")
+    parser.addoption("--against", type=_absolute, metavar="GLIDE", help="the `glide` command of another installation")
 
 
 def pytest_configure(config):

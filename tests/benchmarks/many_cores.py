@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hw.timeline import AWAITED, PUBLISHED
+from hw.timeline import AWAITED, AWAITED_FROM, PUBLISHED
 
 RING_BUFFERS = 8
 CALLER = 0
@@ -35,7 +35,7 @@ class Work(NamedTuple):
             if kind == PUBLISHED:
                 for band, time in self.bands[buffer].items():
                     frame[band] += time
-            else:
+            elif kind == AWAITED_FROM and not buffer:
                 heaviest += max(frame.values(), default=0)
                 frame.clear()
         return heaviest / (self.total_time - self.serial_time)
@@ -47,7 +47,7 @@ def work_of(timelines):
     times = np.min([np.diff(timeline["nanoseconds"]) for timeline in timelines], axis=0)
     work = Work([], defaultdict(dict))
     for time, (_, buffer, band) in zip(times.tolist(), timelines[-1][1:].tolist(), strict=True):
-        if band in (PUBLISHED, AWAITED):
+        if band in (PUBLISHED, AWAITED, AWAITED_FROM):
             work.steps.append((time, band, buffer))
         else:
             work.bands[buffer][band] = time
@@ -58,10 +58,10 @@ def predicted_time(work, threads):
     steps, queues = deque(work.steps), defaultdict(deque)
     undrawn = {}  # For each published buffer, how many of its bands are still to be drawn.
     running, idle, claimed = [], set(range(threads)), set()
-    now, awaited = 0, -1
+    now, first, awaited = 0, 0, range(0)
 
     def caller_waits():
-        return any(count and buffer <= awaited for buffer, count in undrawn.items())
+        return any(count and buffer in awaited for buffer, count in undrawn.items())
 
     while steps or running or any(undrawn.values()):
         for thread in sorted(idle):
@@ -69,7 +69,8 @@ def predicted_time(work, threads):
             if thread == CALLER and steps and not caller_waits():
                 heapq.heappush(running, (now + steps[0][0], thread, None, ()))
             elif free:
-                band = free[0]
+                wanted = [band for band in free if thread == CALLER and any(n in awaited for n in queues[band])]
+                band = (wanted or free)[0]
                 buffers = tuple(queues.pop(band))
                 claimed.add(band)
                 heapq.heappush(running, (now + sum(work.bands[n][band] for n in buffers), thread, band, buffers))
@@ -80,8 +81,12 @@ def predicted_time(work, threads):
         idle.add(thread)
         if band is None:
             _, kind, buffer = steps.popleft()
-            awaited = buffer if kind == AWAITED else buffer + 1 - RING_BUFFERS
-            if kind == PUBLISHED:
+            if kind == AWAITED_FROM:
+                first, awaited = buffer, range(0)
+            elif kind == AWAITED:
+                awaited = range(first, buffer + 1)
+            else:
+                awaited = range(buffer + 2 - RING_BUFFERS)
                 undrawn[buffer] = len(work.bands[buffer])
                 for touched in work.bands[buffer]:
                     queues[touched].append(buffer)
