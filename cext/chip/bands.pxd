@@ -176,6 +176,7 @@ cdef inline void shade_deferred_quads(
 ) noexcept nogil:
     cdef Batch* batch = &worker.batch
     cdef const Pipeline* pipeline = command.pipeline
+    cdef uint16_t* visible_ids = batch.visible_ids
     cdef uint64_t alive
     # A test on colour must see covered pixels too, since it counts those that it rejects.
     if pipeline.tests_chroma_key or pipeline.tests_alpha_mask or pipeline.tests_alpha:
@@ -189,8 +190,9 @@ cdef inline void shade_deferred_quads(
         if quads == FULL_QUADS:
             draw_quads(batch, quads)
             quads = 2 * batch.count
-        alive = worker.deferred[n].alive & uncovered_lanes(batch.visible_ids, worker.deferred[n].quad, triangle_id)
-        batch.quads[quads], (<uint64_t*>batch.alive)[quads] = worker.deferred[n].quad, alive
+        deferred = worker.deferred[n]
+        alive = deferred.alive & uncovered_lanes(visible_ids, deferred.quad, triangle_id)
+        (<uint64_t*>batch.quads)[quads], (<uint64_t*>batch.alive)[quads] = deferred.quad, alive
         quads += alive != 0
     draw_quads(batch, quads)
 

@@ -7,6 +7,7 @@ from chip.layout cimport banded_range, color_buffer_named, target_in, words_from
 from chip.command_buffer cimport Command, CommandBuffer, add_command
 from chip.scheduler cimport buffer_with_room, finish
 from chip.state cimport Chip, caller_batch, fbi
+from chip.words cimport word_at
 from fields cimport field
 from pixels.batch cimport Rgb
 from pixels.dither cimport dithered_565, truncated_565
@@ -23,10 +24,10 @@ cdef inline uint32_t clip_area(const Chip* chip) noexcept nogil:
 
 cdef inline void choose_fill_values(const Chip* chip, Fill* fill) noexcept nogil:
     cdef uint32_t mode = fbi(chip, r.FBZ_MODE), za = fbi(chip, r.ZA_COLOR), rgb = fbi(chip, r.COLOR1)
-    cdef const uint32_t* thresholds = caller_batch(chip).thresholds[field(mode, r.FBZ_MODE_DITHER_2X2)]
+    thresholds = caller_batch(chip).thresholds[field(mode, r.FBZ_MODE_DITHER_2X2)][0]
     cdef Rgb color = Rgb(splat_u8(rgb >> 16), splat_u8(rgb >> 8), splat_u8(rgb))
     for y in range(4):
-        threshold = bytes_of(splat_i32x4(thresholds[4 * (fill.target.left & 3) + y]))
+        threshold = bytes_of(splat_i32x4(word_at(thresholds[4 * (fill.target.left & 3) + y], 0)))
         pixels: u16x16 = dithered_565(color, threshold) if mode & r.FBZ_MODE_DITHER else truncated_565(color)
         fill.colors[y] = split(pixels).first
     fill.aux_value = field(za, r.ZA_COLOR_ALPHA) if mode & r.FBZ_MODE_ALPHA_PLANES else field(za, r.ZA_COLOR_DEPTH)

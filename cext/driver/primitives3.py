@@ -8,12 +8,12 @@ from .deferred import apply_state
 from .drawing_state import AA_LINES, AA_POINTS
 from .floats import canonical_bits
 from .geometry import DRAWN, Vertex
-from .gradients import sort_corners
+from .gradients import send_triangle, sort_corners
 from .lines import draw_pixel, grDrawLine
 from .state import Glide
 from .status import check_blob_size
-from .triangles import cull_result, draw_triangle
-from .vertices import convert_vertex, read_vertex
+from .triangles import accept_triangle, cull_result, draw_triangle
+from .vertices import can_cull_first, convert_vertex, place_vertex, read_corner_values, read_vertex
 
 
 @native
@@ -57,7 +57,13 @@ def draw_line3(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8]) -> voi
 
 @native
 def draw_triangle3(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8], c: array_ptr[u8]) -> void:
-    draw_triangle(glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b), convert_vertex(glide, 2, c))
+    if not can_cull_first(glide):
+        draw_triangle(glide, convert_vertex(glide, 0, a), convert_vertex(glide, 1, b), convert_vertex(glide, 2, c))
+        return
+    t = sort_corners(place_vertex(glide, 0, a), place_vertex(glide, 1, b), place_vertex(glide, 2, c))
+    if accept_triangle(glide, t.area, t.mirrored) == DRAWN:
+        read_corner_values(glide, a, b, c)
+        send_triangle(glide, address(t))
 
 
 @native

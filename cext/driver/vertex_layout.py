@@ -73,7 +73,7 @@ def reset_layout(glide: pointer[Glide]) -> void:
 
 @native
 def parameter_index(glide: pointer[Glide], name: u32) -> u32:
-    """gr.Returns PARAM_COUNT for a parameter that this card does not use."""
+    """Returns PARAM_COUNT for a parameter that this card does not use."""
     if name == gr.VERTEX_PARAMETER_XY:
         return gr.PARAM_XY
     if name == gr.VERTEX_PARAMETER_Z:

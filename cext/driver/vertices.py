@@ -21,6 +21,7 @@ from .c import (
     u32,
     void,
 )
+from .card import has_rule
 from .deferred import apply_state
 from .geometry import Vertex
 from .shadow_registers import has_bits
@@ -72,14 +73,9 @@ def insert_fog_coordinate(glide: pointer[Glide], values: array_ptr[f32], fog: f3
 
 @native
 @inline
-def read_in_space(
-    glide: pointer[Glide], data: array_ptr[u8], offsets: array_ptr[u32], bias: f32, vertex: pointer[Vertex], clip: bint
+def read_values(
+    glide: pointer[Glide], data: array_ptr[u8], offsets: array_ptr[u32], r: f32, values: array_ptr[f32], clip: bint
 ) -> void:
-    values = vertex.values
-    r = ONE / load_f32(data + offsets[gr.PARAM_W]) if clip else ONE
-    x, y = load_f32(data + offsets[gr.PARAM_XY]), load_f32(data + offsets[gr.PARAM_XY] + 4)
-    vertex.x = (to_window(x, r, glide.state.viewport_x) if clip else x) + bias
-    vertex.y = (to_window(y, r, glide.state.viewport_y) if clip else y) + bias
     read_color(glide, data, offsets, values, clip)
     if has_parameter(glide, gr.PARAM_Z):
         z = load_f32(data + offsets[gr.PARAM_Z])
@@ -93,8 +89,20 @@ def read_in_space(
             values[port.SLOT_T0 + 3 * tmu] = t * r * glide.state.tmus[tmu].scale_t if clip else t
         if has_parameter(glide, gr.PARAM_Q0 + 2 * tmu):
             values[port.SLOT_W0 + 3 * tmu] = load_f32(data + offsets[gr.PARAM_Q0 + 2 * tmu]) * r
+
+
+@native
+@inline
+def read_in_space(
+    glide: pointer[Glide], data: array_ptr[u8], offsets: array_ptr[u32], bias: f32, vertex: pointer[Vertex], clip: bint
+) -> void:
+    r = ONE / load_f32(data + offsets[gr.PARAM_W]) if clip else ONE
+    x, y = load_f32(data + offsets[gr.PARAM_XY]), load_f32(data + offsets[gr.PARAM_XY] + 4)
+    vertex.x = (to_window(x, r, glide.state.viewport_x) if clip else x) + bias
+    vertex.y = (to_window(y, r, glide.state.viewport_y) if clip else y) + bias
+    read_values(glide, data, offsets, r, vertex.values, clip)
     if rarely(has_parameter(glide, gr.PARAM_FOG_EXT)):
-        insert_fog_coordinate(glide, values, load_f32(data + offsets[gr.PARAM_FOG_EXT]) * r)
+        insert_fog_coordinate(glide, vertex.values, load_f32(data + offsets[gr.PARAM_FOG_EXT]) * r)
 
 
 @native
@@ -114,3 +122,28 @@ def convert_vertex(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]
     vertex = address(glide.corners[corner_index])
     read_vertex(glide, data, glide.state.layout.offsets, glide.vertex_format.position_bias, vertex)
     return vertex
+
+
+@native
+def can_cull_first(glide: pointer[Glide]) -> bint:
+    """Whether the next two functions do all that `convert_vertex` does, so that the second can wait for culling."""
+    is_plain = not glide.state.clip_space and not has_parameter(glide, gr.PARAM_FOG_EXT)
+    return is_plain and not has_rule(glide, cards.DRIVER_RULE_SETUP_UNIT)
+
+
+@native
+@inline
+def place_vertex(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]) -> pointer[Vertex]:
+    vertex = address(glide.corners[corner_index])
+    xy, bias = data + glide.state.layout.offsets[gr.PARAM_XY], glide.vertex_format.position_bias
+    vertex.x, vertex.y = load_f32(xy) + bias, load_f32(xy + 4) + bias
+    return vertex
+
+
+@native
+@inline
+def read_corner_values(glide: pointer[Glide], a: array_ptr[u8], b: array_ptr[u8], c: array_ptr[u8]) -> void:
+    offsets = glide.state.layout.offsets
+    read_values(glide, a, offsets, ONE, glide.corners[0].values, False)
+    read_values(glide, b, offsets, ONE, glide.corners[1].values, False)
+    read_values(glide, c, offsets, ONE, glide.corners[2].values, False)

@@ -67,7 +67,7 @@ cdef enum Pass:
 
 # A quad that passed the depth test in the first of two passes, and waits for the second.
 cdef struct DeferredQuad:
-    Quad quad
+    uint64_t quad  # The bits of a Quad, which are copied more quickly as one word.
     uint64_t alive
 
 
@@ -142,9 +142,9 @@ cdef struct Batch:
     Quad quads[QUAD_ROOM]
     RedZone after_quads
 
-    # A quad's four dither thresholds, by matrix and phase.
-    uint32_t thresholds[2][16]
-    uint8_t pixel_thresholds[2][64]  # The first of those four. `look_up` wants a table of this size.
+    # A chunk's eight dither thresholds, by matrix, the second quad's phase and the first quad's.
+    uint8_t thresholds[2][16][16][8]
+    uint8_t pixel_thresholds[2][64]  # One pixel's, by matrix and phase. `look_up` wants a table of this size.
 
     u8x16 planes[BYTE_PLANES][BLOCKS + 1]  # A block may be stored from the last chunk on.
     RedZone after_planes

@@ -86,18 +86,13 @@ cdef inline uint32_t start_of_row(const Target* target, int32_t y) noexcept nogi
     return (target.y_origin + target.y_direction * y) * target.stride
 
 
-cdef inline void write_row(
-    Batch* batch, Py_ssize_t at, Py_ssize_t count, const Target* target, Point origin, int32_t x, int32_t y,
-    int32_t right,
-) noexcept nogil:
-    """Write `count` quads side by side from x on, whose pixels are alive up to before `right`."""
+cdef inline void write_quads(Batch* batch, Py_ssize_t at, Py_ssize_t count, u32x8 first, int16_t width) noexcept nogil:
+    """Write `count` quads side by side, of which `width` pixels are alive. `first` is the first one four times over."""
     # Quads go four at a time, and at least four are written: the loop of a small triangle's row then never varies.
     cdef Py_ssize_t end = at + count
-    cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
-    cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
     next_quad: u32x8 = alternating(4 << 16, 4 * 2)
-    quads: u32x8 = alternating(position, place) + next_quad * (counting_u32() >> 1)
-    remaining: i16x8 = splat_i16(right - x)
+    quads: u32x8 = first + next_quad * (counting_u32() >> 1)
+    remaining: i16x8 = splat_i16(width)
     while True:
         store(batch.quads + at, quads)
         store(<uint64_t*>batch.alive + at, signed16(counting_u16()) < remaining)
@@ -109,20 +104,51 @@ cdef inline void write_row(
         remaining = remaining - 16
 
 
+cdef inline void write_row(
+    Batch* batch, Py_ssize_t at, Py_ssize_t count, const Target* target, Point origin, int32_t x, int32_t y,
+    int32_t right,
+) noexcept nogil:
+    """Write `count` quads side by side from x on, whose pixels are alive up to before `right`."""
+    cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
+    cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
+    write_quads(batch, at, count, alternating(position, place), right - x)
+
+
 cdef inline void skip_pixels(Batch* batch, Py_ssize_t quad, int32_t count) noexcept nogil:
     (<uint64_t*>batch.alive)[quad] &= ~<uint64_t>0 << 16 * count
+
+
+cdef inline void store_first_quads(
+    void* quads, const Target* target, Point origin, Spans spans, int32_t top
+) noexcept nogil:
+    x: u16x8 = unsigned16(spans.left)
+    y: u16x8 = counting_u16() + <uint16_t>top
+    cdef uint32_t row_bytes = 2 * target.y_direction * target.stride
+    phases: u16x8 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
+    places: u32x8 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
+    store_interleaved(quads, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), places)
+
+
+cdef inline Py_ssize_t write_rows(
+    Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top, int32_t rows
+) noexcept nogil:
+    """Write the quads of up to eight rows from place `at` on. Returns the place after them."""
+    cdef uint64_t firsts[SPAN_ROWS]
+    cdef uint16_t widths[SPAN_ROWS]
+    store_first_quads(firsts, target, origin, spans, top)
+    store(widths, widths_of(spans))
+    for row in range(rows):
+        count = (widths[row] + 3) >> 2
+        write_quads(batch, at, count, alternating(firsts[row]), widths[row])
+        at += count
+    return at
 
 
 cdef inline void write_column(
     Batch* batch, Py_ssize_t at, const Target* target, Point origin, Spans spans, int32_t top
 ) noexcept nogil:
     """Write one quad for each of eight rows, which is all that most small triangles need."""
-    x: u16x8 = unsigned16(spans.left)
-    y: u16x8 = counting_u16() + <uint16_t>top
-    cdef uint32_t row_bytes = 2 * target.y_direction * target.stride
-    phases: u16x8 = (x << 2 | y & 3) << (PHASE_SHIFT - 16)
-    places: u32x8 = interleaved(x + x, phases) + counting_u32() * row_bytes + 2 * start_of_row(target, top)
-    store_interleaved(batch.quads + at, interleaved(y - <uint16_t>origin.y, x - <uint16_t>origin.x), places)
+    store_first_quads(batch.quads + at, target, origin, spans, top)
     for half in range(2):
         masks = first_lanes_of_quads(widths_of(spans), half)
         store(<uint64_t*>batch.alive + at + 4 * half, masks.first)

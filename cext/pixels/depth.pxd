@@ -52,16 +52,19 @@ cdef inline void_inline compare_depths(
     cdef uint16_t* aux = batch.pipeline.target.aux
     cdef u16x8* plane = depth_plane(batch, W_FLOAT if source == FROM_SHORT_W else batch.pipeline.depth)
     cdef Iterator32 iterator
+    cdef u32x8 following
     tally: u16x8 = splat_u16(0)
     if source == FROM_SHORT_W:
         iterator = short_w_iterator(&batch.triangle.parameters.w)
+        following = short_w_bits(&iterator, batch, batch.first)
     elif source >= FROM_Z:
         iterator = z_iterator(batch)
     for i in range(batch.first, batch.count):
         if source == FROM_PLANE:
             depth = plane[i]
         elif source == FROM_SHORT_W:
-            bits: u32x8 = short_w_bits(&iterator, batch, i)
+            bits: u32x8 = following
+            following = short_w_bits(&iterator, batch, i + 1)
             depth = short_w_float(bits)
             if not records:
                 batch.w_bits[i], plane[i] = bits, depth

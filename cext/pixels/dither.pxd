@@ -1,11 +1,11 @@
 # cython: infer_types=True
 # Between 8-bit channels and RGB565 (chip reference, 6.8 and 6.9), without leaving bytes.
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
 from pixels.batch cimport MATRIX_2X2, MATRIX_4X4, PHASE_SHIFT, Batch, Quad, Rgb
 from vector.lanes cimport (
-    bytes_of, dither_correction, four_ints, high_bytes, interleaved, low_bytes, signed_right, top3_over, top5_over,
+    bytes_of, dither_correction, high_bytes, interleaved, load_quads, low_bytes, signed_right, top3_over, top5_over,
     top6_over, u16x16, u8x16
 )
 
@@ -13,23 +13,25 @@ from vector.lanes cimport (
 cdef inline void build_thresholds(Batch* batch) noexcept nogil:
     cdef uint8_t[16] four_by_four = [0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5]
     cdef uint8_t[4] two_by_two = [2, 10, 14, 6]
-    cdef int x, y
     for phase in range(16):
-        for lane in range(4):
-            x, y = (phase >> 2) + lane, phase & 3
-            (<uint8_t*>&batch.thresholds[MATRIX_4X4][phase])[lane] = four_by_four[4 * y + (x & 3)]
-            (<uint8_t*>&batch.thresholds[MATRIX_2X2][phase])[lane] = two_by_two[2 * (y & 1) + (x & 1)]
-        for matrix in range(2):
-            batch.pixel_thresholds[matrix][phase] = <uint8_t>batch.thresholds[matrix][phase]
+        batch.pixel_thresholds[MATRIX_4X4][phase] = four_by_four[4 * (phase & 3) + (phase >> 2)]
+        batch.pixel_thresholds[MATRIX_2X2][phase] = two_by_two[2 * (phase & 1) + (phase >> 2 & 1)]
+    for matrix in range(2):
+        for phases in range(256):
+            for lane in range(8):
+                phase = (phases >> (lane & 4)) + 4 * lane & 15
+                batch.thresholds[matrix][phases >> 4][phases & 15][lane] = batch.pixel_thresholds[matrix][phase]
+
+
+cdef inline const uint16_t* thresholds_of_chunk(const Batch* batch, int matrix, Py_ssize_t chunk) noexcept nogil:
+    cdef const Quad* quads = &batch.quads[2 * chunk]
+    cdef size_t phases = quads[1].place >> PHASE_SHIFT << 4 | quads[0].place >> PHASE_SHIFT
+    return <const uint16_t*>(<const uint64_t*>batch.thresholds[matrix] + phases)
 
 
 cdef inline u8x16 thresholds_of(const Batch* batch, int matrix, Py_ssize_t block) noexcept nogil:
-    cdef const uint32_t* table = &batch.thresholds[matrix][0]
-    cdef const Quad* quads = &batch.quads[4 * block]
-    return bytes_of(four_ints(
-        table[quads[0].place >> PHASE_SHIFT], table[quads[1].place >> PHASE_SHIFT],
-        table[quads[2].place >> PHASE_SHIFT], table[quads[3].place >> PHASE_SHIFT],
-    ))
+    first, second = thresholds_of_chunk(batch, matrix, 2 * block), thresholds_of_chunk(batch, matrix, 2 * block + 1)
+    return bytes_of(load_quads(first, second))
 
 
 cdef inline u16x16 truncated_565(Rgb color) noexcept nogil:

@@ -4,12 +4,10 @@
 from pixels.batch cimport MATRIX_4X4, Batch, blocks_in, channel_of, depth_plane
 from pixels.combine cimport combined
 from pixels.dither cimport thresholds_of
-from pixels.pipeline cimport (
-    CONSTANT_FOG, FOGGED, FOG_DENSITY, ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG, W_FLOAT, Pipeline
-)
+from pixels.pipeline cimport CONSTANT_FOG, FOGGED, ITERATED_FOG, OVERFLOWING_TABLE_FOG, TABLE_FOG, W_FLOAT, Pipeline
 from vector.lanes cimport (
-    add_saturated, high_bytes, load_w16, look_up, low_bytes, splat_u8, u16x16, u8x16, void_noinline, wide_product,
-    widened
+    add_saturated, high_bytes, high_bytes_of_sum, load_w16, look_up, low_bytes, splat_u8, u16x16, u8x16, void_inline,
+    void_noinline, wide_product, widened
 )
 
 
@@ -30,26 +28,37 @@ cdef inline Density table_density(Batch* batch, Py_ssize_t block, bint dithers) 
     return density
 
 
-cdef inline void_noinline look_up_fog_density(Batch* batch) noexcept nogil:
-    cdef bint dithers = batch.pipeline.dithers_fog
-    for block in range(blocks_in(batch)):
-        density = table_density(batch, block, dithers)
-        batch.planes[FOG_DENSITY][block] = density.level + density.rise
+cdef inline u8x16 byte_density(Batch* batch, Py_ssize_t block, bint dithers) noexcept nogil:
+    density = table_density(batch, block, dithers)
+    return density.level + density.rise
 
 
-cdef inline void_noinline mix_fog(Batch* batch) noexcept nogil:
+cdef inline void_inline mix_fog_by(Batch* batch, bint uses_table, bint dithers) noexcept nogil:
     """With a density that is a byte, c + ((F - c)(f + 1) >> 8) is (c (255 - f) + F f + F) >> 8: all unsigned."""
     cdef u8x16 fog[3]
     cdef const u8x16* colors[3]
+    cdef u8x16 density, following
     for channel in range(3):
         fog[channel] = splat_u8(batch.pipeline.fog_color[channel])
         colors[channel] = channel_of(batch, batch.pipeline.fog_input, channel)
     densities = batch.planes[batch.pipeline.fog_density]
+    # A look-up takes long, so each block's is made a step ahead.
+    following = byte_density(batch, 0, dithers) if uses_table else densities[0]
     for block in range(blocks_in(batch)):
-        density: u8x16 = densities[block]
+        density = following
+        following = byte_density(batch, block + 1, dithers) if uses_table else densities[block + 1]
         for channel in range(3):
             mixed: u16x16 = wide_product(colors[channel][block], ~density) + wide_product(fog[channel], density)
-            batch.planes[FOGGED + channel][block] = high_bytes(mixed + widened(fog[channel]))
+            batch.planes[FOGGED + channel][block] = high_bytes_of_sum(mixed, widened(fog[channel]))
+
+
+cdef inline void_noinline mix_fog(Batch* batch) noexcept nogil:
+    if batch.pipeline.fogging == ITERATED_FOG:
+        mix_fog_by(batch, False, False)
+    elif batch.pipeline.dithers_fog:
+        mix_fog_by(batch, True, True)
+    else:
+        mix_fog_by(batch, True, False)
 
 
 cdef inline void_noinline mix_overflowing_fog(Batch* batch) noexcept nogil:
@@ -73,8 +82,6 @@ cdef inline void_noinline add_constant_fog(Batch* batch) noexcept nogil:
 
 cdef inline void run_fog_stages(Batch* batch) noexcept nogil:
     cdef int fogging = batch.pipeline.fogging
-    if fogging == TABLE_FOG:
-        look_up_fog_density(batch)
     if fogging == TABLE_FOG or fogging == ITERATED_FOG:
         mix_fog(batch)
     elif fogging == OVERFLOWING_TABLE_FOG:

@@ -6,7 +6,7 @@ from libc.stdint cimport int16_t, int32_t, uint32_t
 from pixels.batch cimport BLOCKS, FULL_QUADS, Batch, close_chunks, use_triangle
 from pixels.coverage cimport (
     FEW_ROWS, SPAN_ROWS, Point, Spans, clip_spans, find_few_spans, find_spans, skip_pixels, widths_of, write_column,
-    write_row
+    write_row, write_rows
 )
 from pixels.dither cimport build_thresholds
 from pixels.pipeline cimport FULL_PLANE, Pipeline, Target
@@ -14,7 +14,7 @@ from pixels.reciprocal cimport build_reciprocal_table
 from pixels.stages cimport flush, run_triangle_stages
 from pixels.triangle cimport Triangle
 from red_zones cimport guard
-from vector.lanes cimport splat_u8, total, void_noinline
+from vector.lanes cimport any_lane, splat_u8, total, unsigned16, void_noinline
 
 
 cdef inline void prepare_batch(Batch* batch) noexcept nogil:
@@ -100,6 +100,10 @@ cdef inline void_noinline add_spans(
     quads[0] = count
 
 
+cdef inline bint is_within_stride(Spans spans, const Target* target) noexcept nogil:
+    return not any_lane(unsigned16(spans.right > <int16_t>(target.stride - 3)))
+
+
 # A triangle's rows within a band, with the spans of the first eight.
 cdef struct Rows:
     const Triangle* triangle
@@ -136,6 +140,8 @@ cdef inline void add_rows(Batch* batch, Rows added) noexcept nogil:
         if triangle.is_narrow and quads + rows <= FULL_QUADS:
             write_column(batch, quads, target, origin_of(triangle), spans, top)
             quads += rows
+        elif quads + rows + (pixels >> 2) <= FULL_QUADS and (triangle.is_inside or is_within_stride(spans, target)):
+            quads = write_rows(batch, quads, target, origin_of(triangle), spans, top, rows)
         else:
             wide_spans, wide_quads = spans, quads
             add_spans(batch, &wide_quads, &wide_spans, top, rows)

@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
 from bits cimport trailing_zeros64
-from pixels.batch cimport Batch, DeferredQuad, Quad, pixels_of, update_chunk
+from pixels.batch cimport OFFSET_BITS, Batch, DeferredQuad, update_chunk
 from vector.lanes cimport splat_u16
 
 
@@ -30,16 +30,16 @@ cdef inline void record_visibility(Batch* batch) noexcept nogil:
     else:
         for quad in range(2 * batch.count):
             alive = (<uint64_t*>batch.alive)[quad]
-            deferred[0] = DeferredQuad(batch.quads[quad], alive)
+            deferred[0] = DeferredQuad((<uint64_t*>batch.quads)[quad], alive)
             deferred += alive != 0
         batch.deferred = deferred
     batch.count = 0
 
 
-cdef inline uint64_t uncovered_lanes(uint16_t* visible_ids, Quad quad, uint16_t triangle_id) noexcept nogil:
+cdef inline uint64_t uncovered_lanes(uint16_t* visible_ids, uint64_t quad, uint16_t triangle_id) noexcept nogil:
     """A mask of the quad's pixels whose id is not above this one. Ids are below 2**15."""
     cdef uint64_t ones = 0x0001000100010001, ids = 0
-    memcpy(&ids, pixels_of(quad, visible_ids), sizeof(ids))
+    memcpy(&ids, <char*>visible_ids + (quad >> 32 & OFFSET_BITS), sizeof(ids))
     return (((0x8000 + triangle_id) * ones - ids) >> 15 & ones) * 0xFFFF
 
 

@@ -173,9 +173,8 @@ LANE_OP Lanes<T, 4> with_last_lane(Lanes<T, 4> v, T last) {
     return v;
 }
 
-LANE_OP u32x8 alternating(uint32_t even, uint32_t odd) {
-    return bits_as<u32x8>(Lanes<uint64_t, 4>(even | uint64_t(odd) << 32));
-}
+LANE_OP u32x8 alternating(uint64_t both) { return bits_as<u32x8>(Lanes<uint64_t, 4>(both)); }
+LANE_OP u32x8 alternating(uint32_t even, uint32_t odd) { return alternating(even | uint64_t(odd) << 32); }
 
 template <class V>
 LANE_OP V minimum(V a, V b) {

@@ -77,6 +77,7 @@ cdef extern from "vector/lanes.hpp" nogil:
 
     # Two words in turn.
     u32x8 alternating "lanes::alternating"(uint32_t even, uint32_t odd)
+    u32x8 alternating "lanes::alternating"(uint64_t both)
 
     i32x4 four_ints "lanes::four<int32_t>"(int32_t, int32_t, int32_t, int32_t)
     f32x4 four_floats "lanes::four<float>"(float, float, float, float)
@@ -88,6 +89,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     u32x8 bits_of_floats "lanes::bits_as<lanes::u32x8>"(f32x8)
     i32x4 float_bits "lanes::bits_as<lanes::i32x4>"(f32x4)
     u8x16 bytes_of "lanes::bits_as<lanes::u8x16>"(i32x4)
+    u8x16 bytes_of "lanes::bits_as<lanes::u8x16>"(u16x8)
 
     i32x4 truncated "lanes::converted<lanes::i32x4>"(f32x4)
     f32x4 floats "lanes::converted<lanes::f32x4>"(i32x4)
@@ -201,6 +203,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     u16x8 saturated_shift10(i32x8)  # The same, after a shift right by 10.
     u8x16 low_bytes(u16x16)
     u8x16 high_bytes(u16x16)
+    u8x16 high_bytes_of_sum(u16x16, u16x16)
     u8x16 saturated(u16x16)
     u8x16 packed(u16x16)
 

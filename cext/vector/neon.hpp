@@ -136,6 +136,9 @@ LANE_OP u16x16 joined(u16x8 first, u16x8 second) { return from<u16x16>(first.par
 LANE_OP Halves split(u16x16 v) { return {from<u16x8>(v.part[0]), from<u16x8>(v.part[1])}; }
 LANE_OP u8x16 low_bytes(u16x16 v) { return from<u8x16>(vuzp1q_u8(uint8x16_t(v.part[0]), uint8x16_t(v.part[1]))); }
 LANE_OP u8x16 high_bytes(u16x16 v) { return from<u8x16>(vuzp2q_u8(uint8x16_t(v.part[0]), uint8x16_t(v.part[1]))); }
+LANE_OP u8x16 high_bytes_of_sum(u16x16 a, u16x16 b) {
+    return from<u8x16>(vaddhn_high_u16(vaddhn_u16(a.part[0], b.part[0]), a.part[1], b.part[1]));
+}
 LANE_OP u8x16 packed(u16x16 v) { return low_bytes(v); }
 LANE_OP u8x16 saturated(u16x16 v) {
     return from<u8x16>(vqmovun_high_s16(vqmovun_s16(int16x8_t(v.part[0])), int16x8_t(v.part[1])));

@@ -161,6 +161,7 @@ LANE_OP u8x16 saturated(u16x16 v) { return from<u8x16>(_mm_packus_epi16(xmm(spli
 LANE_OP u8x16 packed(u16x16 v) { return saturated(v); }
 LANE_OP u8x16 low_bytes(u16x16 v) { return packed(v & 255); }
 LANE_OP u8x16 high_bytes(u16x16 v) { return packed(v >> 8); }
+LANE_OP u8x16 high_bytes_of_sum(u16x16 a, u16x16 b) { return high_bytes(a + b); }
 LANE_OP u16x16 wide_product(u8x16 a, u8x16 b) { return widened(a) * widened(b); }
 
 LANE_OP u16x16 interleaved(u8x16 low, u8x16 high) {
