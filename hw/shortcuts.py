@@ -23,5 +23,6 @@ class Shortcut(IntFlag):
     ONE_TMU_TRILINEAR = auto()
     HIDDEN_OPAQUE_PIXELS = auto()
     HIDDEN_BLENDED_PIXELS = auto()
+    DEPTH_BY_ROWS = auto()
     SMALL_TRIANGLES = auto()
     SHORT_W = auto()

@@ -19,6 +19,7 @@ from pixels.small_triangles cimport LISTED_PIXELS, SMALL_PIXELS, TRIANGLE_ROOM, 
 from pixels.stages cimport flush
 from pixels.triangle cimport Triangle
 from pixels.visibility cimport NO_TRIANGLE, end_of_run, uncovered_lanes
+from pixels.visible_rows cimport WIDE_MEAN_WIDTH, can_test_rows, test_rows
 from red_zones cimport RedZone, guard
 from register_map cimport SHORTCUT_HIDDEN_BLENDED_PIXELS, SHORTCUT_HIDDEN_OPAQUE_PIXELS
 from vector.lanes cimport void_noinline
@@ -79,7 +80,7 @@ cdef inline bint is_small(const Command* command, int32_t most_pixels) noexcept 
 
 
 cdef inline bint starts_small_run(const Batch* batch, const Command* command) noexcept nogil:
-    return batch.pipeline.takes_small_triangles and batch.drawing_pass == ONLY_PASS and is_small(command, SMALL_PIXELS)
+    return batch.pipeline.takes_small_triangles and is_small(command, SMALL_PIXELS)
 
 
 cdef inline void_noinline draw_small_triangles(
@@ -197,6 +198,18 @@ cdef inline void shade_deferred_quads(
     draw_quads(batch, quads)
 
 
+cdef inline void run_first_pass(Batch* batch, const Command* command, int band) noexcept nogil:
+    cdef const Triangle* triangle = <const Triangle*>(command + 1)
+    cdef int32_t top, bottom
+    top, bottom = rows_in_band(command, &command.pipeline.target, band)
+    batch.pipeline = command.pipeline
+    if command.mean_width >= WIDE_MEAN_WIDTH and can_test_rows(command.pipeline, triangle, top, bottom):
+        test_rows(batch, triangle, top, bottom)
+    else:
+        add_rows(batch, rows_of(triangle, top, bottom))
+        draw_chunks(batch)
+
+
 cdef inline void_noinline draw_in_two_passes(
     WorkerState* worker, const CommandBuffer* buffer, int band, int first, int* end
 ) noexcept nogil:
@@ -211,7 +224,7 @@ cdef inline void_noinline draw_in_two_passes(
     batch.deferred = worker.deferred
     for n in range(first, end[0]):
         batch.triangle_id = n + 1
-        draw_commands(batch, buffer, band, n, n + 1)
+        run_first_pass(batch, command_in(buffer, band, n), band)
         worker.deferred_ends[n] = batch.deferred - &worker.deferred[0]
         if worker.deferred_ends[n] >= DEFERRED_QUADS:
             end[0] = n + 1

@@ -86,12 +86,23 @@ cdef inline uint32_t start_of_row(const Target* target, int32_t y) noexcept nogi
     return (target.y_origin + target.y_direction * y) * target.stride
 
 
+cdef inline uint64_t quad_at(const Target* target, Point origin, int32_t x, int32_t y) noexcept nogil:
+    """The bits of a Quad."""
+    cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
+    cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
+    return <uint64_t>place << 32 | position
+
+
+cdef inline uint64_t next_quad(uint64_t quad) noexcept nogil:
+    return (quad >> 32) + 4 * 2 << 32 | <uint32_t>(quad + (4 << 16))
+
+
 cdef inline void write_quads(Batch* batch, Py_ssize_t at, Py_ssize_t count, u32x8 first, int16_t width) noexcept nogil:
     """Write `count` quads side by side, of which `width` pixels are alive. `first` is the first one four times over."""
     # Quads go four at a time, and at least four are written: the loop of a small triangle's row then never varies.
     cdef Py_ssize_t end = at + count
-    next_quad: u32x8 = alternating(4 << 16, 4 * 2)
-    quads: u32x8 = first + next_quad * (counting_u32() >> 1)
+    step: u32x8 = alternating(4 << 16, 4 * 2)
+    quads: u32x8 = first + step * (counting_u32() >> 1)
     remaining: i16x8 = splat_i16(width)
     while True:
         store(batch.quads + at, quads)
@@ -100,7 +111,7 @@ cdef inline void write_quads(Batch* batch, Py_ssize_t at, Py_ssize_t count, u32x
         at += 4
         if at >= end:
             return
-        quads = quads + next_quad * 4
+        quads = quads + step * 4
         remaining = remaining - 16
 
 
@@ -109,9 +120,7 @@ cdef inline void write_row(
     int32_t right,
 ) noexcept nogil:
     """Write `count` quads side by side from x on, whose pixels are alive up to before `right`."""
-    cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
-    cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
-    write_quads(batch, at, count, alternating(position, place), right - x)
+    write_quads(batch, at, count, alternating(quad_at(target, origin, x, y)), right - x)
 
 
 cdef inline void skip_pixels(Batch* batch, Py_ssize_t quad, int32_t count) noexcept nogil:

@@ -10,7 +10,7 @@ from bits cimport leading_zeros64
 from pixels.batch cimport ANY_W, ORDINARY_W, SHORT_W, W_BELOW_ONE, Batch, WRange, depth_plane
 from pixels.iterators cimport Iterator32, iterator32, iterator64, offsets32, offsets64
 from pixels.pipeline cimport W_FLOAT, Z_FLOAT
-from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, parameter_at
+from pixels.triangle cimport START, STEP_X, STEP_Y, Parameter64, Triangle, parameter_at
 from register_map cimport SHORTCUT_SHORT_W
 from vector.lanes cimport (
     any_lane, double_top_words, gather_words, high_halves, high_halves_of_sum, low_halves, saturated_halves,
@@ -80,16 +80,21 @@ cdef inline bint is_same_w(const Parameter64* a, const Parameter64* b) noexcept 
     return a != NULL and not (a.terms[0] ^ b.terms[0] | a.terms[1] ^ b.terms[1] | a.terms[2] ^ b.terms[2])
 
 
-cdef inline bint is_short_w(const Batch* batch, const Parameter64* w) noexcept nogil:
-    """Whether 2**-14 ≤ W < 1 all over the triangle's columns in the rows of its new quads, as it is in most scenes."""
+cdef inline bint is_short_w_in_rows(
+    const Triangle* triangle, const Parameter64* w, int32_t first_row, int32_t last_row
+) noexcept nogil:
+    """Whether 2**-14 ≤ W < 1 all over the triangle's columns in these rows from its origin, as it is in most scenes."""
     cdef int64_t step_x = w.terms[STEP_X], step_y = w.terms[STEP_Y]
-    cdef int32_t first_row = batch.quads[2 * batch.first].y, left = batch.triangle.left
-    cdef int64_t across = (batch.triangle.right - left) * step_x
-    cdef int64_t down = (batch.quads[2 * batch.count - 1].y - first_row) * step_y
-    cdef uint64_t corner = parameter_at(w, left, first_row)
+    cdef int64_t across = (triangle.right - triangle.left) * step_x, down = (last_row - first_row) * step_y
+    cdef uint64_t corner = parameter_at(w, triangle.left, first_row)
     cdef uint64_t least = corner + min(across, 0) + min(down, 0), greatest = corner + max(across, 0) + max(down, 0)
     cdef uint64_t steps = (step_x + (1 << 30)) | (step_y + (1 << 30))  # Larger ones could wrap the products.
     return not (steps | least - LEAST_SHORT_W | greatest) >> 32
+
+
+cdef inline bint is_short_w(const Batch* batch, const Parameter64* w) noexcept nogil:
+    """A triangle's quads are in the order of their rows."""
+    return is_short_w_in_rows(batch.triangle, w, batch.quads[2 * batch.first].y, batch.quads[2 * batch.count - 1].y)
 
 
 cdef inline Iterator32 short_w_iterator(const Parameter64* w) noexcept nogil:

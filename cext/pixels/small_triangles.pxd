@@ -21,9 +21,9 @@ from register_map cimport (
     SHORTCUT_SMALL_TRIANGLES
 )
 from vector.lanes cimport (
-    any_lane, deinterleaved, first_quad, first_quad_bits, high_halves_of_sum, i32x4, joined, load_u32, look_up,
-    low_bytes, low_halves, minimum, splat_i32x4, splat_u16, store, subtract_saturated, u16x16, u16x8, u32x8, u8x16,
-    unsigned16, void_inline, void_noinline, with_last_lane
+    any_lane, deinterleaved, first_quad, high_halves_of_sum, i32x4, joined, load_u32, look_up, low_bytes, low_halves,
+    minimum, quad_bits, splat_i32x4, splat_u16, store, subtract_saturated, u16x16, u16x8, u32x8, u8x16, unsigned16,
+    void_inline, void_noinline, with_last_lane
 )
 
 
@@ -160,7 +160,7 @@ cdef inline Py_ssize_t list_triangle(
         widths: u16x8 = widths_of(spans)
         while True:
             x: i32x4 = first_quad(left)
-            lefts, counts = first_quad_bits(left), first_quad_bits(minimum(widths, splat_u16(4)))
+            lefts, counts = quad_bits(left, 0), quad_bits(minimum(widths, splat_u16(4)), 0)
             value: i32x4 = row_start
             word = start_of_row(target, top)
             for row in range(FEW_ROWS):
@@ -172,7 +172,7 @@ cdef inline Py_ssize_t list_triangle(
                 value += step_y
                 word += target.y_direction * target.stride
             widths = subtract_saturated(widths, splat_u16(4))
-            if triangle.is_narrow or not first_quad_bits(widths):
+            if triangle.is_narrow or not quad_bits(widths, 0):
                 break
             left += splat_u16(4)
         row_start = value

@@ -97,6 +97,7 @@ cdef extern from "vector/lanes.hpp" nogil:
     # Memory need not be aligned.
     f32x4 load_f32x4 "lanes::load<lanes::f32x4>"(const void*)
     u8x16 load_u8 "lanes::load<lanes::u8x16>"(const void*)
+    u16x8 load_u16 "lanes::load<lanes::u16x8>"(const void*)
     i16x8 load_i16 "lanes::load<lanes::i16x8>"(const void*)
     u32x8 load_u32 "lanes::load<lanes::u32x8>"(const void*)
     u16x16 load_w16 "lanes::load<lanes::u16x16>"(const void*)
@@ -216,7 +217,7 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     f32x8 joined(f32x4 first, f32x4 second)
     u32x8 joined(i32x4 first, i32x4 second)
     i32x4 first_quad(u16x8)
-    uint64_t first_quad_bits(u16x8)
+    uint64_t quad_bits(u16x8, int quad)
     Halves split(u16x16)
 
     i16x8 swapped_quads(i16x8)
