@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from chip.command_buffer cimport (
-    MAX_BAND_ROWS, MAX_COMMANDS, MAX_STRIDE, Command, CommandBuffer, command_in, has_large_triangles
+    MAX_BAND_ROWS, MAX_COMMANDS, MAX_STRIDE, Command, CommandBuffer, command_in, has_large_triangles, prefetch_command
 )
 from pixels.batch cimport (
     FULL_QUADS, ONLY_PASS, PIXELS, SHADING_PASS, VISIBILITY_PASS, Batch, DeferredQuad, use_triangle, whole_chunks
@@ -95,6 +95,7 @@ cdef inline void_noinline draw_small_triangles(
     flush(batch)
     while n < end:
         command = command_in(buffer, band, n)
+        prefetch_command(buffer, band, n + 1, 3)
         if command.pipeline != pipeline or not is_small(command, LISTED_PIXELS):
             break
         if count > PIXELS - TRIANGLE_ROOM:
@@ -116,6 +117,7 @@ cdef inline void_noinline draw_commands(
     cdef int n = first, after_run
     while n < end:
         command = command_in(buffer, band, n)
+        prefetch_command(buffer, band, n + 1, 4)
         if command.pipeline != batch.pipeline:
             draw_chunks(batch)
             use_pipeline(batch, command.pipeline)
@@ -224,6 +226,7 @@ cdef inline void_noinline draw_in_two_passes(
     batch.deferred = worker.deferred
     for n in range(first, end[0]):
         batch.triangle_id = n + 1
+        prefetch_command(buffer, band, n + 1, 3)
         run_first_pass(batch, command_in(buffer, band, n), band)
         worker.deferred_ends[n] = batch.deferred - &worker.deferred[0]
         if worker.deferred_ends[n] >= DEFERRED_QUADS:

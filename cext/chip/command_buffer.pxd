@@ -10,7 +10,12 @@ from pixels.triangle cimport Triangle
 from red_zones cimport RedZone
 
 
+cdef extern from * nogil:
+    void __builtin_prefetch(const void*)
+
+
 cdef enum:
+    CACHE_LINE = 64
     # A set of bands is the bits of one word. A band has 16 rows, or 32 on a screen that is taller than 1024.
     BANDS = 64
     LEAST_BAND_SHIFT = 4
@@ -109,3 +114,9 @@ cdef inline void* add_command(
 
 cdef inline const Command* command_in(const CommandBuffer* buffer, int band, int n) noexcept nogil:
     return <const Command*>(buffer.data + buffer.commands[band][n] * ALIGNMENT)
+
+
+cdef inline void prefetch_command(const CommandBuffer* buffer, int band, int n, int lines) noexcept nogil:
+    """`n` may be just past the band's last command."""
+    for line in range(lines):
+        __builtin_prefetch(<const char*>command_in(buffer, band, n & MAX_COMMANDS - 1) + CACHE_LINE * line)
