@@ -120,3 +120,10 @@ cdef inline void prefetch_command(const CommandBuffer* buffer, int band, int n, 
     """`n` may be just past the band's last command."""
     for line in range(lines):
         __builtin_prefetch(<const char*>command_in(buffer, band, n & MAX_COMMANDS - 1) + CACHE_LINE * line)
+
+
+cdef inline (int32_t, int32_t) rows_in_band(const Command* command, const Target* target, int band) noexcept nogil:
+    """The range of y that a command covers in a band."""
+    cdef int32_t rows = 1 << target.band_shift
+    cdef int32_t top = band * rows if target.y_direction > 0 else target.y_origin + 1 - (band + 1) * rows
+    return max(command.top, top), min(command.bottom, top + rows)

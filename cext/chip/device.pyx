@@ -11,7 +11,6 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from chip cimport bus, closed, tap
-from chip.bands cimport WorkerState
 from chip.layout cimport buffer_layout, buffer_named, words_from
 from chip.pages cimport copy_changed_pages
 from chip.parameters cimport coordinate, get_term, load_vertex, set_term
@@ -22,6 +21,7 @@ from chip.state cimport Chip, SavedState, collect_counters, has
 from chip.texture_cache cimport TextureCache
 from chip.texture_memory cimport TextureMemory
 from chip.timeline cimport Timeline, TimelineEntry
+from chip.two_passes cimport WorkerState
 from port cimport SLOT_COUNT, SLOT_S1, Port
 from red_zones cimport RED_ZONE_BYTES, allow, forbid
 cimport register_map as r

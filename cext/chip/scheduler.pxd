@@ -10,10 +10,11 @@ from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
 from libcpp.atomic cimport atomic
 
 from bits cimport leading_zeros64, trailing_zeros64
-from chip.bands cimport WorkerState, draw_band, prepare_worker
+from chip.bands cimport draw_band
 from chip.command_buffer cimport BANDS, CommandBuffer, clear_buffer, is_full
 from chip.event cimport Event, notify, wait_for
 from chip.timeline cimport AWAITED, AWAITED_FROM, PUBLISHED, Timeline, note
+from chip.two_passes cimport WorkerState, prepare_worker
 from red_zones cimport guard
 from vector.lanes cimport void_noinline
 

@@ -93,10 +93,6 @@ cdef inline uint64_t quad_at(const Target* target, Point origin, int32_t x, int3
     return <uint64_t>place << 32 | position
 
 
-cdef inline uint64_t next_quad(uint64_t quad) noexcept nogil:
-    return (quad >> 32) + 4 * 2 << 32 | <uint32_t>(quad + (4 << 16))
-
-
 cdef inline void write_quads(Batch* batch, Py_ssize_t at, Py_ssize_t count, u32x8 first, int16_t width) noexcept nogil:
     """Write `count` quads side by side, of which `width` pixels are alive. `first` is the first one four times over."""
     # Quads go four at a time, and at least four are written: the loop of a small triangle's row then never varies.

@@ -4,10 +4,10 @@
 # Half of a game's pixels may fail the depth test. Here those never become quads, and nor does any pixel of an opaque
 # triangle.
 
-from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t, uint64_t
 
 from pixels.batch cimport Batch, DeferredQuad
-from pixels.coverage cimport SPAN_ROWS, Point, clip_spans, find_spans, next_quad, quad_at, start_of_row, widths_of
+from pixels.coverage cimport SPAN_ROWS, Point, clip_spans, find_spans, quad_at, start_of_row, widths_of
 from pixels.depth cimport passes
 from pixels.pipeline cimport Pipeline, Target
 from pixels.reciprocal cimport is_short_w_in_rows, short_w_float
@@ -26,10 +26,12 @@ cdef enum:
 cdef inline bint can_test_rows(
     const Pipeline* pipeline, const Triangle* triangle, int32_t top, int32_t bottom
 ) noexcept nogil:
-    if pipeline.stippling or pipeline.depth_function not in (COMPARE_LESS, COMPARE_GREATER, COMPARE_LEQUAL, COMPARE_GEQUAL):
+    cdef int function = pipeline.depth_function
+    cdef int32_t first_row = top - triangle.origin_y, last_row = bottom - 1 - triangle.origin_y
+    if pipeline.stippling or function not in (COMPARE_LESS, COMPARE_GREATER, COMPARE_LEQUAL, COMPARE_GEQUAL):
         return False
     if pipeline.tests_w_directly:
-        return is_short_w_in_rows(triangle, &triangle.parameters.w, top - triangle.origin_y, bottom - 1 - triangle.origin_y)
+        return is_short_w_in_rows(triangle, &triangle.parameters.w, first_row, last_row)
     return pipeline.tests_z_directly and triangle.z_is_in_range
 
 
@@ -43,6 +45,7 @@ cdef inline void_inline test_rows_by(
     cdef DeferredQuad* deferred = batch.deferred
     cdef uint32_t terms[3]
     cdef uint32_t covered = 0
+    cdef uint64_t x_sign = <uint64_t>1 << 31
     cdef int32_t y, x, left, right
     for term in range(3):
         # Four more fraction bits put Z's whole part in the top half of a lane.
@@ -62,7 +65,8 @@ cdef inline void_inline test_rows_by(
             values: u32x8 = ramp + ((x - origin.x) * terms[STEP_X] + (y - origin.y) * terms[STEP_Y])
             columns: u16x8 = counting_u16() + <uint16_t>(x - left)
             width = splat_u16(right - left)
-            quad, row = quad_at(&target, origin, x, y), start_of_row(&target, y)
+            # With the sign bit of x inverted, a step cannot carry into the place.
+            quad, row = quad_at(&target, origin, x, y) ^ x_sign, start_of_row(&target, y)
             while x < right:
                 depth: u16x8 = short_w_float(truncated_float_bits(values)) if uses_w else high_halves(values)
                 old: u16x8 = load_u16(target.aux + row + x)
@@ -74,9 +78,9 @@ cdef inline void_inline test_rows_by(
                     store(visible_ids + row + x, select(alive, triangle_id, load_u16(visible_ids + row + x)))
                 else:
                     for half in range(2):
-                        deferred[0] = DeferredQuad(quad, quad_bits(alive, half))
+                        deferred[0] = DeferredQuad(quad ^ x_sign, quad_bits(alive, half))
                         deferred += quad_bits(alive, half) != 0
-                        quad = next_quad(quad)
+                        quad += <uint64_t>(4 * 2) << 32 | 4 << 16
                 values, columns, x = values + 8 * terms[STEP_X], columns + 8, x + 8
         top += SPAN_ROWS
     batch.deferred = deferred

@@ -114,6 +114,29 @@ def hidden_blends(script):
         drawing.triangles(script, 1)
 
 
+def deep_walls(script):
+    """Wide triangles, many deep, whose Z is in range and whose W is short. Some reach the end of the stride."""
+    states.set_layout(script, stride=2, pages=4, y_origin=47)
+    states.set_clip(script, script.choice([0, 3]), script.choice([128, 128, 125]), 0, 48)
+    script.area = (0, 0, 128, 48)
+    shared = {"clip": 1, "write_color": 1, "w_buffer": script.chance(0.5), "flip_y": script.chance(0.3)}
+    for _ in range(8):
+        states.game_fbi(script, textured=script.chance(0.6), blend=1)
+        states.game_tmu(script, 0)
+        depth = {"depth_test": 1, "depth_function": script.choice([1, 3, 4, 6]), "write_aux": script.chance(0.6)}
+        script.set(reg.FBZ_MODE, dither=1, **shared, **depth)
+        if script.chance(0.6):
+            script.set(reg.ALPHA_MODE)
+        for _ in range(3):
+            left, right = script.uniform(-60, 50), script.uniform(80, 190)
+            points = [(left, script.uniform(-20, 20)), (right, script.uniform(-20, 70)), (script.uniform(0, 128), 70)]
+            triangle = drawing.shaded(script, script.sample(points, 3))
+            z = script.uniform(20000, 45000), script.uniform(-50, 50), script.uniform(-50, 50)
+            scale = script.scale(-12, -1)
+            w = scale, scale * script.uniform(-0.002, 0.002), scale * script.uniform(-0.002, 0.002)
+            drawing.send(script, Triangle(triangle.vertices, triangle.planes | {"z": z, "w": w}))
+
+
 def dense_mesh(script):
     """Small shaded triangles piled up under the Z buffer, with a larger one and a colour out of range now and then."""
     x, y, _, _ = script.area

@@ -313,6 +313,7 @@ SUITES = {
     shortcut_suites.plain_textures: 15,
     shortcut_suites.trilinear: 10,
     shortcut_suites.hidden_blends: 8,
+    shortcut_suites.deep_walls: 10,
     shortcut_suites.dense_mesh: 8,
     shortcut_suites.w_near_limits: 8,
 }

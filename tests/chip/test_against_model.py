@@ -93,6 +93,7 @@ SHORTCUT_SUITES = {
         Shortcut.SHARED_COORDINATES | Shortcut.FUSED_TRILINEAR | Shortcut.ONE_TMU_TRILINEAR | Shortcut.ONE_LEVEL
     ),
     shortcut_suites.hidden_blends: Shortcut.HIDDEN_OPAQUE_PIXELS | Shortcut.HIDDEN_BLENDED_PIXELS,
+    shortcut_suites.deep_walls: Shortcut.DEPTH_BY_ROWS,
     shortcut_suites.dense_mesh: Shortcut.SMALL_TRIANGLES,
     shortcut_suites.w_near_limits: Shortcut.SHORT_W,
 }
