@@ -96,7 +96,6 @@ cdef inline void set_up(const Chip* chip, Bounds bounds, Triangle* triangle, Par
     cdef bint is_inside = (bounds.left >= target.left) & (bounds.right <= min(target.right, target.stride - 4))
     triangle.edges = edges_of(bounds)
     triangle.origin_x, triangle.origin_y = origin_x, origin_y
-    triangle.left, triangle.right = max(bounds.left, target.left) - origin_x, min(bounds.right, target.right) - origin_x
     triangle.is_inside, triangle.is_narrow = is_inside, is_inside & is_narrow(bounds)
     triangle.z_is_in_range = is_z_in_range(chip.parameters.z, bounds, origin_x, origin_y)
 
@@ -105,6 +104,8 @@ cdef inline void set_up(const Chip* chip, Bounds bounds, Triangle* triangle, Par
         triangle.parameters.z[term] = chip.parameters.z[term]
     if read >= UP_TO_W:
         triangle.parameters.w = chip.parameters.w
+        triangle.left = max(bounds.left, target.left) - origin_x
+        triangle.right = min(bounds.right, target.right) - origin_x
     if read >= UP_TO_TMU0:
         triangle.parameters.tmus[0] = chip.parameters.tmus[0]
     if read == ALL_PARAMETERS:

@@ -46,7 +46,7 @@ cdef struct Triangle:
     Edges edges
     int16_t origin_x  # The pixel at which parameters have their start values.
     int16_t origin_y
-    int16_t left  # From the origin. No pixel that is drawn lies outside these columns.
+    int16_t left  # From the origin. No drawn pixel lies outside these columns. They are set only along with W.
     int16_t right
 
     # These say what setup could prove. False is always safe.
