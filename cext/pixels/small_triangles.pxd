@@ -140,42 +140,58 @@ cdef inline void list_places(uint32_t* places, uint64_t first) noexcept nogil:
     memcpy(places + 2, &far, sizeof(far))
 
 
+# Red, green, blue and Z of a triangle, for four rows.
+cdef struct Gradients:
+    i32x4 starts[FEW_ROWS]  # At x = 0.
+    i32x4 step_x
+    u32x8 near  # What to add for the first two pixels,
+    u32x8 far  # and for the next two.
+
+
+cdef inline Py_ssize_t list_pixels(
+    Batch* batch, Py_ssize_t count, const Target* target, const Gradients* gradients, int32_t top, u16x8 left, uint64_t counts
+) noexcept nogil:
+    """Write four pixels for each of four rows. The next row overwrites those that its 16 bits of `counts` leave out."""
+    cdef uint64_t lefts = quad_bits(left, 0)
+    cdef uint32_t word = start_of_row(target, top)
+    x: i32x4 = first_quad(left)
+    for row in range(FEW_ROWS):
+        first: i32x4 = gradients.starts[row] + gradients.step_x * x[row]
+        store(batch.listed + count, high_halves_of_sum(joined(first, first), gradients.near))
+        store(batch.listed + count + 2, high_halves_of_sum(joined(first, first), gradients.far))
+        list_places(batch.listed_places + count, (word + <uint16_t>(lefts >> 16 * row)) << 2 | top + row & 3)
+        count += <uint16_t>(counts >> 16 * row)
+        word += target.y_direction * target.stride
+    return count
+
+
 cdef inline Py_ssize_t list_triangle(
     Batch* batch, Py_ssize_t count, const Target* target, const Triangle* triangle, int32_t top, int32_t bottom
 ) noexcept nogil:
-    """Add the rows' pixels after the first `count` of the list. Returns how many there are then.
-
-    Each step writes four pixels for each of four rows, and the next row overwrites those that were not wanted.
-    """
-    cdef uint64_t lefts, counts
-    cdef uint32_t word
+    """Add the rows' pixels after the first `count` of the list. Returns how many there are then."""
+    cdef Gradients gradients
     step_x: i32x4 = term_of(triangle, STEP_X)
     step_y: i32x4 = term_of(triangle, STEP_Y)
-    near: u32x8 = joined(splat_i32x4(0), step_x)
-    far: u32x8 = joined(step_x + step_x, step_x + step_x + step_x)
-    row_start: i32x4 = term_of(triangle, START) + step_y * (top - triangle.origin_y) - step_x * triangle.origin_x
+    gradients.step_x, gradients.near = step_x, joined(splat_i32x4(0), step_x)
+    gradients.far = joined(step_x + step_x, step_x + step_x + step_x)
+    start: i32x4 = term_of(triangle, START) + step_y * (top - triangle.origin_y) - step_x * triangle.origin_x
     while True:
+        gradients.starts[0] = start
+        for row in range(1, <int>FEW_ROWS):
+            gradients.starts[row] = gradients.starts[row - 1] + step_y
         spans = find_few_spans(&triangle.edges, top, bottom)
         left: u16x8 = unsigned16(spans.left)
         widths: u16x8 = widths_of(spans)
-        while True:
-            x: i32x4 = first_quad(left)
-            lefts, counts = quad_bits(left, 0), quad_bits(minimum(widths, splat_u16(4)), 0)
-            value: i32x4 = row_start
-            word = start_of_row(target, top)
-            for row in range(FEW_ROWS):
-                first: i32x4 = value + step_x * x[row]
-                store(batch.listed + count, high_halves_of_sum(joined(first, first), near))
-                store(batch.listed + count + 2, high_halves_of_sum(joined(first, first), far))
-                list_places(batch.listed_places + count, (word + <uint16_t>(lefts >> 16 * row)) << 2 | top + row & 3)
-                count += <uint16_t>(counts >> 16 * row)
-                value += step_y
-                word += target.y_direction * target.stride
-            widths = subtract_saturated(widths, splat_u16(4))
-            if triangle.is_narrow or not quad_bits(widths, 0):
-                break
-            left += splat_u16(4)
-        row_start = value
+        if triangle.is_narrow:
+            count = list_pixels(batch, count, target, &gradients, top, left, quad_bits(widths, 0))
+        else:
+            while True:
+                counts = quad_bits(minimum(widths, splat_u16(4)), 0)
+                count = list_pixels(batch, count, target, &gradients, top, left, counts)
+                left, widths = left + 4, subtract_saturated(widths, splat_u16(4))
+                if not quad_bits(widths, 0):
+                    break
         top += FEW_ROWS
         if top >= bottom:
             return count
+        start = gradients.starts[FEW_ROWS - 1] + step_y

@@ -213,7 +213,11 @@ LANE_OP To joined_quads(From first, From second) {
 LANE_OP f32x8 joined(f32x4 first, f32x4 second) { return joined_quads<f32x8>(first, second); }
 LANE_OP u32x8 joined(i32x4 first, i32x4 second) { return joined_quads<u32x8>(first, second); }
 
-LANE_OP uint64_t quad_bits(u16x8 v, int quad) { return bits_as<Lanes<uint64_t, 2>>(v)[quad]; }
+LANE_OP uint64_t quad_bits(u16x8 v, int quad) {
+    uint64_t bits = bits_as<Lanes<uint64_t, 2>>(v)[quad];
+    asm("" : "+r"(bits));  // Otherwise the compiler goes back to the vector for each part that is used.
+    return bits;
+}
 
 LANE_OP i16x8 swapped_quads(i16x8 v) {
     return from<i16x8>(i16x8::Part{v[4], v[5], v[6], v[7], v[0], v[1], v[2], v[3]});
