@@ -149,7 +149,8 @@ cdef struct Gradients:
 
 
 cdef inline Py_ssize_t list_pixels(
-    Batch* batch, Py_ssize_t count, const Target* target, const Gradients* gradients, int32_t top, u16x8 left, uint64_t counts
+    Batch* batch, Py_ssize_t count, const Target* target, const Gradients* gradients, int32_t top, u16x8 left,
+    uint64_t counts,
 ) noexcept nogil:
     """Write four pixels for each of four rows. The next row overwrites those that its 16 bits of `counts` leave out."""
     cdef uint64_t lefts = quad_bits(left, 0)
