@@ -44,6 +44,7 @@ def test_sixty_frames(benchmark, player, tmp_path, workload, way):
     end = max(end for _, end in calls_with(records, api, Role.SWAP))
     recording = tmp_path / "loop.gtrace"
     settings = {"GLIDE_THREADS": THREADS, "GLIDE_RECORD": recording if way == "recording" else ""}
+    settings["GLIDE_MIP_RULE"] = "dosbox"  # It is the rule of the workloads.
     with hosts.start(player, stream, str(start), str(end), **settings) as host:
         benchmark.pedantic(asker(host, LOOPS), rounds=10, warmup_rounds=2)
     recording.unlink(missing_ok=True)
