@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from glide.compare.calls import data_difference, name_call
-from glide.compare.results import Cause, Divergence, TraceCall
+from glide.compare.results import Cause, Divergence
 from glide.errors import GlideError
 from glide.inspect import StateValue, Touch, TraceCursor, stages
+from glide.inspect.state import TraceCall
 from glide.inspect.stepper import registers_of
 from hw.model import texels
 

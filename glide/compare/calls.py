@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from glide.api.schema import Role
 from glide.api.stream import TexInfo, records
-from glide.compare.results import CallDifference, TraceCall
+from glide.compare.results import CallDifference
 from glide.errors import TraceError
 from glide.inspect.calls import describe_call
+from glide.inspect.state import TraceCall
 from glide.traces import CallTrace, LoggedCall, open_trace
 from glide.traces.player import NO_CALLS, VertexLayout
 from glide.traces.search import call_from, calls_with, count_calls

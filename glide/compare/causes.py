@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from glide.compare.blame import blame_draw, blame_gamma
 from glide.compare.calls import first_different_call
 from glide.compare.divergence import find_divergence
-from glide.compare.results import SIZES_DIFFER, ComparisonResult, FrameComparison, LastWrite, TraceCall
+from glide.compare.results import SIZES_DIFFER, ComparisonResult, FrameComparison, LastWrite
 from glide.inspect import TraceCursor
 from glide.inspect.calls import describe_call
+from glide.inspect.state import TraceCall
 
 
 def find_causes(comparison: ComparisonResult, cursors: Sequence[TraceCursor], offset: int) -> None:

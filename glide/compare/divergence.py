@@ -11,11 +11,12 @@ from typing import NamedTuple
 from glide.compare.calls import name_call
 from glide.compare.diffs import diff_words
 from glide.compare.frame_data import Words
-from glide.compare.results import CallDifference, Divergence, Setting, TraceCall
+from glide.compare.results import CallDifference, Divergence, Setting
 from glide.compare.rules import Rules
 from glide.compare.settings import different_registers, different_specs, different_textures
 from glide.inspect import Draw, Reached, TraceCursor
 from glide.inspect.cursor import frames_back_from
+from glide.inspect.state import TraceCall
 from hw.chip import BufferName
 
 Buffers = dict[BufferName, Words]

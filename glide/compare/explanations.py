@@ -5,16 +5,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from glide.compare.results import (
-    CallDifference,
-    Cause,
-    ComparisonResult,
-    Divergence,
-    LastWrite,
-    Pixel,
-    TraceCall,
-)
+from glide.compare.results import CallDifference, Cause, ComparisonResult, Divergence, LastWrite, Pixel
 from glide.compare.table import spans
+from glide.inspect.state import TraceCall
 from glide.text import columns
 
 _CALL_WIDTH = 110

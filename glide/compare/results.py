@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from glide.compare.rules import Region, Rules
-from glide.inspect.state import place_of
+from glide.inspect.state import TraceCall
 
 # A frame's `problem` may begin with one of these.
 ONLY_A, ONLY_B, SIZES_DIFFER = "only A has it", "only B has it", "the sizes differ"
@@ -60,20 +60,6 @@ class FrameComparison:
     def first_pixel(self) -> tuple[str, Pixel] | None:
         """The first differing pixel of the first buffer that has one, with that buffer's name."""
         return next(((name, one.first) for name, one in self.buffers.items() if one.first and not one.equal), None)
-
-
-@dataclass(frozen=True)
-class TraceCall:
-    """A call of a trace, numbered from 0, or a register trace's record, numbered from 1."""
-
-    index: int
-    line: int | None
-    name: str | None
-    text: str
-
-    @property
-    def place(self) -> str:
-        return place_of(self.index, self.line, is_call=self.name is not None)
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,10 @@ _LAYOUT_CALLS = "grVertexLayout grGlideSetVertexLayout grGlideSetState snapshot"
 
 
 @dataclass(frozen=True)
-class Setter:
-    """The call that set a value. In a register trace it is a record, which has no `name`."""
+class TraceCall:
+    """A call of a trace, numbered from 0, or a register trace's record, which is numbered from 1 and has no `name`."""
 
     index: int
-    frame: int
     line: int | None
     name: str | None
     text: str
@@ -35,6 +34,13 @@ class Setter:
     @property
     def place(self) -> str:
         return place_of(self.index, self.line, is_call=self.name is not None)
+
+
+@dataclass(frozen=True)
+class Setter(TraceCall):
+    """The call that set a value."""
+
+    frame: int
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,7 @@ class StateReader:
 
     def _last_write(self, registers: Iterable[reg.Register], unit: int) -> Setter | None:
         writes = [
-            Setter(write.number, write.frame, None, None, register.name)
+            Setter(write.number, None, None, register.name, write.frame)
             for register in registers
             for word in range(register.words)
             if (write := self._last.get((register.offset + 4 * word, unit)))
@@ -115,7 +121,7 @@ class StateReader:
             return None
         last = max(found, key=lambda call: call.number)
         name = calls_by_opcode(api)[last.code].name
-        return Setter(last.number, last.frame, last.line, name, _describe(api, last.record) or name)
+        return Setter(last.number, last.line, name, _describe(api, last.record) or name, last.frame)
 
 
 @cache

@@ -2,8 +2,8 @@
 
 import textwrap
 
-from glide.compare.results import TraceCall
 from glide.errors import UsageError
+from glide.inspect.state import TraceCall
 from glide.inspector.answers.query import Json, Query
 from glide.inspector.inspection import Inspection, Letter
 
