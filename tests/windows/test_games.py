@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from dropin.hosts import TIMEOUT, eventually
 from PIL import ImageGrab
+from windows import programs
 
 from glide.errors import OutputError, TraceError
 from glide.files import refuse_if_recording
@@ -141,6 +142,17 @@ def test_a_crash_keeps_the_finished_frames(start_game, folder):
     game.ask("crash")
     assert game.end() != 0
     assert recorded_colors(folder / "crash.gtrace") == [RED, GREEN, "cut short"]
+
+
+@on_linux
+def test_a_game_is_recorded_in_front_of_another_dll(start_game, folder, tmp_path):
+    programs.copy_dlls(tmp_path, "i686-windows")
+    game = start_game(before=[*GLIDE_RUN, "--library", tmp_path / "glide2x.dll", "--record", folder / "a.gtrace"])
+    (folder / "glide2x.dll").unlink()  # The game would find this one before the forwarding DLL.
+    game.do("window 640 480", "load glide2x.dll", "open 1", DRAW_RED, DRAW_GREEN)
+    wait_for(GREEN, (LEFT, TOP, 640, 480))
+    assert game.end() == 0
+    assert {path.name: recorded_colors(path) for path in folder.glob("*.gtrace")} == {"a.gtrace": [RED, GREEN]}
 
 
 def test_a_four_byte_stack_is_borne_and_the_x87_is_left_alone(start_game):

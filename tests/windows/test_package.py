@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from inspector.test_server import get
 
 from glide.errors import OutputError
 from glide.files import write_bytes
@@ -52,6 +53,15 @@ def test_ctrl_c_ends_a_command_and_leaves_no_file(tmp_path):
     assert (run.returncode, list(tmp_path.iterdir())) == (130, [log])
 
 
+def test_the_inspector_serves_its_page(folder):
+    command = [sys.executable, "-m", "glide", "inspect", shutil.copy(SAMPLE, folder / "трасса.jsonl"), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as inspector:
+        try:
+            assert get(inspector.stdout.readline().strip()).status == 200
+        finally:
+            inspector.terminate()
+
+
 def test_a_file_that_another_program_has_open_stays_as_it_is(tmp_path):
     path = tmp_path / "frame.png"
     path.write_bytes(b"old")
@@ -88,6 +98,8 @@ def test_a_read_only_file_is_replaced_as_on_linux(tmp_path):
         "check é.jsonl --update",
         "export é.jsonl --out стенд",
         "render модель.obj -o модель.png",
+        "overlap модель.obj --first * --second *",
+        "bench é.jsonl --seconds 0",
         "libdir",
     ],
 )
