@@ -25,7 +25,7 @@ with subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE) as command:
     command.stdout.readline()
     time.sleep(1)
     os.kill(0, signal.CTRL_C_EVENT)
-    sys.exit(command.wait())
+    print(hex(command.wait()))
 """
 
 
@@ -49,8 +49,9 @@ def test_ctrl_c_ends_a_command_and_leaves_no_file(tmp_path):
     log = tmp_path / "long.jsonl"
     log.write_text(SAMPLE.read_text() + "\n".join(json.dumps({"call": name, "args": calls[name]}) for name in calls))
     glide = [sys.executable, "-m", "glide", "replay", log, "--hashes", "--threads", "1", "--out", tmp_path / "film.gif"]
-    run = subprocess.run([sys.executable, "-c", PRESS_CTRL_C, *glide], creationflags=subprocess.CREATE_NO_WINDOW)
-    assert (run.returncode, list(tmp_path.iterdir())) == (130, [log])
+    press = [sys.executable, "-c", PRESS_CTRL_C, *glide]
+    run = subprocess.run(press, creationflags=subprocess.CREATE_NO_WINDOW, capture_output=True, text=True)
+    assert (run.stdout.strip(), list(tmp_path.iterdir())) == (hex(130), [log]), run.stderr
 
 
 def test_the_inspector_serves_its_page(folder):
