@@ -60,6 +60,8 @@ cdef inline void_inline test_rows_by(
         covered += total(widths_of(spans))
         for y in range(top, min(top + SPAN_ROWS, bottom)):
             left, right = (<int16_t*>&spans.left)[y - top], (<int16_t*>&spans.right)[y - top]
+            if left == right:  # An empty span may lie past the stride.
+                continue
             # The next row may be another thread's. Lanes that start at a multiple of 8 cannot reach into it.
             x = left if right + 7 <= target.stride else left & ~7
             values: u32x8 = ramp + ((x - origin.x) * terms[STEP_X] + (y - origin.y) * terms[STEP_Y])

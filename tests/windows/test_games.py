@@ -151,7 +151,7 @@ def test_a_game_is_recorded_in_front_of_another_dll(start_game, folder, tmp_path
     (folder / "glide2x.dll").unlink()  # The game would find this one before the forwarding DLL.
     game.do("window 640 480", "load glide2x.dll", "open 1", DRAW_RED, DRAW_GREEN)
     wait_for(GREEN, (LEFT, TOP, 640, 480))
-    assert game.end() == 0
+    assert (game.end(), game.errors) == (0, "")
     assert {path.name: recorded_colors(path) for path in folder.glob("*.gtrace")} == {"a.gtrace": [RED, GREEN]}
 
 
