@@ -1,6 +1,7 @@
 """What a Windows game and its player can count on."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -146,8 +147,8 @@ def test_a_crash_keeps_the_finished_frames(start_game, folder):
 
 @on_linux
 def test_a_game_is_recorded_in_front_of_another_dll(start_game, folder, tmp_path):
-    programs.copy_dlls(tmp_path, "i686-windows")
-    game = start_game(before=[*GLIDE_RUN, "--library", tmp_path / "glide2x.dll", "--record", folder / "a.gtrace"])
+    other = shutil.copytree(programs.libdir("i686-windows"), tmp_path / "other")
+    game = start_game(before=[*GLIDE_RUN, "--library", other / "glide2x.dll", "--record", folder / "a.gtrace"])
     (folder / "glide2x.dll").unlink()  # The game would find this one before the forwarding DLL.
     game.do("window 640 480", "load glide2x.dll", "open 1", DRAW_RED, DRAW_GREEN)
     wait_for(GREEN, (LEFT, TOP, 640, 480))
