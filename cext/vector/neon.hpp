@@ -59,10 +59,10 @@ LANE_OP u64x8 spread<uint64_t>(uint64_t first, uint64_t second) {
 }
 
 LANE_OP Words spread_words(uint64_t first, uint64_t second) {
-    const uint64_t values[2] = {first, second};
-    uint32x4x2_t a, b;
-    asm("ld2r {%S0.4s, %T0.4s}, %1" : "=w"(a) : "Q"(values[0]));
-    asm("ld2r {%S0.4s, %T0.4s}, %1" : "=w"(b) : "Q"(values[1]));
+    uint64_t values[2] = {first, second};
+    asm("" : "+m"(values));  // They must go through memory.
+    const uint32x4x2_t a = vld2q_dup_u32(reinterpret_cast<uint32_t*>(values));
+    const uint32x4x2_t b = vld2q_dup_u32(reinterpret_cast<uint32_t*>(values + 1));
     return {from<u32x8>(a.val[0], b.val[0]), from<u32x8>(a.val[1], b.val[1])};
 }
 
