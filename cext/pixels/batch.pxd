@@ -236,7 +236,7 @@ cdef inline void update_chunk(const Batch* batch, uint16_t* buffer, Py_ssize_t c
 
 cdef inline Py_ssize_t whole_chunks(Batch* batch, Py_ssize_t quads) noexcept nogil:
     """The chunks that this many quads make, with a dead copy of the last one if their number is odd."""
-    batch.quads[quads] = batch.quads[quads - 1]
+    batch.quads[quads] = batch.quads[quads & ~1]
     (<uint64_t*>batch.alive)[quads] = 0
     return (quads + 1) >> 1
 
