@@ -109,7 +109,8 @@ def test_ctrl_c_in_the_middle_of_a_write_waits_for_its_end(tmp_path, monkeypatch
 
 
 def run_python(script, *arguments, records):
-    run = subprocess.run([sys.executable, "-c", dedent(script), *arguments], input=records, capture_output=True)
+    python = sys.executable, "-W", "ignore:This process"  # From 3.12 on, Python warns of a fork among threads.
+    run = subprocess.run([*python, "-c", dedent(script), *arguments], input=records, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
     return run.stdout.decode()
 
