@@ -12,6 +12,7 @@ from benchmarks.scenery import WORKLOADS
 from glide.traces.bench import open_loop
 
 ROUNDS = 3
+SECONDS = {1: 0.7, 2: 1.5}  # A virtual machine's kernel may keep two new threads on one core for a second.
 OURS = [sys.executable, "-c", GLIDE]
 
 
@@ -30,7 +31,7 @@ def best_rates(commands, trace, threads):
     """The commands take turns, so that a slow spell of the machine falls on all of them."""
 
     def fps(command):
-        arguments = [*command, trace, f"--threads={threads}", "--seconds=0.7", "--json"]
+        arguments = [*command, trace, f"--threads={threads}", f"--seconds={SECONDS[threads]}", "--json"]
         return json.loads(subprocess.run(arguments, check=True, stdout=subprocess.PIPE).stdout)["fps"]
 
     rounds = [{name: fps(command) for name, command in commands.items()} for _ in range(ROUNDS)]
