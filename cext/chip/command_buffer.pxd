@@ -117,7 +117,7 @@ cdef inline const Command* command_in(const CommandBuffer* buffer, int band, int
 
 
 cdef inline void prefetch_command(const CommandBuffer* buffer, int band, int n, int lines) noexcept nogil:
-    """`n` may be just past the band's last command."""
+    """Setup wrote it too long ago for the first-level cache. `n` may be just past the band's last command."""
     for line in range(lines):
         __builtin_prefetch(<const char*>command_in(buffer, band, n & MAX_COMMANDS - 1) + CACHE_LINE * line)
 

@@ -67,7 +67,7 @@ cdef enum Pass:
 
 # A quad that passed the depth test in the first of two passes, and waits for the second.
 cdef struct DeferredQuad:
-    uint64_t quad  # The bits of a Quad, which are copied more quickly as one word.
+    uint64_t quad  # A Quad is copied more quickly as one word.
     uint64_t alive
 
 

@@ -32,8 +32,7 @@ cdef enum:
     SMALL_PIXELS = 16
     LISTED_PIXELS = 64
 
-    # One of them adds fewer pixels than this, since a band has at most 32 rows, each shorter than twice the mean plus
-    # 3.
+    # One of them adds fewer pixels than this. A band has 32 rows at most, each shorter than twice the mean plus 3.
     TRIANGLE_ROOM = 4 * LISTED_PIXELS
 
 
@@ -140,12 +139,12 @@ cdef inline void list_places(uint32_t* places, uint64_t first) noexcept nogil:
     memcpy(places + 2, &far, sizeof(far))
 
 
-# Red, green, blue and Z of a triangle, for four rows.
+# These are a triangle's red, green, blue and Z, for four rows.
 cdef struct Gradients:
-    i32x4 starts[FEW_ROWS]  # At x = 0.
+    i32x4 starts[FEW_ROWS]  # These are the values at x = 0.
     i32x4 step_x
-    u32x8 near  # What to add for the first two pixels,
-    u32x8 far  # and for the next two.
+    u32x8 near  # This is added for the first two pixels.
+    u32x8 far  # This is added for the next two.
 
 
 cdef inline Py_ssize_t list_pixels(

@@ -217,10 +217,12 @@ cdef extern from "vector/lanes.hpp" namespace "lanes" nogil:
     f32x8 joined(f32x4 first, f32x4 second)
     u32x8 joined(i32x4 first, i32x4 second)
     i32x4 first_quad(u16x8)
-    uint64_t quad_bits(u16x8, int quad)
     Halves split(u16x16)
 
     i16x8 swapped_quads(i16x8)
+
+    # The four lanes of the first or the second quad, in a scalar register.
+    uint64_t quad_bits(u16x8, int quad)
 
     # Whole products. 16-bit lanes must be below 2**15.
     u32x8 wide_product(u16x8, u16x8)
