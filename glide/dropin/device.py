@@ -82,6 +82,7 @@ class Device:
             self._play(self._channel.take())
             self._name_refusals()
             if question:
+                self._tell_outputs(lambda output: output.before_answer())
                 self._answers.give(*question)
             self._tell_outputs(lambda output: output.idle())
 

@@ -17,6 +17,9 @@ class Output:
     def played(self, records: memoryview, stop: Stop) -> None:
         """The driver has run these records. The events of `stop` are those of the last."""
 
+    def before_answer(self) -> None:
+        """The program is waiting for the device, and is about to learn that all its calls have been played."""
+
     def idle(self) -> None:
         """This is called often, whether or not calls arrive."""
 

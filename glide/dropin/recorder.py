@@ -78,6 +78,10 @@ class Recorder(Output):
             self._stop(complete=True)
         self.idle()
 
+    def before_answer(self) -> None:
+        if self._part:
+            self._part.before_answer()
+
     def idle(self) -> None:
         for _ in range(self._status.take_toggles()):
             self.toggle()

@@ -1,7 +1,7 @@
 """Writing a running program's calls as one trace."""
 
 from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from glide.api import stream
 from glide.driver import Driver, Event, Scrubber, Stop
@@ -45,6 +45,7 @@ class _GtraceRecording(Recording):
         self._api, self._packer, self._key_frames = driver.api, Packer(driver.api), KeyFrameSource(driver)
         self._thread = ThreadPoolExecutor(1, "recording")
         self._waiting: deque[Future[Packer]] = deque()
+        self._last_key_frame: Future[Packer] | None = None
 
     def played(self, records: memoryview, stop: Stop) -> None:
         if self._packer.stream_bytes + len(records) > _CHUNK_BYTES:
@@ -55,6 +56,12 @@ class _GtraceRecording(Recording):
             if state := self._key_frames.after_swap():
                 self._scrubber.note_key_frame()
             self._end_chunk(state)
+
+    def before_answer(self) -> None:
+        """Let finished frames reach the file, so that they outlive the device. A key frame is too slow to wait for."""
+        is_key_frame_due = self._last_key_frame and not self._last_key_frame.done()
+        if self._waiting and not self._waiting[-1].done() and not is_key_frame_due:
+            wait([self._waiting[-1]])
 
     def close(self, *, complete: bool) -> None:
         self._thread.shutdown()
@@ -76,6 +83,8 @@ class _GtraceRecording(Recording):
         else:
             self._packer = Packer(self._api)
         self._waiting.append(self._thread.submit(self._write_chunk, full, state))
+        if state:
+            self._last_key_frame = self._waiting[-1]
 
     def _write_chunk(self, packer: Packer, state: CardState | None) -> Packer:
         self._writer.write_packed(packer)
