@@ -2,32 +2,23 @@
 
 from .antialias import grAADrawLine, grAADrawPoint, grAADrawTriangle
 from .arguments import Blob
-from .c import address, array_ptr, bint, cards, f32, gr, load_f32, native, pointer, u8, u32, void
+from .c import address, array_ptr, bint, cards, f32, native, pointer, u8, u32, void
 from .card import has_rule
 from .deferred import apply_state
 from .drawing_state import AA_LINES, AA_POINTS
 from .floats import canonical_bits
-from .geometry import DRAWN, Vertex
+from .geometry import DRAWN
 from .gradients import send_triangle, sort_corners
 from .lines import draw_pixel, grDrawLine
 from .state import Glide
 from .status import check_blob_size
 from .triangles import accept_triangle, cull_result, draw_triangle
-from .vertices import can_cull_first, convert_vertex, place_vertex, read_corner_values, read_vertex
+from .vertices import can_cull_first, convert_vertex, place_vertex, read_corner_values, read_position, read_vertex
 
 
 @native
 def check_vertex_size(glide: pointer[Glide], blob: Blob) -> bint:
     return check_blob_size(glide, blob, glide.vertex_format.size)
-
-
-@native
-def read_position(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]) -> pointer[Vertex]:
-    """Returns a scratch vertex with only x and y, as the program gave them."""
-    vertex = address(glide.corners[corner_index])
-    xy = data + glide.state.layout.offsets[gr.PARAM_XY]
-    vertex.x, vertex.y = load_f32(xy), load_f32(xy + 4)
-    return vertex
 
 
 @native

@@ -125,6 +125,16 @@ def convert_vertex(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]
 
 
 @native
+@inline
+def read_position(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]) -> pointer[Vertex]:
+    """Returns a scratch vertex with only x and y, as the program gave them."""
+    vertex = address(glide.corners[corner_index])
+    xy = data + glide.state.layout.offsets[gr.PARAM_XY]
+    vertex.x, vertex.y = load_f32(xy), load_f32(xy + 4)
+    return vertex
+
+
+@native
 def can_cull_first(glide: pointer[Glide]) -> bint:
     """Whether the next two functions do all that `convert_vertex` does, so that the second can wait for culling."""
     is_plain = not glide.state.clip_space and not has_parameter(glide, gr.PARAM_FOG_EXT)
@@ -134,9 +144,8 @@ def can_cull_first(glide: pointer[Glide]) -> bint:
 @native
 @inline
 def place_vertex(glide: pointer[Glide], corner_index: u32, data: array_ptr[u8]) -> pointer[Vertex]:
-    vertex = address(glide.corners[corner_index])
-    xy, bias = data + glide.state.layout.offsets[gr.PARAM_XY], glide.vertex_format.position_bias
-    vertex.x, vertex.y = load_f32(xy) + bias, load_f32(xy + 4) + bias
+    vertex, bias = read_position(glide, corner_index, data), glide.vertex_format.position_bias
+    vertex.x, vertex.y = vertex.x + bias, vertex.y + bias
     return vertex
 
 

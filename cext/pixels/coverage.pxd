@@ -87,7 +87,7 @@ cdef inline uint32_t start_of_row(const Target* target, int32_t y) noexcept nogi
 
 
 cdef inline uint64_t quad_at(const Target* target, Point origin, int32_t x, int32_t y) noexcept nogil:
-    """The bits of a Quad."""
+    """Returns the bits of a Quad as one word."""
     cdef uint32_t position = <uint32_t>(x - origin.x) << 16 | (y - origin.y) & 0xFFFF
     cdef uint32_t place = <uint32_t>(x << 2 | y & 3) << PHASE_SHIFT | 2 * (start_of_row(target, y) + x)
     return <uint64_t>place << 32 | position

@@ -27,6 +27,9 @@ cdef enum:
     # The batch's `logarithm` is W's own, in 256ths, plus this.
     LOG_BIAS = (SMALLEST_EXPONENT + 16) << 8
 
+    # The exponent and the top twelve fraction bits of a float that holds W = 1 are this.
+    FLOAT_ONE = (SMALLEST_EXPONENT + 16) << 12
+
     # From here up, W's lowest bit is not among the 18 that count.
     LEAST_SHORT_W = 1 << 18
 
@@ -106,7 +109,7 @@ cdef inline u32x8 short_w_bits(const Iterator32* w, const Batch* batch, Py_ssize
 
 
 cdef inline u16x8 short_w_float(u32x8 bits) noexcept nogil:
-    return splat_u16(<uint16_t>((SMALLEST_EXPONENT + 16) << 12)) - shifted_halves(bits, 11)
+    return splat_u16(<uint16_t>FLOAT_ONE) - shifted_halves(bits, 11)
 
 
 cdef inline void note_short_w(Batch* batch, const Parameter64* w) noexcept nogil:
@@ -133,8 +136,8 @@ cdef inline WRange normalize_long_w(Batch* batch, const Parameter64* parameter) 
 cdef inline bint normalize_w(Batch* batch, const Parameter64* parameter) noexcept nogil:
     """Fill `w_bits`. False unless 2**-16 < W < 2**16 at every live pixel, as the stages that read them require."""
     if is_same_w(batch.normalized, parameter):
-        pass
-    elif is_short_w(batch, parameter):
+        return batch.w_range != ANY_W
+    if is_short_w(batch, parameter):
         w = short_w_iterator(parameter)
         for i in range(batch.first, batch.count):
             batch.w_bits[i] = short_w_bits(&w, batch, i)
@@ -195,12 +198,11 @@ cdef inline void_noinline iterate_z_float(Batch* batch) noexcept nogil:
 
 
 cdef inline void_noinline iterate_w_float(Batch* batch) noexcept nogil:
-    cdef int32_t one = (SMALLEST_EXPONENT + 16) << 12
     if not normalize_w(batch, &batch.triangle.parameters.w):
         iterate_any_float(batch, &batch.triangle.parameters.w, <uint64_t>0xFFFFFFFFFFFF, W_FLOAT)
     elif batch.w_range != SHORT_W:
         for i in range(batch.first, batch.count):
-            depth_plane(batch, W_FLOAT)[i] = saturated_halves(splat_i32(one) - signed32(batch.w_bits[i] >> 11))
+            depth_plane(batch, W_FLOAT)[i] = saturated_halves(splat_i32(FLOAT_ONE) - signed32(batch.w_bits[i] >> 11))
     else:
         for i in range(batch.first, batch.count):
             depth_plane(batch, W_FLOAT)[i] = short_w_float(batch.w_bits[i])

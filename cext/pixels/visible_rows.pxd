@@ -10,6 +10,7 @@ from pixels.batch cimport Batch, DeferredQuad
 from pixels.coverage cimport SPAN_ROWS, Point, clip_spans, find_spans, quad_at, start_of_row, widths_of
 from pixels.depth cimport passes
 from pixels.pipeline cimport Pipeline, Target
+from pixels.raster cimport origin_of
 from pixels.reciprocal cimport is_short_w_in_rows, short_w_float
 from pixels.triangle cimport START, STEP_X, STEP_Y, Triangle
 from register_map cimport COMPARE_GEQUAL, COMPARE_GREATER, COMPARE_LEQUAL, COMPARE_LESS, SHORTCUT_DEPTH_BY_ROWS
@@ -40,7 +41,7 @@ cdef inline void_inline test_rows_by(
     bint is_opaque,
 ) noexcept nogil:
     cdef Target target = batch.pipeline.target
-    cdef Point origin = Point(triangle.origin_x, triangle.origin_y)
+    cdef Point origin = origin_of(triangle)
     cdef uint16_t* visible_ids = batch.visible_ids
     cdef DeferredQuad* deferred = batch.deferred
     cdef uint32_t terms[3]
